@@ -1,0 +1,1 @@
+"""Analysis and identification, free of any window or audio device."""

@@ -1,0 +1,1 @@
+"""Tracks on the 10 ms frame grid."""

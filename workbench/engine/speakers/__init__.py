@@ -1,0 +1,1 @@
+"""Speaker models, the table of methods and the decision."""
