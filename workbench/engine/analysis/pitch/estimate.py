@@ -1,0 +1,77 @@
+"""The stages of F0 estimation, put together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.analysis.pitch.history import with_history
+from workbench.engine.analysis.pitch.levels import Levels, relative_levels
+from workbench.engine.analysis.pitch.parameters import CENTS_PER_OCTAVE, PitchParameters, candidate_f0s_hz
+from workbench.engine.analysis.pitch.peaks import Peaks, find_peaks
+from workbench.engine.analysis.pitch.prefest import fit_f0_pdf
+from workbench.engine.analysis.pitch.refinement import refine
+from workbench.engine.analysis.pitch.spectrum import magnitude_spectra
+from workbench.engine.analysis.pitch.tracking import frames_needed, track
+from workbench.engine.arrays import Flags, Floats, Ints
+from workbench.engine.audio.signal import Signal
+
+
+@dataclass(frozen=True)
+class Pitch:
+    """The F0 track, (frames,) each."""
+
+    f0_hz: Floats
+    """The best estimate in every frame, voiced or not; always within the range of F0s."""
+    weight: Floats
+    """w(F) of Fujihara's Eq. 11: the F0 PDF's mass near `f0_hz`, from 0 to 1."""
+    voiced: Flags
+
+
+def track_pitch(signal: Signal, frames: range, parameters: PitchParameters) -> Pitch:
+    """Estimate F0 in consecutive frames. A frame's result does not depend on the range that it is in.
+
+    It reads a few seconds before the frames, and after them half a window plus tracking's look-ahead.
+    """
+    if not frames:
+        return Pitch(np.zeros(0, np.float32), np.zeros(0, np.float32), np.zeros(0, bool))
+    needed = frames_needed(frames, parameters) if parameters.tracking else np.array(frames)
+    peaks, pdf, levels = _analyse(signal, needed, parameters)
+    first_row = int(np.searchsorted(needed, frames.start))
+    rows = range(first_row, first_row + len(frames))
+
+    belief = track(pdf, levels, frames, parameters) if parameters.tracking else pdf
+    best_hz = candidate_f0s_hz(parameters)[belief.argmax(axis=1)]  # Eq. 5
+    f0_hz = refine(best_hz, peaks.of_rows(rows), parameters)
+    weight = _mass_near(pdf[rows.start : rows.stop], f0_hz, parameters)
+    loudness = levels.loudness[rows.start : rows.stop]
+    voicing_score = weight * loudness**parameters.voicing_loudness_exponent
+    return Pitch(f0_hz, weight, voicing_score > parameters.voicing_threshold)
+
+
+def f0_pdf(signal: Signal, frames: range, parameters: PitchParameters) -> Floats:
+    """w(F) of each frame before tracking, as masses on `candidate_f0s_hz`: (frames, candidates) float32.
+
+    What a row lacks of 1 is the share of the spectrum that is put down to noise.
+    """
+    if not frames:
+        return np.zeros((0, len(candidate_f0s_hz(parameters))), np.float32)
+    _, pdf, _ = _analyse(signal, np.array(frames), parameters)
+    return pdf
+
+
+def _analyse(signal: Signal, wanted: Ints, parameters: PitchParameters) -> tuple[Peaks, Floats, Levels]:
+    heard = with_history(wanted, parameters.background_memory_s)
+    magnitudes = magnitude_spectra(signal, heard, parameters)
+    peaks = find_peaks(magnitudes, heard, wanted, parameters)
+    levels = relative_levels(magnitudes, heard, wanted, parameters)
+    return peaks, fit_f0_pdf(peaks, len(wanted), parameters), levels
+
+
+def _mass_near(pdf: Floats, f0_hz: Floats, parameters: PitchParameters) -> Floats:
+    """The mass within `weight_span_cents` of each F0. A candidate on the span's edge counts in part."""
+    step_cents = parameters.candidate_step_cents
+    position = np.log2(f0_hz / parameters.lowest_f0_hz) * (CENTS_PER_OCTAVE / step_cents)
+    steps_away = np.abs(np.arange(pdf.shape[1], dtype=np.float32) - position[:, None])
+    share = np.clip(parameters.weight_span_cents / step_cents + 0.5 - steps_away, 0, 1)
+    mass: Floats = np.vecdot(pdf, share)
+    return np.minimum(mass, 1)

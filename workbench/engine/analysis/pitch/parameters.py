@@ -1,0 +1,206 @@
+"""The constants of F0 estimation. docs/f0.md shows where each one enters."""
+
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from workbench.engine.arrays import Floats
+from workbench.engine.parameter import ParameterGroup, parameter
+
+CENTS_PER_OCTAVE = 1200
+
+
+class PitchParameters(ParameterGroup):
+    """F0 (PreFEst)"""
+
+    lowest_f0_hz: float = parameter(65.0, unit="Hz", ge=40, le=500, help="Lowest F0 considered.")
+    highest_f0_hz: float = parameter(
+        420.0, unit="Hz", ge=100, le=1500, help="Highest F0 considered. Raise it for children and singing."
+    )
+    candidate_step_cents: float = parameter(
+        30.0, paper=10.0, printed=False, unit="cents", ge=5, le=50, help="Spacing of the F0 candidates."
+    )
+
+    window_ms: float = parameter(
+        70.0, paper=160.0, unit="ms", ge=20, le=250, help="Length of the F0 analysis window."
+    )
+    window_shape: Literal["hann", "hamming"] = parameter(
+        "hann", paper="hamming", help="Shape of the F0 analysis window."
+    )
+
+    band_start_hz: float = parameter(
+        40.0, paper=50.0, printed=False, unit="Hz", ge=20, le=1000, help="The band-pass is zero below this."
+    )
+    band_flat_from_hz: float = parameter(
+        220.0,
+        paper=100.0,
+        printed=False,
+        unit="Hz",
+        ge=30,
+        le=2000,
+        help="Where the band-pass has finished rising.",
+    )
+    band_flat_to_hz: float = parameter(
+        400.0,
+        paper=3000.0,
+        printed=False,
+        unit="Hz",
+        ge=100,
+        le=7000,
+        help="Where the band-pass starts to fall.",
+    )
+    band_stop_hz: float = parameter(
+        2800.0,
+        paper=4200.0,
+        printed=False,
+        unit="Hz",
+        ge=500,
+        le=7500,
+        help="The band-pass is zero above this.",
+    )
+    band_fall_exponent: float = parameter(
+        1.8,
+        paper=0.0,
+        printed=False,
+        ge=0,
+        le=4,
+        help="Above its flat part the band-pass also falls as frequency to this power.",
+    )
+
+    magnitude_exponent: float = parameter(
+        0.35, paper=2.0, ge=0, le=2, help="Power of a peak's magnitude in its mass: 2 is the power spectrum."
+    )
+    novelty_exponent: float = parameter(
+        0.4,
+        paper=0.0,
+        ge=0,
+        le=2,
+        help="Power of a peak's height over the recent average spectrum. Discounts steady noise and hum.",
+    )
+    contrast_exponent: float = parameter(
+        0.4, paper=0.0, ge=0, le=2, help="Power of a peak's height over the spectrum around it."
+    )
+    breadth_exponent: float = parameter(
+        0.7,
+        paper=0.0,
+        ge=0,
+        le=2,
+        help="Power of a peak's breadth. Discounts side lobes and tones that are steadier than a voice.",
+    )
+    background_memory_s: float = parameter(
+        1.28, unit="s", ge=0.1, le=5, help="How far back the average spectrum and the range of levels reach."
+    )
+
+    harmonic_count: int = parameter(
+        24, paper=16, printed=False, ge=1, le=40, help="Harmonics in each tone model."
+    )
+    harmonic_taper: float = parameter(
+        5.5,
+        paper=5.5,
+        printed=False,
+        unit="harmonics",
+        ge=1,
+        le=100,
+        help="Standard deviation of the Gaussian that tapers a tone model's harmonics.",
+    )
+    harmonic_fall_exponent: float = parameter(
+        0.1, paper=0.0, printed=False, ge=0, le=2, help="Harmonics also fall as their number to this power."
+    )
+    harmonic_width_cents: float = parameter(
+        17.0, unit="cents", ge=5, le=60, help="Standard deviation of a harmonic: the part that grows with it."
+    )
+    harmonic_width_hz: float = parameter(
+        4.0,
+        paper=0.1,
+        printed=False,
+        unit="Hz",
+        ge=0.1,
+        le=20,
+        help="Standard deviation of a harmonic: the part that is the same for all.",
+    )
+    noise_share: float = parameter(
+        0.5, paper=0.0, ge=0, le=0.99, help="Starting weight of a flat noise model among the tone models."
+    )
+    em_iterations: int = parameter(2, paper=20, printed=False, ge=1, le=100, help="EM steps in each frame.")
+    em_step_exponent: float = parameter(
+        2.2,
+        paper=1.0,
+        ge=0.5,
+        le=3,
+        help="Power of each EM update. 1 is plain EM; more goes further in a few steps but may oscillate.",
+    )
+    weight_span_cents: float = parameter(
+        75.0,
+        unit="cents",
+        ge=25,
+        le=200,
+        help="A frame's weight is the F0 PDF's mass within this distance of its F0.",
+    )
+
+    tracking: bool = parameter(
+        True, paper=False, help="Follow F0 over time, rather than take each frame's most likely F0."
+    )
+    look_ahead_frames: int = parameter(
+        4, unit="frames", ge=0, le=30, help="Later frames that tracking hears before it decides on a frame."
+    )
+    glide_cents: float = parameter(
+        65.0, unit="cents", ge=10, le=600, help="Mean change of F0 from one frame to the next, in tracking."
+    )
+    jump_probability: float = parameter(
+        0.02, ge=1e-6, le=1, help="Chance that the tracked F0 leaps anywhere in its range between two frames."
+    )
+    evidence_exponent: float = parameter(
+        1.0, ge=0.05, le=4, help="How far tracking trusts one frame's F0 PDF against continuity."
+    )
+    pdf_floor: float = parameter(
+        0.001, ge=1e-6, le=1, help="Tracking takes F0 PDF masses below this, for each 30 cents, as all alike."
+    )
+    loudness_trust_exponent: float = parameter(
+        0.6, ge=0, le=2, help="Trust follows a frame's level against the recent loudest, to this power."
+    )
+    clearance_trust_exponent: float = parameter(
+        0.5, ge=0, le=2, help="Trust follows a frame's level over the recent quietest, to this power."
+    )
+    range_exponent: float = parameter(
+        0.28, ge=0, le=2, help="How strongly tracking prefers the voice's recent range of F0. 0 turns it off."
+    )
+    range_width_cents: float = parameter(
+        580.0, unit="cents", ge=50, le=2400, help="Standard deviation of that range around each recent F0."
+    )
+    range_memory_s: float = parameter(
+        2.56, unit="s", ge=0.1, le=10, help="How far back the voice's range of F0 is remembered."
+    )
+
+    voicing_threshold: float = parameter(
+        0.1, ge=0, le=1, help="A frame is voiced when its voicing score is above this."
+    )
+    voicing_loudness_exponent: float = parameter(
+        0.5,
+        paper=0.0,
+        printed=False,
+        ge=0,
+        le=2,
+        help="The voicing score is the weight times the level against the recent loudest, to this power.",
+    )
+
+    @model_validator(mode="after")
+    def _ranges_are_in_order(self) -> Self:
+        if self.highest_f0_hz < 1.25 * self.lowest_f0_hz:
+            raise ValueError("highest_f0_hz must be at least 1.25 times lowest_f0_hz")
+        if not self.band_start_hz < self.band_flat_from_hz <= self.band_flat_to_hz < self.band_stop_hz:
+            raise ValueError(
+                "the band-pass needs band_start_hz < band_flat_from_hz <= band_flat_to_hz < band_stop_hz"
+            )
+        if self.band_stop_hz < 1.25 * self.highest_f0_hz:
+            raise ValueError("band_stop_hz must be at least 1.25 times highest_f0_hz")
+        if self.harmonic_count * self.lowest_f0_hz <= self.band_start_hz:
+            raise ValueError("harmonic_count times lowest_f0_hz must reach above band_start_hz")
+        return self
+
+
+def candidate_f0s_hz(parameters: PitchParameters) -> Floats:
+    """The F0s that have a tone model, in equal steps of cents from the lowest: (candidates,) float32."""
+    steps_per_octave = CENTS_PER_OCTAVE / parameters.candidate_step_cents
+    last = int(steps_per_octave * np.log2(parameters.highest_f0_hz / parameters.lowest_f0_hz))
+    return (parameters.lowest_f0_hz * np.exp2(np.arange(last + 1) / steps_per_octave)).astype(np.float32)

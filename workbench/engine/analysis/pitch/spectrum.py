@@ -1,0 +1,72 @@
+"""The short-time spectrum that PreFEst looks at."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.fft
+
+from workbench.engine.analysis.grid import windows
+from workbench.engine.analysis.pitch.parameters import PitchParameters
+from workbench.engine.arrays import Floats, Ints
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, sample_count
+
+SILENT_MAGNITUDE = 1e-30
+"""Added to every bin, so that digital silence has a logarithm, and no peak."""
+
+_ZERO_PADDING = 4 / 3
+_BATCH_FRAMES = 64  # few enough to stay in the processor's cache
+_WINDOW_PEDESTALS = {"hann": 0.5, "hamming": 0.54}
+
+
+@dataclass(frozen=True)
+class _Differenced:
+    """A signal's first difference, which is free of DC even where a window overhangs the signal's ends.
+
+    It also keeps rumble from leaking over the low harmonics. `difference_gain` is what it does to a tone.
+    """
+
+    signal: Signal
+
+    def __len__(self) -> int:
+        return len(self.signal)
+
+    def __getitem__(self, stretch: slice, /) -> Floats:
+        halves = 0.5 * self.signal[max(stretch.start - 1, 0) : stretch.stop]  # halves cannot overflow
+        if stretch.start == 0:
+            halves = np.concatenate([halves[:1], halves])
+        return np.diff(halves)
+
+
+def difference_gain(frequency_hz: Floats) -> Floats:
+    """What `magnitude_spectra` leaves of a tone's magnitude, but for a constant."""
+    gain: Floats = np.sin(frequency_hz * (np.pi / SAMPLE_RATE_HZ))
+    return gain
+
+
+def bin_width_hz(parameters: PitchParameters) -> float:
+    return SAMPLE_RATE_HZ / _fft_length(parameters)
+
+
+def magnitude_spectra(signal: Signal, frame_numbers: Ints, parameters: PitchParameters) -> Floats:
+    """Magnitudes of the differenced signal, from 0 Hz to the band-pass's stop: (frames, bins) float32."""
+    length = sample_count(parameters.window_ms)
+    pedestal = _WINDOW_PEDESTALS[parameters.window_shape]
+    taper = pedestal + (1 - pedestal) * np.cos(2 * np.pi * (np.arange(length) - length // 2) / length)
+    taper = (taper / length).astype(np.float32)
+
+    span = range(int(frame_numbers[0]), int(frame_numbers[-1]) + 1)
+    stretches = windows(_Differenced(signal), span, length)
+    bin_count = int(parameters.band_stop_hz / bin_width_hz(parameters)) + 1
+    magnitudes = np.empty((len(frame_numbers), bin_count), np.float32)
+    padded = np.zeros((_BATCH_FRAMES, _fft_length(parameters)), np.float32)
+    for start in range(0, len(frame_numbers), _BATCH_FRAMES):
+        rows = frame_numbers[start : start + _BATCH_FRAMES] - span.start
+        batch = padded[: len(rows)]
+        np.multiply(stretches[rows], taper, out=batch[:, :length])
+        np.abs(scipy.fft.rfft(batch)[:, :bin_count], out=magnitudes[start : start + len(rows)])
+    magnitudes += SILENT_MAGNITUDE
+    return magnitudes
+
+
+def _fft_length(parameters: PitchParameters) -> int:
+    return scipy.fft.next_fast_len(round(_ZERO_PADDING * sample_count(parameters.window_ms)), real=True)
