@@ -1,7 +1,8 @@
 """How a parameter is declared. Forms, validation, `--set`, cache keys and the docs all read this."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -42,3 +43,65 @@ def parameter(
     notes = Notes(unit, default if paper is None else paper, printed and paper is not None)
     cast(Any, field).metadata.append(notes)
     return field
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """One parameter, as a form or a table needs it."""
+
+    group: str
+    group_title: str
+    field: str
+    help: str
+    unit: str
+    default: Any
+    paper: Any
+    printed: bool
+    lowest: float | None
+    highest: float | None
+    choices: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return f"{self.group}.{self.field}"
+
+
+def declarations(groups: type[ParameterGroup]) -> Iterator[Declaration]:
+    """Every parameter of a model whose fields are themselves groups."""
+    for group_name, group_field in groups.model_fields.items():
+        group = cast(type[ParameterGroup], group_field.annotation)
+        for name, field in group.model_fields.items():
+            notes = next(entry for entry in field.metadata if isinstance(entry, Notes))
+            lowest, highest = (
+                next((getattr(entry, bound) for entry in field.metadata if hasattr(entry, bound)), None)
+                for bound in ("ge", "le")
+            )
+            yield Declaration(
+                group=group_name,
+                group_title=(group.__doc__ or group_name).splitlines()[0].rstrip("."),
+                field=name,
+                help=field.description or "",
+                unit=notes.unit,
+                default=field.default,
+                paper=notes.paper,
+                printed=notes.printed,
+                lowest=lowest,
+                highest=highest,
+                choices=get_args(field.annotation),
+            )
+
+
+def markdown_table(declared: Iterable[Declaration]) -> str:
+    """A † marks a `paper` value that the paper does not state."""
+    rows = ["| Name | `default` | `paper` | Range | Meaning |", "|---|---|---|---|---|"]
+    for each in declared:
+        bounds = f"{each.lowest:g} to {each.highest:g} {each.unit}" if each.lowest is not None else ""
+        allowed = ", ".join(each.choices) or bounds.strip() or "true, false"
+        default, paper = (
+            f"{value:g}" if isinstance(value, float) else str(value).lower()
+            for value in (each.default, each.paper)
+        )
+        rows.append(
+            f"| `{each.name}` | {default} | {paper}{' †' * (not each.printed)} | {allowed} | {each.help} |"
+        )
+    return "\n".join(rows)

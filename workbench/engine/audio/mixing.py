@@ -1,0 +1,84 @@
+"""Speech plus noise at a chosen SNR (Fujihara et al., Eqs. 13–16)."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.arrays import Floats
+from workbench.engine.audio.signal import Signal
+from workbench.engine.errors import WorkbenchError
+
+SNR_LIMIT_DB = 80  # past it, float32 no longer holds the weaker part to 0.01 dB
+_BLOCK_SAMPLES = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """A `Signal` that adds the looped noise as it is read, so a long mixture takes no memory.
+
+    Make one with `mix`. `dataclasses.replace(mixture, snr_db=...)` changes the SNR at no cost.
+    """
+
+    speech: Signal
+    noise: Floats
+    noise_start: int
+    unmixed_snr_db: float
+    snr_db: float
+
+    def __post_init__(self) -> None:
+        if not abs(self.snr_db) <= SNR_LIMIT_DB:
+            limits = f"-{SNR_LIMIT_DB} and {SNR_LIMIT_DB} dB"
+            raise WorkbenchError(f"The SNR must lie between {limits}, not {self.snr_db:g}.")
+
+    def __len__(self) -> int:
+        return len(self.speech)
+
+    def __getitem__(self, stretch: slice, /) -> Floats:
+        # The paper's Eq. 14 divides by 10, which would double the decibels.
+        gain = np.float32(10 ** ((self.unmixed_snr_db - self.snr_db) / 20))
+        start, stop, _ = stretch.indices(len(self))
+        return self.speech[start:stop] + gain * _looped(self.noise, self.noise_start + start, stop - start)
+
+    def achieved_snr_db(self) -> float:
+        """Measured on the samples that this mixture really gives."""
+        added_power = _power(lambda stretch: self[stretch] - self.speech[stretch], len(self))
+        return 10 * math.log10(_power(self.speech.__getitem__, len(self)) / added_power)
+
+
+def mix(speech: Signal, noise: Floats, *, snr_db: float, seed: int = 0) -> Mixture:
+    """Add `noise`, from a start that `seed` picks, at `snr_db` by power over the whole of `speech`."""
+    if seed < 0:
+        raise WorkbenchError(f"The seed must not be negative, not {seed}.")
+    noise = np.asarray(noise, np.float32)
+    start = _sounding_start(noise, seed)
+    speech_power = _power(speech.__getitem__, len(speech))
+    noise_power = _power(lambda part: _looped(noise, start + part.start, part.stop - part.start), len(speech))
+    for name, power in (("speech", speech_power), ("noise", noise_power)):
+        if not 0 < power < math.inf:
+            raise WorkbenchError(f"The {name} is silent or not finite, so no SNR can be set.")
+    return Mixture(speech, noise, start, 10 * math.log10(speech_power / noise_power), snr_db)
+
+
+def _sounding_start(noise: Floats, seed: int) -> int:
+    """A random position, moved past digital silence so that no stretch from it is all silent."""
+    if not len(noise):
+        raise WorkbenchError("The noise is empty.")
+    start = int(np.random.default_rng(seed).integers(len(noise)))
+    return start if noise[start] else start + int(np.roll(noise != 0, -start).argmax())
+
+
+def _looped(loop: Floats, start: int, count: int) -> Floats:
+    head = loop[start % len(loop) :][: max(count, 0)]
+    return head if len(head) >= count else np.concatenate([head, np.resize(loop[:count], count - len(head))])
+
+
+def _power(read: Callable[[slice], Floats], count: int) -> float:
+    """Mean square about the mean: a DC offset is no sound, and must not move the SNR."""
+    total = squares = 0.0
+    for start in range(0, count, _BLOCK_SAMPLES):
+        block = read(slice(start, min(start + _BLOCK_SAMPLES, count))).astype(np.float64)
+        total += float(block.sum())
+        squares += float(np.square(block).sum())
+    return squares / count - (total / count) ** 2 if count else 0.0
