@@ -16,7 +16,7 @@ def all_frames(signal: Signal) -> range:
 
 
 def times_s(frames: range) -> Floats:
-    return np.arange(frames.start, frames.stop) / FRAME_RATE_HZ
+    return np.arange(frames.start, frames.stop, frames.step) / FRAME_RATE_HZ
 
 
 def windows(signal: Signal, frames: range, length: int) -> Floats:
@@ -25,5 +25,15 @@ def windows(signal: Signal, frames: range, length: int) -> Floats:
     Frames may lie outside the signal, which is silent there.
     """
     start = frames.start * HOP_SAMPLES - length // 2
-    samples = read_padded(signal, start, start + len(frames) * HOP_SAMPLES + length)
-    return sliding_window_view(samples, length)[::HOP_SAMPLES][: len(frames)]
+    stride = frames.step * HOP_SAMPLES
+    if frames and stride > 4 * length:  # sparse frames of a long recording: leave the gaps unread
+        starts = range(start, start + len(frames) * stride, stride)
+        return np.stack([read_padded(signal, first, first + length) for first in starts])
+    samples = read_padded(signal, start, start + len(frames) * stride + length)
+    return sliding_window_view(samples, length)[::stride][: len(frames)]
+
+
+def frames_between(start_s: float, stop_s: float, frames: range) -> range:
+    """The frames centred from `start_s` up to `stop_s`, and always at least the nearest one."""
+    first = min(max(round(start_s * FRAME_RATE_HZ), 0), len(frames) - 1)
+    return frames[first : max(round(stop_s * FRAME_RATE_HZ), first + 1)]

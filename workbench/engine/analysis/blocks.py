@@ -1,0 +1,63 @@
+"""Results computed a block of frames at a time, and kept in a cache of bounded size."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from cachetools import LRUCache
+
+BLOCK_FRAMES = 512
+
+Track = TypeVar("Track")
+"""An array with a row for each frame, or a dataclass of such arrays."""
+
+
+def split_into_blocks(frames: range) -> list[range]:
+    """`frames`, cut at the block edges, which are counted from the recording's start."""
+    first_edge = frames.start // BLOCK_FRAMES * BLOCK_FRAMES
+    starts = range(first_edge, frames.stop, BLOCK_FRAMES)
+    return [range(max(start, frames.start), min(start + BLOCK_FRAMES, frames.stop)) for start in starts]
+
+
+def join(parts: Sequence[Track]) -> Track:
+    """Consecutive parts of a track as one."""
+    return parts[0] if len(parts) == 1 else _map_arrays(lambda *arrays: np.concatenate(arrays), *parts)
+
+
+def rows_of(track: Track, rows: slice) -> Track:
+    return _map_arrays(lambda array: array[rows], track)
+
+
+def _map_arrays(function: Callable[..., Any], *tracks: Track) -> Track:
+    first = tracks[0]
+    if not is_dataclass(first):
+        return cast(Track, function(*tracks))
+    columns = {field.name: [getattr(track, field.name) for track in tracks] for field in fields(first)}
+    return cast(Any, type(first))(**{name: function(*arrays) for name, arrays in columns.items()})  # type: ignore[no-any-return]
+
+
+def _arrays_of(track: Any) -> list[Any]:
+    return [getattr(track, field.name) for field in fields(track)] if is_dataclass(track) else [track]
+
+
+class BlockCache:
+    """Safe to share between threads. The least recently used blocks go first."""
+
+    def __init__(self, size_mb: int = 256) -> None:
+        self._blocks: LRUCache[Hashable, Any] = LRUCache(
+            size_mb << 20, getsizeof=lambda track: sum(array.nbytes for array in _arrays_of(track))
+        )
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], Track]) -> Track:
+        with self._lock:
+            track = self._blocks.get(key)
+        if track is None:
+            track = compute()
+            for array in _arrays_of(track):
+                array.flags.writeable = False  # every reader sees these same arrays
+            with self._lock:
+                self._blocks[key] = track
+        return cast(Track, track)

@@ -1,0 +1,147 @@
+"""The stages of the analysis, wired together."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from workbench.engine.analysis.blocks import (
+    BLOCK_FRAMES,
+    BlockCache,
+    Track,
+    join,
+    rows_of,
+    split_into_blocks,
+)
+from workbench.engine.analysis.cepstra import LpccParameters, LpmccParameters, lpcc, lpmcc
+from workbench.engine.analysis.grid import HOP_SAMPLES, all_frames
+from workbench.engine.analysis.harmonics import HarmonicParameters, Harmonics, extract_harmonics
+from workbench.engine.analysis.pitch import Pitch, PitchParameters, track_pitch
+from workbench.engine.analysis.reliability import Reliability, ReliabilityParameters, speech_posterior
+from workbench.engine.analysis.resynthesis import resynthesise
+from workbench.engine.analysis.spectrum import SILENCE_DB, levels_db
+from workbench.engine.analysis.trained import TrainedModels
+from workbench.engine.analysis.usable import UsableParameters, UsableVotes, vote_usable
+from workbench.engine.arrays import Flags, Floats
+from workbench.engine.audio.signal import Signal
+from workbench.engine.parameter import ParameterGroup
+
+
+class AnalysisParameters(ParameterGroup):
+    pitch: PitchParameters = PitchParameters()
+    harmonics: HarmonicParameters = HarmonicParameters()
+    lpmcc: LpmccParameters = LpmccParameters()
+    reliability: ReliabilityParameters = ReliabilityParameters()
+    lpcc: LpccParameters = LpccParameters()
+    usable: UsableParameters = UsableParameters()
+
+
+AllParameters = TypeVar("AllParameters", bound=AnalysisParameters, covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis(Generic[AllParameters]):
+    """One signal's tracks. Each method takes a range of its frames and computes only what that needs.
+
+    Every stage reads bounded context, so a frame's value does not depend on the range asked for.
+    Analyses with the same `cache` and `signal_key` share every stage whose parameters agree.
+    """
+
+    signal: Signal
+    parameters: AllParameters
+    models: TrainedModels
+    cache: BlockCache = field(default_factory=BlockCache)
+    signal_key: Hashable = field(default_factory=object)
+
+    @property
+    def frames(self) -> range:
+        return all_frames(self.signal)
+
+    def stage(self, key: Hashable, frames: range, compute: Callable[[range], Track]) -> Track:
+        """`compute(frames)`, cached by block. `key` holds the stage's name and all that it depends on."""
+        if not 0 <= frames.start < frames.stop <= len(self.frames):
+            raise IndexError(f"{frames} is empty or outside the signal's {len(self.frames)} frames")
+
+        def from_block(part: range) -> Track:
+            block = self.frames[part.start // BLOCK_FRAMES * BLOCK_FRAMES :][:BLOCK_FRAMES]
+            track = self.cache.get((self.signal_key, key, block), lambda: compute(block))
+            return rows_of(track, slice(part.start - block.start, part.stop - block.start))
+
+        return join([from_block(part) for part in split_into_blocks(frames)])
+
+    def levels_db(self, frames: range) -> Floats:
+        return self.stage("level", frames, lambda block: levels_db(self.signal, block))
+
+    def audible(self, frames: range) -> Flags:
+        """False in digital silence, which says nothing of speaker or noise."""
+        return self.levels_db(frames) > SILENCE_DB
+
+    def pitch(self, frames: range) -> Pitch:
+        settings = self.parameters.pitch
+        return self.stage(settings, frames, lambda block: track_pitch(self.signal, block, settings))
+
+    def harmonics(self, frames: range) -> Harmonics:
+        def compute(block: range) -> Harmonics:
+            return extract_harmonics(self.signal, block, self.pitch(block).f0_hz, self.parameters.harmonics)
+
+        return self.stage(("harmonics", self._extraction_key), frames, compute)
+
+    @property
+    def resynthesis(self) -> Signal:
+        """The sound of the extracted harmonics alone."""
+
+        def compute(block: range) -> Floats:
+            with_next_frame = self.frames[block.start : block.stop + 1]
+            return resynthesise(self.harmonics(with_next_frame))[: len(block)]
+
+        key = ("resynthesis", self._extraction_key)
+        return _HopSignal(len(self.signal), lambda frames: self.stage(key, frames, compute))
+
+    def lpmcc(self, frames: range, settings: LpmccParameters | None = None) -> Floats:
+        chosen = settings or self.parameters.lpmcc
+        return self.stage(chosen, frames, lambda block: lpmcc(self.signal, block, chosen))
+
+    def harmonic_lpmcc(self, frames: range, settings: LpmccParameters | None = None) -> Floats:
+        chosen = settings or self.parameters.lpmcc
+        key = (chosen, self._extraction_key)
+        return self.stage(key, frames, lambda block: lpmcc(self.resynthesis, block, chosen))
+
+    def lpcc(self, frames: range, settings: LpccParameters | None = None) -> Floats:
+        chosen = settings or self.parameters.lpcc
+        return self.stage(chosen, frames, lambda block: lpcc(self.signal, block, chosen))
+
+    def reliability(self, frames: range) -> Reliability:
+        def compute(block: range) -> Reliability:
+            features = self.harmonic_lpmcc(block, self.models.trained_with("speech", LpmccParameters))
+            posterior = speech_posterior(features, self.models["speech"], self.models["noise"])
+            return Reliability(posterior * self.audible(block), self.pitch(block).weight)
+
+        return self.stage(("reliability", self._extraction_key, self.models.folder), frames, compute)
+
+    def usable_knn(self, frames: range) -> UsableVotes:
+        def compute(block: range) -> UsableVotes:
+            features = self.lpcc(block, self.models.trained_with("usable_knn", LpccParameters))
+            votes = vote_usable(features, self.models["usable_knn"], self.parameters.usable)
+            return UsableVotes(votes.share * self.audible(block), votes.usable & self.audible(block))
+
+        return self.stage((self.parameters.usable, self.models.folder), frames, compute)
+
+    @property
+    def _extraction_key(self) -> Hashable:
+        return self.parameters.pitch, self.parameters.harmonics
+
+
+@dataclass(frozen=True)
+class _HopSignal:
+    """A `Signal` whose samples are a stage's rows, a hop for each frame."""
+
+    length: int
+    hops: Callable[[range], Floats]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, stretch: slice, /) -> Floats:
+        start, stop, _ = stretch.indices(self.length)
+        first = min(start, self.length - 1) // HOP_SAMPLES
+        samples = self.hops(range(first, max(-(-stop // HOP_SAMPLES), first + 1))).ravel()
+        return samples[start - first * HOP_SAMPLES :][: max(stop - start, 0)]

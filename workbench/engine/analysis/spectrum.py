@@ -1,0 +1,71 @@
+"""Short-time spectra and levels."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench.engine.analysis.grid import windows
+from workbench.engine.arrays import Floats
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, sample_count
+
+SILENCE_DB = -140.0
+"""The level given to digital silence. Even 24-bit recordings of a quiet room lie well above it."""
+
+_LEVEL_WINDOW_MS = 25
+
+
+@cache
+def hamming(length: int) -> Floats:
+    """Peaks at `length // 2`, the frame's centre, and sums to 2, so a sinusoid's peak is its amplitude."""
+    window = 0.54 + 0.46 * np.cos(2 * np.pi * (np.arange(length) - length // 2) / length)
+    return (window * 2 / window.sum()).astype(np.float32)
+
+
+def fft_size(at_least: int) -> int:
+    """The next size of the form 2ⁿ, 3·2ⁿ or 5·2ⁿ, which are the fast ones."""
+    return min(factor << (-(-at_least // factor) - 1).bit_length() for factor in (2, 6, 10))
+
+
+def spectra(stretches: Floats, size: int) -> NDArray[np.complex64]:
+    """(frames, size // 2 + 1) spectra of (frames, samples) stretches, less their means, under `hamming`."""
+    length = stretches.shape[1]
+    padded = np.zeros((len(stretches), size), np.float32)
+    np.subtract(stretches, stretches.mean(axis=1, keepdims=True), out=padded[:, :length])
+    padded[:, :length] *= hamming(length) * np.float32(size)
+    # With its default norm, numpy transforms float32 in double precision, six times slower.
+    return np.fft.rfft(padded, norm="forward").astype(np.complex64, copy=False)
+
+
+def power_spectra(stretches: Floats, size: int) -> Floats:
+    power: Floats = np.square(np.abs(spectra(stretches, size)))
+    return power
+
+
+def bin_frequencies_hz(size: int) -> Floats:
+    return np.fft.rfftfreq(size, 1 / SAMPLE_RATE_HZ)
+
+
+def decibels(power: Floats) -> Floats:
+    return 10 * np.log10(np.maximum(power, 10 ** (SILENCE_DB / 10 - 1))).clip(min=SILENCE_DB / 10)
+
+
+def levels_db(signal: Signal, frames: range) -> Floats:
+    """Each frame's RMS in dB re full scale, or `SILENCE_DB` where the signal stands still."""
+    stretches = windows(signal, frames, sample_count(_LEVEL_WINDOW_MS))
+    moved = stretches - stretches[:, :1]  # exactly zero where a DC offset is all there is
+    moved -= moved.mean(axis=1, keepdims=True)
+    return decibels(np.einsum("ij,ij->i", moved, moved) / moved.shape[1])
+
+
+def mel_filters(frequencies_hz: Floats, bands: int, low_hz: float, high_hz: float) -> Floats:
+    """(frequencies, bands) triangles of height 1, evenly spaced in mels."""
+    edges_hz = np.geomspace(700 + low_hz, 700 + high_hz, bands + 2) - 700
+    triangles = [np.interp(frequencies_hz, edges_hz[band : band + 3], (0, 1, 0)) for band in range(bands)]
+    return np.stack(triangles, axis=1).astype(np.float32)
+
+
+def dct_matrix(bands: int, cepstra: int) -> Floats:
+    """(bands, cepstra) orthonormal DCT-II, c0 first."""
+    basis: Floats = np.cos(np.pi * np.outer(np.arange(bands) + 0.5, np.arange(cepstra)) / bands)
+    return (basis / np.sqrt(np.square(basis).sum(axis=0))).astype(np.float32)

@@ -1,0 +1,44 @@
+"""Every scalar track of a signal, whole."""
+
+from dataclasses import dataclass
+
+from workbench.engine.analysis.blocks import join, split_into_blocks
+from workbench.engine.analysis.grid import times_s
+from workbench.engine.analysis.pipeline import Analysis, AnalysisParameters
+from workbench.engine.arrays import Flags, Floats
+from workbench.engine.progress import Progress, ignore_progress, steps
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """A value for each frame. The names are the columns of `workbench analyse`."""
+
+    time_s: Floats
+    level_db: Floats
+    f0_hz: Floats
+    voiced: Flags
+    f0_weight: Floats
+    speech_posterior: Floats
+    cm: Floats
+    usable_knn_vote: Floats
+    usable_knn: Flags
+
+
+def compute_tracks(analysis: Analysis[AnalysisParameters], *, progress: Progress = ignore_progress) -> Tracks:
+    blocks = split_into_blocks(analysis.frames)
+    return join([_block_tracks(analysis, block) for block, _ in steps(blocks, progress)])
+
+
+def _block_tracks(analysis: Analysis[AnalysisParameters], block: range) -> Tracks:
+    pitch, reliability, votes = analysis.pitch(block), analysis.reliability(block), analysis.usable_knn(block)
+    return Tracks(
+        time_s=times_s(block),
+        level_db=analysis.levels_db(block),
+        f0_hz=pitch.f0_hz,
+        voiced=pitch.voiced,
+        f0_weight=pitch.weight,
+        speech_posterior=reliability.speech_posterior,
+        cm=reliability.cm,
+        usable_knn_vote=votes.share,
+        usable_knn=votes.usable,
+    )

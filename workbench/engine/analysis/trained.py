@@ -1,0 +1,69 @@
+"""A folder of trained models: the shipped ones, or a user's own from `workbench train`."""
+
+import hashlib
+import io
+import zipfile
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from workbench.engine.arrays import NamedArrays
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.files import replacing
+from workbench.engine.parameter import ParameterGroup
+
+Group = TypeVar("Group", bound=ParameterGroup)
+
+
+def pack_arrays(arrays: NamedArrays) -> bytes:
+    packed = io.BytesIO()
+    np.savez(packed, allow_pickle=False, **arrays)
+    return packed.getvalue()
+
+
+def unpack_arrays(packed: bytes) -> NamedArrays:
+    """Raises ValueError for anything but plain arrays. Nothing is ever unpickled."""
+    try:
+        with np.lib.npyio.NpzFile(io.BytesIO(packed), allow_pickle=False) as arrays:
+            return dict(arrays)
+    except (zipfile.BadZipFile, EOFError) as error:
+        raise ValueError(str(error)) from error
+
+
+class TrainedModels:
+    """Each model is `<name>.npz`, read when it is first needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._loaded: dict[str, NamedArrays] = {}
+
+    def __getitem__(self, name: str) -> NamedArrays:
+        if name not in self._loaded:
+            path = self.folder / f"{name}.npz"
+            try:
+                self._loaded[name] = unpack_arrays(path.read_bytes())
+            except (OSError, ValueError) as error:
+                advice = "`workbench train` writes a folder of models"
+                raise WorkbenchError(f"The model {path} is missing or damaged; {advice}.") from error
+        return self._loaded[name]
+
+    def trained_with(self, name: str, group: type[Group]) -> Group:
+        """The feature settings that the model was saved with. It is right for no others."""
+        return group.model_validate_json(str(self[name][group.__name__]))
+
+    def save(self, name: str, arrays: NamedArrays, *trained_with: ParameterGroup) -> None:
+        settings = {type(group).__name__: np.array(group.model_dump_json()) for group in trained_with}
+        with replacing(self.folder / f"{name}.npz") as scratch:
+            scratch.write_bytes(pack_arrays({**arrays, **settings}))
+        self._loaded.pop(name, None)
+        self.__dict__.pop("digest", None)
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes when any model does."""
+        contents = hashlib.sha256()
+        for path in sorted(self.folder.glob("*.npz")):
+            contents.update(path.read_bytes())
+        return contents.hexdigest()

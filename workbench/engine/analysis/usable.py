@@ -1,0 +1,64 @@
+"""Usable speech: its definition and the weighted k-NN that predicts it (Iyer et al., sections 3, 4.1)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.arrays import Flags, Floats, NamedArrays
+from workbench.engine.parameter import ParameterGroup, parameter
+
+
+class UsableParameters(ParameterGroup):
+    """Usable speech"""
+
+    neighbours: int = parameter(9, paper=9, ge=1, le=99, help="Templates that vote on each frame.")
+    weigh_by_prior: bool = parameter(
+        False, paper=True, help="Multiply each class's vote by its share of the templates, as Eq. 3 does."
+    )
+    threshold: float = parameter(
+        0.5, paper=0.5, printed=False, ge=0, le=1, help="Share of the vote above which a frame is usable."
+    )
+
+
+@dataclass(frozen=True)
+class UsableVotes:
+    """For each frame, the usable class's share of the vote, and the label that follows."""
+
+    share: Floats
+    usable: Flags
+
+
+def usable_truth(distances: Floats, true_speaker: int) -> Flags:
+    """Eq. 1 on (frames, speakers) distances: no other codebook is nearer than the true speaker's."""
+    usable: Flags = distances[:, true_speaker] <= distances.min(axis=1)
+    return usable
+
+
+def nearest_distances(features: Floats, points: Floats, count: int) -> Floats:
+    """(frames, count) Euclidean distances to the nearest of `points`, in no particular order."""
+    partial = features @ (-2 * points.T)
+    partial += np.square(points).sum(axis=1)
+    if count == 1:
+        partial = partial.min(axis=1, keepdims=True)
+    elif count < len(points):
+        partial.partition(count - 1, axis=1)
+    squared = partial[:, :count] + np.square(features).sum(axis=1, keepdims=True)
+    distances: Floats = np.sqrt(np.maximum(squared, 0))
+    return distances
+
+
+def vote_usable(features: Floats, templates: NamedArrays, parameters: UsableParameters) -> UsableVotes:
+    """Eq. 3, normalised, against the templates named `usable` and `unusable`.
+
+    A class's vote is its count of neighbours over their mean distance, and 0 without any.
+    """
+    classes = templates["usable"], templates["unusable"]
+    nearest = [nearest_distances(features, points, parameters.neighbours) for points in classes]
+    reach = np.sort(np.concatenate(nearest, axis=1), axis=1)[:, : parameters.neighbours][:, -1:]
+    votes = []
+    for points, distances in zip(classes, nearest, strict=True):
+        count = (distances <= reach).sum(axis=1)
+        vote = count**2 / ((distances * (distances <= reach)).sum(axis=1) + 1e-9)
+        votes.append(vote * len(points) if parameters.weigh_by_prior else vote)
+    share = (votes[0] / (votes[0] + votes[1])).astype(np.float32)
+    return UsableVotes(share, share > parameters.threshold)
