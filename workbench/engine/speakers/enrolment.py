@@ -1,0 +1,68 @@
+"""From people's takes to their models."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from workbench.engine.analysis.blocks import split_into_blocks
+from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.arrays import Floats, NamedArrays
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.processes import in_processes
+from workbench.engine.progress import Progress, ignore_progress
+from workbench.engine.speakers.families import Family
+from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
+from workbench.engine.speakers.setup import Setup
+
+LEAST_VOICED_S = 1.0
+
+
+@dataclass(frozen=True)
+class Roster:
+    """The enrolled people, as one family's models."""
+
+    family: Family
+    names: tuple[str, ...]
+    models: tuple[NamedArrays, ...]
+
+
+def enrol(
+    takes: Mapping[str, Sequence[Floats]],
+    setup: Setup,
+    *,
+    method: str = DEFAULT_METHOD,
+    progress: Progress = ignore_progress,
+) -> Roster:
+    """A roster, from each person's clean takes, for `method` and the others of its family."""
+    family = method_named(method).family
+    for name, own_takes in takes.items():
+        require_enough_speech(name, own_takes, setup)
+    models: list[NamedArrays] = []
+    for model in train_models(takes.values(), family, setup):
+        models.append(model)
+        progress(len(models) / len(takes))
+    return Roster(family, tuple(takes), tuple(models))
+
+
+def require_enough_speech(name: str, takes: Iterable[Floats], setup: Setup) -> None:
+    voiced_s = 0.0
+    for take in takes:
+        analysis = setup.analyse(take)
+        for block in split_into_blocks(analysis.frames):
+            voiced_s += int(analysis.pitch(block).voiced.sum()) / FRAME_RATE_HZ
+            if voiced_s >= LEAST_VOICED_S:
+                return
+    found = f"{voiced_s:.2f} s of voiced speech, where at least {LEAST_VOICED_S:g} s is needed"
+    raise WorkbenchError(f"Too little speech to enrol {name}: {found}.")
+
+
+def train_models(
+    people: Iterable[Sequence[Floats]], family: Family, setup: Setup, *, jobs: int = 1
+) -> Iterator[NamedArrays]:
+    """A model for each person's takes, in order. With `jobs` above 1, slow families train in processes."""
+    if jobs == 1 or not family.slow_to_enrol:
+        return (_train_model(takes, family, setup) for takes in people)
+    return in_processes(_train_model, ((takes, family, setup) for takes in people), jobs)
+
+
+def _train_model(takes: Sequence[Floats], family: Family, setup: Setup) -> NamedArrays:
+    return family.enrol([setup.analyse(take) for take in takes])

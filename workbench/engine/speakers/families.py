@@ -1,0 +1,78 @@
+"""The kinds of speaker model. Methods that differ only in their frame weights share one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from workbench.engine.analysis.gmm import fit_gmm, log_likelihoods
+from workbench.engine.analysis.usable import nearest_distances
+from workbench.engine.arrays import Floats, NamedArrays
+from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.speakers.vq import fit_codebook
+
+Features = Callable[[VoiceAnalysis, range], Floats]
+
+
+class Family(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def depends_on(self) -> tuple[str, ...]:
+        """The parameter groups whose change outdates an enrolled model."""
+
+    @property
+    def slow_to_enrol(self) -> bool:
+        """Worth starting worker processes for."""
+
+    def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
+        """One person's model. It depends on no one else's."""
+
+    def score(self, analysis: VoiceAnalysis, frames: range, models: Sequence[NamedArrays]) -> Floats:
+        """(frames, models); higher is more alike."""
+
+
+def audible_features(features: Features, takes: Sequence[VoiceAnalysis]) -> Floats:
+    return np.concatenate([features(take, take.frames)[take.audible(take.frames)] for take in takes])
+
+
+@dataclass(frozen=True)
+class GmmFamily:
+    """Fujihara et al., section 2.4: a frame's score is its log likelihood."""
+
+    name: str
+    depends_on: tuple[str, ...]
+    features: Features
+    slow_to_enrol: bool = True
+
+    def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
+        return fit_gmm(audible_features(self.features, takes), **takes[0].parameters.gmm.model_dump())
+
+    def score(self, analysis: VoiceAnalysis, frames: range, models: Sequence[NamedArrays]) -> Floats:
+        return log_likelihoods(self.features(analysis, frames), models)
+
+
+@dataclass(frozen=True)
+class VqFamily:
+    """Iyer et al., section 2.2: a frame's score is minus its distance to the nearest codeword."""
+
+    name: str = "vq"
+    depends_on: tuple[str, ...] = ("lpcc", "vq")
+    slow_to_enrol: bool = True
+
+    def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
+        features = audible_features(VoiceAnalysis.lpcc, takes)
+        return {"codebook": fit_codebook(features, takes[0].parameters.vq.codewords)}
+
+    def score(self, analysis: VoiceAnalysis, frames: range, models: Sequence[NamedArrays]) -> Floats:
+        features = analysis.lpcc(frames)
+        return -np.concatenate(
+            [nearest_distances(features, model["codebook"], 1) for model in models], axis=1
+        )
+
+
+GMM = GmmFamily("gmm", ("lpmcc", "gmm"), VoiceAnalysis.lpmcc)
+HARMONIC_GMM = GmmFamily("harmonic", ("pitch", "harmonics", "lpmcc", "gmm"), VoiceAnalysis.harmonic_lpmcc)
+VQ = VqFamily()

@@ -1,0 +1,91 @@
+"""A preset, a user's changes to it, and the trained models that go with it."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import ValidationError
+
+from workbench.engine.analysis.pipeline import Analysis
+from workbench.engine.analysis.trained import TrainedModels
+from workbench.engine.audio.signal import Signal
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.files import RESOURCES
+from workbench.engine.parameter import Declaration, declarations
+from workbench.engine.speakers.parameters import Parameters
+
+PRESETS = ("default", "paper")
+SHIPPED_MODELS = RESOURCES / "models"
+
+VoiceAnalysis = Analysis[Parameters]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a result depends on, besides the audio."""
+
+    parameters: Parameters
+    models: TrainedModels
+
+    def analyse(self, signal: Signal) -> VoiceAnalysis:
+        """`signal` is mono at 16 kHz. Nothing is computed until a track is asked for."""
+        if not len(signal):
+            raise WorkbenchError("The signal is empty.")
+        if isinstance(signal, np.ndarray) and not (signal.ndim == 1 and np.isfinite(signal).all()):
+            raise WorkbenchError("The signal must be one channel of finite samples.")
+        return Analysis(signal, self.parameters, self.models)
+
+
+def load_setup(
+    preset: str = "default",
+    changes: Mapping[str, Any] | None = None,
+    *,
+    models_folder: str | PathLike[str] | None = None,
+) -> Setup:
+    """`changes` maps names such as "harmonics.count" to values, or to their text.
+
+    `models_folder` is the output of `workbench train`; without it the shipped models serve.
+    """
+    parameters = preset_parameters(preset, changes or {})
+    if models_folder is None:
+        return Setup(parameters, _shipped_models(preset))
+    if not (Path(models_folder) / preset).is_dir():
+        raise WorkbenchError(f"{models_folder} holds no models for the preset '{preset}'.")
+    return Setup(parameters, TrainedModels(Path(models_folder) / preset))
+
+
+@cache
+def _shipped_models(preset: str) -> TrainedModels:
+    return TrainedModels(SHIPPED_MODELS / preset)
+
+
+@cache
+def all_declarations() -> dict[str, Declaration]:
+    return {declared.name: declared for declared in declarations(Parameters)}
+
+
+def preset_parameters(preset: str, changes: Mapping[str, Any]) -> Parameters:
+    if preset not in PRESETS:
+        raise WorkbenchError(f"There is no preset '{preset}'. Choose {' or '.join(PRESETS)}.")
+    declared = all_declarations()
+    for name in changes:
+        if name not in declared:
+            alike = [known for known in declared if known.endswith(f".{name}")]
+            alike = alike or difflib.get_close_matches(name, declared, n=1)
+            advice = f"Did you mean {' or '.join(alike)}?" if alike else "`workbench parameters` lists them."
+            raise WorkbenchError(f"There is no parameter '{name}'. {advice}")
+    groups: dict[str, dict[str, Any]] = {}
+    for name, declaration in declared.items():
+        value = changes.get(name, declaration.paper if preset == "paper" else declaration.default)
+        groups.setdefault(declaration.group, {})[declaration.field] = value
+    try:
+        return Parameters.model_validate(groups)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
+        raise WorkbenchError(f"Cannot set {'.'.join(map(str, fault['loc']))}: {reason}.") from None

@@ -1,0 +1,18 @@
+"""Vector quantisation."""
+
+import warnings
+
+import numpy as np
+
+from workbench.engine.arrays import Floats
+
+
+def fit_codebook(features: Floats, codewords: int, *, seed: int = 0) -> Floats:
+    """(codewords, dimensions) k-means centroids of (frames, dimensions)."""
+    from sklearn.cluster import KMeans  # sklearn takes a second to import
+    from sklearn.exceptions import ConvergenceWarning
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # a steady tone has fewer distinct frames
+        clusters = KMeans(min(codewords, len(features)), random_state=seed).fit(features)
+    return np.asarray(clusters.cluster_centers_, np.float32)

@@ -1,0 +1,35 @@
+"""Rebuilds every shipped model from background speech and training noises."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench.engine.analysis.trained import TrainedModels
+from workbench.engine.audio.noise import GENERATED_NOISES, generated_noise
+from workbench.engine.audio.reading import read_audio
+from workbench.engine.progress import Progress, ignore_progress, steps
+from workbench.engine.speakers.setup import PRESETS, Setup, preset_parameters
+from workbench.engine.study.background import Background, load_background
+from workbench.engine.study.corpus import Corpus
+from workbench.engine.study.reliability_training import train_reliability
+from workbench.engine.study.usable_training import train_usable_knn
+
+TRAINERS: tuple[Callable[[Background, Setup, Progress], None], ...] = (train_reliability, train_usable_knn)
+"""In order: each saves into `setup.models`, where later ones find it."""
+
+
+def train_shipped_models(
+    corpus: Corpus,
+    noise_paths: Sequence[Path],
+    folder: Path,
+    *,
+    presets: Sequence[str] = PRESETS,
+    changes: Mapping[str, Any] | None = None,
+    progress: Progress = ignore_progress,
+) -> None:
+    """Write `folder/<preset>/*.npz`. The generated noises always join the given ones."""
+    setups = [Setup(preset_parameters(name, changes or {}), TrainedModels(folder / name)) for name in presets]
+    noises = [read_audio(path) for path in noise_paths] + [generated_noise(name) for name in GENERATED_NOISES]
+    background = load_background(corpus, noises)
+    for (setup, trainer), step in steps([(s, t) for s in setups for t in TRAINERS], progress):
+        trainer(background, setup, step)

@@ -1,0 +1,45 @@
+"""Templates for the usable-speech k-NN (Iyer et al., sections 3 and 4.1)."""
+
+import numpy as np
+
+from workbench.engine.analysis.blocks import split_into_blocks
+from workbench.engine.analysis.usable import nearest_distances, usable_truth
+from workbench.engine.arrays import Flags, Floats
+from workbench.engine.progress import Progress, part_of, steps
+from workbench.engine.speakers.families import VQ
+from workbench.engine.speakers.setup import Setup
+from workbench.engine.speakers.vq import fit_codebook
+from workbench.engine.study.background import Background
+
+TEMPLATES = 2048
+_ENROLLED_SHARE = 0.6
+_SNRS_DB = (20, 10, 0)
+_RIVALS = 4
+
+
+def label_frames(background: Background, setup: Setup, progress: Progress) -> tuple[Floats, Flags]:
+    """(frames, cepstra) features, and (frames, rivals) labels: Eq. 1 against one random rival at a time.
+
+    A codebook comes from the first part of each voice, and labels from the rest, clean and in noise.
+    """
+    random = np.random.default_rng(0)
+    halves = [np.split(voice, [int(len(voice) * _ENROLLED_SHARE)]) for voice in background.voices]
+    models = [VQ.enrol([setup.analyse(head)]) for (head, _), _ in steps(halves, part_of(progress, 0, 0.5))]
+    features, labels = [], []
+    for (own, (_, tail)), _ in steps(list(enumerate(halves)), part_of(progress, 0.5, 1)):
+        for signal in (tail, *(background.in_noise(tail, snr_db, random) for snr_db in _SNRS_DB)):
+            analysis = setup.analyse(signal)
+            frames, audible = analysis.frames, analysis.audible(analysis.frames)
+            rivals = random.choice(np.delete(np.arange(len(models)), own), _RIVALS, replace=False)
+            distances = -VQ.score(analysis, frames, [models[index] for index in (own, *rivals)])[audible]
+            features.append(analysis.lpcc(frames)[audible])
+            labels.append(np.stack([usable_truth(distances[:, [0, 1 + k]], 0) for k in range(_RIVALS)], 1))
+    return np.concatenate(features), np.concatenate(labels)
+
+
+def train_usable_knn(background: Background, setup: Setup, progress: Progress) -> None:
+    features, labels = label_frames(background, setup, progress)
+    chosen = np.random.default_rng(0).permutation(len(features))[:TEMPLATES]
+    templates, usable = features[chosen], labels[chosen, 0]
+    arrays = {"usable": templates[usable], "unusable": templates[~usable]}
+    setup.models.save("usable_knn", arrays, setup.parameters.lpcc)
