@@ -1,0 +1,78 @@
+"""The session's SQLite file: its schema, version and transactions. See docs/formats.md."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from workbench.engine.errors import WorkbenchError
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"SpWb")
+_LOCK_WAIT_S = 30
+
+_SCHEMA = (
+    "CREATE TABLE audio (digest TEXT PRIMARY KEY, sample_count INTEGER NOT NULL, encoded BLOB NOT NULL)",
+    "CREATE TABLE speakers (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE)",
+    """CREATE TABLE takes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, digest TEXT NOT NULL REFERENCES audio,
+        speaker INTEGER NOT NULL REFERENCES speakers ON DELETE CASCADE,
+        origin_digest TEXT NOT NULL, origin_start INTEGER NOT NULL, origin_stop INTEGER NOT NULL,
+        UNIQUE (speaker, digest))""",
+    """CREATE TABLE recordings (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, digest TEXT NOT NULL REFERENCES audio)""",
+    """CREATE TABLE noises (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, digest TEXT NOT NULL REFERENCES audio)""",
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
+    """CREATE TABLE models (
+        speaker INTEGER NOT NULL REFERENCES speakers ON DELETE CASCADE, family TEXT NOT NULL,
+        key TEXT NOT NULL, arrays BLOB NOT NULL, PRIMARY KEY (speaker, family))""",
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+
+_CAUSES = {
+    sqlite3.SQLITE_NOTADB: "is not a workbench session",
+    sqlite3.SQLITE_CORRUPT: "is damaged",
+    sqlite3.SQLITE_FULL: "cannot be changed, because the disk is full",
+    sqlite3.SQLITE_READONLY: "cannot be changed, because it or its folder is read-only",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened: check that its folder exists and that you may use it",
+    sqlite3.SQLITE_BUSY: "is locked by another program",
+}
+
+
+@contextmanager
+def transaction(path: Path, *, write: bool = False, create: bool = False) -> Iterator[sqlite3.Connection]:
+    """All or nothing, on a connection of its own, so that threads and processes can share the file."""
+    if not (create or path.exists()):
+        raise WorkbenchError(f"{path} does not exist.")
+    if path.is_dir():
+        raise WorkbenchError(f"{path} is a folder, not a workbench session.")
+    address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+    try:
+        with closing(sqlite3.connect(address, _LOCK_WAIT_S, isolation_level=None, uri=True)) as database:
+            for pragma in ("foreign_keys = ON", "secure_delete = ON", "trusted_schema = OFF"):
+                database.execute(f"PRAGMA {pragma}")
+            database.execute("BEGIN IMMEDIATE" if write or create else "BEGIN")
+            if create and path.stat().st_size == 0:
+                for statement in _SCHEMA:
+                    database.execute(statement)
+            _check_format(database, path)
+            yield database
+            database.execute("COMMIT")
+    except sqlite3.Error as error:
+        cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"cannot be used: {error}")
+        raise WorkbenchError(f"{path} {cause}.") from error
+    except ValidationError as error:
+        raise WorkbenchError(f"{path} is damaged: its {error.title.lower()} cannot be read.") from error
+
+
+def _check_format(database: sqlite3.Connection, path: Path) -> None:
+    if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        raise WorkbenchError(f"{path} is not a workbench session.")
+    version = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        formats = f"format {version}, where this one reads up to {FORMAT_VERSION}"
+        raise WorkbenchError(f"{path} was saved by a newer Speaker Workbench ({formats}). Please upgrade.")

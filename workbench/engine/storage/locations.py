@@ -1,0 +1,41 @@
+"""Where sessions live when the user has not said."""
+
+import itertools
+import os
+from pathlib import Path
+
+import platformdirs
+
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.files import SAMPLE_SESSIONS
+
+SESSION_SUFFIX = ".workbench"
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("WORKBENCH_DATA") or platformdirs.user_data_dir("speaker-workbench", False))
+
+
+def sample_sessions() -> list[Path]:
+    return sorted(SAMPLE_SESSIONS.glob(f"*{SESSION_SUFFIX}"))
+
+
+def is_sample(path: Path) -> bool:
+    return path.resolve().parent == SAMPLE_SESSIONS.resolve()
+
+
+def claim_session_path(stem: str) -> Path:
+    """A new empty file in the data folder, numbered if the name is taken."""
+    folder = data_folder() / "sessions"
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for number in itertools.count(1):
+            path = folder / f"{stem}{f' {number}' if number > 1 else ''}{SESSION_SUFFIX}"
+            try:
+                path.touch(exist_ok=False)
+            except FileExistsError:
+                continue
+            break
+    except OSError as error:
+        raise WorkbenchError(f"Cannot write to {folder}: {error.strerror}.") from error
+    return path

@@ -1,0 +1,46 @@
+"""Tracks as CSV."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from os.path import commonpath
+from pathlib import Path
+
+import numpy as np
+
+from workbench.engine.analysis.tracks import Tracks
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.files import replacing
+
+_DECIMALS = {"time_s": 2, "level_db": 2, "f0_hz": 2}
+
+
+def write_tracks(path: Path, tracks: Tracks) -> None:
+    """A row for each frame; flags are 0 or 1."""
+    columns = {field.name: getattr(tracks, field.name) for field in fields(tracks)}
+    formats = [
+        "%d" if values.dtype == bool else f"%.{_DECIMALS.get(name, 5)}f" for name, values in columns.items()
+    ]
+    with replacing(path) as scratch:
+        table = np.column_stack(list(columns.values()))
+        np.savetxt(scratch, table, fmt=formats, delimiter=",", header=",".join(columns), comments="")
+
+
+def track_paths(inputs: Sequence[Path], folder: Path) -> dict[Path, Path]:
+    """`folder/<stem>.csv` for each input. Inputs that share a stem keep their relative folders.
+
+    If they share the folder too, they keep their suffixes. Letter case is ignored, as many disks do.
+    """
+    distinct = {path.parent.resolve() / path.name: path for path in inputs}
+    namesakes: dict[str, list[Path]] = {}
+    for path in distinct:
+        namesakes.setdefault(path.stem.casefold(), []).append(path)
+    outputs = {}
+    for paths in namesakes.values():
+        root = Path(commonpath([path.parent for path in paths]))
+        folders = [path.parent for path in paths]
+        for path in paths:
+            name = path.stem if folders.count(path.parent) == 1 else path.name
+            outputs[distinct[path]] = folder / path.parent.relative_to(root) / f"{name}.csv"
+    if len(set(outputs.values())) < len(outputs):
+        raise WorkbenchError("Two inputs would be written to the same CSV file. Analyse them separately.")
+    return outputs
