@@ -44,7 +44,7 @@ class Mixture:
     def achieved_snr_db(self) -> float:
         """Measured on the samples that this mixture really gives."""
         added_power = _power(lambda stretch: self[stretch] - self.speech[stretch], len(self))
-        return 10 * math.log10(_power(self.speech.__getitem__, len(self)) / added_power)
+        return 10 * math.log10(power(self.speech) / added_power)
 
 
 def mix(speech: Signal, noise: Floats, *, snr_db: float, seed: int = 0) -> Mixture:
@@ -53,10 +53,10 @@ def mix(speech: Signal, noise: Floats, *, snr_db: float, seed: int = 0) -> Mixtu
         raise WorkbenchError(f"The seed must not be negative, not {seed}.")
     noise = np.asarray(noise, np.float32)
     start = _sounding_start(noise, seed)
-    speech_power = _power(speech.__getitem__, len(speech))
+    speech_power = power(speech)
     noise_power = _power(lambda part: _looped(noise, start + part.start, part.stop - part.start), len(speech))
-    for name, power in (("speech", speech_power), ("noise", noise_power)):
-        if not 0 < power < math.inf:
+    for name, found in (("speech", speech_power), ("noise", noise_power)):
+        if not 0 < found < math.inf:
             raise WorkbenchError(f"The {name} is silent or not finite, so no SNR can be set.")
     return Mixture(speech, noise, start, 10 * math.log10(speech_power / noise_power), snr_db)
 
@@ -74,8 +74,12 @@ def _looped(loop: Floats, start: int, count: int) -> Floats:
     return head if len(head) >= count else np.concatenate([head, np.resize(loop[:count], count - len(head))])
 
 
-def _power(read: Callable[[slice], Floats], count: int) -> float:
+def power(signal: Signal) -> float:
     """Mean square about the mean: a DC offset is no sound, and must not move the SNR."""
+    return _power(signal.__getitem__, len(signal))
+
+
+def _power(read: Callable[[slice], Floats], count: int) -> float:
     total = squares = 0.0
     for start in range(0, count, _BLOCK_SAMPLES):
         block = read(slice(start, min(start + _BLOCK_SAMPLES, count))).astype(np.float64)

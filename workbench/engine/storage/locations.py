@@ -16,17 +16,30 @@ def data_folder() -> Path:
     return Path(os.environ.get("WORKBENCH_DATA") or platformdirs.user_data_dir("speaker-workbench", False))
 
 
+def sessions_folder() -> Path:
+    return data_folder() / "sessions"
+
+
 def sample_sessions() -> list[Path]:
     return sorted(SAMPLE_SESSIONS.glob(f"*{SESSION_SUFFIX}"))
 
 
 def is_sample(path: Path) -> bool:
-    return path.resolve().parent == SAMPLE_SESSIONS.resolve()
+    return path.suffix == SESSION_SUFFIX and path.resolve().parent == SAMPLE_SESSIONS.resolve()
+
+
+def is_session(path: Path) -> bool:
+    """By name or by content, since the command line accepts any name for a session."""
+    try:
+        with path.open("rb") as file:
+            return path.suffix.lower() == SESSION_SUFFIX or file.read(16) == b"SQLite format 3\0"
+    except OSError:
+        return False
 
 
 def claim_session_path(stem: str) -> Path:
     """A new empty file in the data folder, numbered if the name is taken."""
-    folder = data_folder() / "sessions"
+    folder = sessions_folder()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         for number in itertools.count(1):

@@ -33,17 +33,31 @@ def read_corpus(source: str | PathLike[str]) -> Corpus:
 
 
 def audio_files(folder: Path) -> list[Path]:
-    """The audio files at any depth, without hidden ones such as macOS's `._take.wav`."""
+    """The audio files at any depth."""
     found = []
-    for entry in sorted(folder.iterdir()):
-        if entry.name.startswith("."):
-            continue
+    for entry in _visible_entries(folder):
         if entry.is_dir():
             links_to_ancestor = entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())
             found += [] if links_to_ancestor else audio_files(entry)
         elif entry.suffix.lower() in AUDIO_SUFFIXES:
             found.append(entry)
     return found
+
+
+def is_one_speakers_folder(folder: Path) -> bool:
+    """It holds audio files and no folders, which might be other people's."""
+    entries = _visible_entries(folder)
+    return not any(map(Path.is_dir, entries)) and any(
+        each.suffix.lower() in AUDIO_SUFFIXES for each in entries
+    )
+
+
+def _visible_entries(folder: Path) -> list[Path]:
+    """Without hidden files such as macOS's `._take.wav`."""
+    try:
+        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+    except OSError as error:
+        raise WorkbenchError(f"Cannot read {folder}: {error.strerror}.") from error
 
 
 def _folder_entries(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -1,0 +1,73 @@
+"""Questions for the user. Each returns nothing where they cancel."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog, QMessageBox, QWidget
+
+from workbench.engine.audio.reading import AUDIO_SUFFIXES
+from workbench.engine.storage.locations import SESSION_SUFFIX, sessions_folder
+from workbench.gui.document import Document
+
+_AUDIO_FILTER = f"Audio ({' '.join(f'*{suffix}' for suffix in AUDIO_SUFFIXES)});;All files (*)"
+_SESSION_FILTER = f"Sessions (*{SESSION_SUFFIX});;All files (*)"
+
+
+def choose_audio(parent: QWidget, title: str) -> list[Path]:
+    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", _AUDIO_FILTER)[0]]
+
+
+def open_audio(parent: QWidget, document: Document) -> None:
+    document.add_recordings(choose_audio(parent, "Open Audio"))
+
+
+def choose_file(parent: QWidget, title: str, kinds: str = _AUDIO_FILTER, folder: str = "") -> Path | None:
+    name = QFileDialog.getOpenFileName(parent, title, folder, kinds)[0]
+    return Path(name) if name else None
+
+
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title)
+    return Path(name) if name else None
+
+
+def choose_session(parent: QWidget) -> Path | None:
+    return choose_file(parent, "Open Session", _SESSION_FILTER, str(sessions_folder()))
+
+
+def choose_new_session(parent: QWidget, suggested: str) -> Path | None:
+    dialog = QFileDialog(parent, "Save Session As", str(Path.home() / suggested), _SESSION_FILTER)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(SESSION_SUFFIX)  # here, so that the overwrite question sees the final name
+    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+
+
+def ask_name(parent: QWidget, title: str, suggested: str, known: Sequence[str] = ()) -> str | None:
+    """Choosing one of `known` means that person."""
+    prompt = "Name (choose an enrolled one to add to their takes):" if known else "Name:"
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(prompt)
+    if known:
+        dialog.setComboBoxEditable(True)
+        dialog.setComboBoxItems(known)
+        # Inline completion would turn a new "Ann" into the enrolled "Anna".
+        for box in dialog.findChildren(QComboBox):
+            box.setCompleter(None)  # type: ignore[arg-type]
+    dialog.setTextValue(suggested)
+    return dialog.textValue() if dialog.exec() else None
+
+
+def confirm_deletion(parent: QWidget, what: str) -> bool:
+    box = message_box(parent, QMessageBox.Icon.Warning, "Delete", f"Delete {what}? This cannot be undone.")
+    delete = box.addButton("Delete", QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    return box.clickedButton() is delete
+
+
+def message_box(parent: QWidget, icon: QMessageBox.Icon, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(icon, title, text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return box

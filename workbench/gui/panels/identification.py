@@ -1,0 +1,133 @@
+"""Who is speaking: the outcome, and every speaker's score."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.engine.speakers.decision import Candidate, Identification
+from workbench.engine.speakers.methods import METHODS
+from workbench.gui.document import Document
+from workbench.gui.results import Results
+from workbench.gui.theme import Theme
+from workbench.gui.widgets import Table, label, number
+
+_MOST_ROWS = 50
+_BAR = Qt.ItemDataRole.UserRole
+_SHORTEST_BAR = 0.06
+_OUTCOMES = {
+    "identified": ("", "Identified"),
+    "ambiguous": ("Ambiguous", "Too close to call"),
+    "unknown": ("Unknown", "Like no one enrolled"),
+    "too_little_speech": ("Too little speech", "Not enough voice"),
+}
+
+
+class IdentificationPanel(QWidget):
+    def __init__(self, document: Document, results: Results, theme: Theme) -> None:
+        super().__init__()
+        self._document, self._results = document, results
+        self.headline = label(role="headline", wrap=True)
+        self.detail = label(role="muted", wrap=True)
+        self.figures = label(wrap=True)
+        self.enrolled_notice = label(role="notice", wrap=True)
+        self.ranking = Table("Ranking", columns=3, stretched=(0, 1))
+        self.ranking.setItemDelegateForColumn(1, _BarDelegate(self, theme))
+        self.ranking.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.method = QComboBox()
+        self.method.addItems(list(METHODS))
+        self.method_description = label(role="muted", wrap=True)
+        self.form = QFormLayout()
+        self.form.addRow("Method", self.method)
+        self.form.addRow(self.method_description)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 4, 8, 8)
+        for widget in (self.headline, self.detail, self.figures, self.enrolled_notice, self.ranking):
+            column.addWidget(widget)
+        column.addLayout(self.form)
+        self.method.textActivated.connect(document.set_method)
+        document.method_changed.connect(self._show_method)
+        document.contents_changed.connect(self._show)
+        results.judged.connect(self._show)
+        self._show_method()
+        self._show()
+
+    def _show_method(self) -> None:
+        self.method.setCurrentText(self._document.method)
+        self.method_description.setText(METHODS[self._document.method].description)
+
+    def _show(self) -> None:
+        verdict = self._results.verdict
+        enrolled_from = ", ".join(verdict.enrolled_from) if verdict else ""
+        self.enrolled_notice.setVisible(bool(enrolled_from))
+        self.enrolled_notice.setText(
+            f"This audio was itself enrolled, as {enrolled_from}, so it is no fair test."
+        )
+        if verdict is None:
+            headline, detail = self._why_no_verdict()
+            figures = ""
+            self._show_ranking((), named=False)
+        else:
+            found = verdict.identification
+            headline, outcome = _OUTCOMES[found.decision]
+            where = (
+                "{:.2f}–{:.2f} s".format(*verdict.selection_s)
+                if verdict.selection_s
+                else "the whole recording"
+            )
+            headline, detail, figures = found.speaker or headline, f"{outcome} in {where}", _figures(found)
+            self._show_ranking(found.ranking[:_MOST_ROWS], named=found.speaker is not None)
+        self.headline.setText(headline)
+        self.detail.setText(detail)
+        self.figures.setText(figures)
+
+    def _why_no_verdict(self) -> tuple[str, str]:
+        if not self._document.contents.speakers:
+            return "No speakers", "Enrol someone in the Speakers panel."
+        if self._document.recording is None:
+            return "No recording", "Open audio to find out who speaks."
+        if self._results.stopped:
+            return "Stopped", "View ▸ Analyse Again starts over."
+        return "Working…", ""
+
+    def _show_ranking(self, ranking: Sequence[Candidate], *, named: bool) -> None:
+        """Rows are reused, so that the list keeps its scroll position while the SNR is dragged."""
+        while self.ranking.topLevelItemCount() > len(ranking):
+            self.ranking.takeTopLevelItem(len(ranking))
+        for row, (speaker, score) in enumerate(ranking):
+            item = self.ranking.topLevelItem(row) or QTreeWidgetItem(self.ranking)
+            spread = ranking[0].score - ranking[-1].score
+            share = (score - ranking[-1].score) / spread if spread else 1.0
+            item.setText(0, speaker)
+            item.setData(1, _BAR, (_SHORTEST_BAR + (1 - _SHORTEST_BAR) * share, named and row == 0))
+            item.setToolTip(1, "Bars run from the lowest score listed to the highest")
+            item.setText(2, number(score, 2))
+            item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+
+
+def _figures(found: Identification) -> str:
+    parts = [] if found.margin is None else [f"margin {found.margin:.2f}"]
+    return " · ".join([*parts, f"speech {found.speech_s:.1f} s"])
+
+
+class _BarDelegate(QStyledItemDelegate):
+    def __init__(self, parent: QWidget, theme: Theme) -> None:
+        super().__init__(parent)
+        self._theme = theme
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        share, named = index.data(_BAR)
+        bar = QRectF(option.rect).adjusted(2, 4, -4, -4)
+        bar.setWidth(bar.width() * share)
+        painter.fillRect(bar, QColor(self._theme.colours.blue if named else self._theme.colours.faint))

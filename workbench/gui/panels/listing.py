@@ -1,0 +1,45 @@
+"""A list of named things with their durations, and buttons under it."""
+
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from workbench.engine.storage.state import Sound, Speaker
+from workbench.gui.widgets import Table, duration_text
+
+Entry = TypeVar("Entry", Sound, Speaker)
+
+
+class ListPanel(QWidget, Generic[Entry]):
+    def __init__(self, name: str, hint: str) -> None:
+        super().__init__()
+        self.table = Table(name, columns=2, hint=hint)
+        self._entries: Sequence[Entry] = ()
+
+    def lay_out(self, *buttons: QPushButton) -> None:
+        row = QHBoxLayout()
+        for each in buttons:
+            row.addWidget(each)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 4, 8, 8)
+        column.addWidget(self.table)
+        column.addLayout(row)
+
+    @property
+    def current(self) -> Entry | None:
+        row = self.table.currentIndex().row()
+        return self._entries[row] if row >= 0 else None
+
+    def show_entries(self, entries: Sequence[Entry], current_id: int | None) -> None:
+        with QSignalBlocker(self.table):
+            if entries != self._entries:
+                self._entries = entries
+                self.table.clear()
+                for entry in entries:
+                    item = QTreeWidgetItem(self.table, [entry.name, duration_text(entry.duration_s)])
+                    item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            for row, entry in enumerate(entries):
+                if entry.id == current_id and row != self.table.currentIndex().row():
+                    self.table.setCurrentIndex(self.table.model().index(row, 0))

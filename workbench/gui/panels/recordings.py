@@ -1,0 +1,32 @@
+"""The session's recordings."""
+
+from workbench.engine.storage.state import Sound
+from workbench.gui import dialogs
+from workbench.gui.document import Document
+from workbench.gui.panels.listing import ListPanel
+from workbench.gui.widgets import button
+
+
+class RecordingsPanel(ListPanel[Sound]):
+    def __init__(self, document: Document) -> None:
+        super().__init__("Recordings", "Audio that you open is kept here.")
+        self._document = document
+        self.delete_button = button("Delete…", self._delete)
+        self.lay_out(button("Open…", lambda: dialogs.open_audio(self, document)), self.delete_button)
+        self.table.currentItemChanged.connect(self._choose)
+        document.contents_changed.connect(self._show)
+        document.recording_changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        shown = self._document.recording
+        self.show_entries(self._document.contents.recordings, shown.id if shown else None)
+        self.delete_button.setEnabled(shown is not None)
+
+    def _choose(self) -> None:
+        if self.current:
+            self._document.show_recording(self.current.id)
+
+    def _delete(self) -> None:
+        if (shown := self.current) and dialogs.confirm_deletion(self, f"the recording '{shown.name}'"):
+            self._document.delete("recordings", shown.id)

@@ -1,0 +1,97 @@
+"""The enrolled speakers, and the ways to enrol more."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from workbench.engine.storage.state import Speaker
+from workbench.engine.study.corpus import audio_files, is_one_speakers_folder, read_corpus
+from workbench.gui import dialogs
+from workbench.gui.document import Document
+from workbench.gui.panels.listing import ListPanel
+from workbench.gui.widgets import button
+
+
+class SpeakersPanel(ListPanel[Speaker]):
+    def __init__(self, document: Document) -> None:
+        super().__init__("Speakers", "No one yet. Enrol 10 s or more of each person's clean speech.")
+        self._document = document
+        enrol_menu = QMenu(self)
+        sources: tuple[tuple[str, Callable[[], None]], ...] = (
+            ("Enrol from &Files…", self._enrol_files),
+            ("Enrol from a F&older…", self._enrol_folder),
+            ("Enrol from a &Manifest…", self._enrol_manifest),
+            ("Enrol the &Selection…", self._enrol_selection),
+        )
+        self.enrol_actions = [enrol_menu.addAction(text, action) for text, action in sources]
+        edit_menu = QMenu(self)
+        self.edit_actions = [
+            edit_menu.addAction("&Rename…", self._rename),
+            edit_menu.addAction("&Delete…", self._delete),
+        ]
+        self.table.addActions(self.edit_actions)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        enrol_button, self.delete_button = QPushButton("Enrol"), button("Delete…", self._delete)
+        enrol_button.setMenu(enrol_menu)
+        self.lay_out(enrol_button, self.delete_button)
+        self.table.itemDoubleClicked.connect(self._rename)
+        for signal in (document.contents_changed, document.recording_changed, document.selection_changed):
+            signal.connect(self._show)
+        self.table.currentItemChanged.connect(self._enable)
+        self._show()
+
+    def enrol_folder(self, folder: Path) -> None:
+        """A folder of folders holds a speaker in each. A folder of files is one speaker."""
+        if not is_one_speakers_folder(folder):
+            self._document.enrol_files(lambda: read_corpus(folder))
+        elif (name := self._ask_name(folder.name)) is not None:
+            self._document.enrol_files(lambda: {name: audio_files(folder)})
+
+    def _show(self) -> None:
+        self.show_entries(self._document.contents.speakers, self.current.id if self.current else None)
+        self._enable()
+
+    def _enable(self) -> None:
+        from_recording = self.enrol_actions[-1]
+        from_recording.setEnabled(self._document.recording is not None)
+        selected = self._document.contents.view.selection_s is not None
+        from_recording.setText("Enrol the &Selection…" if selected else "Enrol thi&s Recording…")
+        for control in (*self.edit_actions, self.delete_button):
+            control.setEnabled(self.current is not None)
+
+    def _ask_name(self, suggested: str) -> str | None:
+        known = [speaker.name for speaker in self._document.contents.speakers]
+        return dialogs.ask_name(self, "Enrol a Speaker", suggested, known)
+
+    def _enrol_files(self) -> None:
+        paths = dialogs.choose_audio(self, "Choose One Speaker's Files")
+        if (
+            paths
+            and (name := self._ask_name(paths[0].stem if len(paths) == 1 else paths[0].parent.name))
+            is not None
+        ):
+            self._document.enrol_files(lambda: {name: paths})
+
+    def _enrol_folder(self) -> None:
+        if folder := dialogs.choose_folder(self, "Choose a Speaker's Folder, or a Folder of Them"):
+            self.enrol_folder(folder)
+
+    def _enrol_manifest(self) -> None:
+        if path := dialogs.choose_file(
+            self, "Choose a Manifest", "Manifests (*.csv *.tsv *.txt);;All files (*)"
+        ):
+            self._document.enrol_files(lambda: read_corpus(path))
+
+    def _enrol_selection(self) -> None:
+        if (name := self._ask_name("")) is not None:
+            self._document.enrol_selection(name)
+
+    def _rename(self) -> None:
+        if (speaker := self.current) and (name := dialogs.ask_name(self, "Rename", speaker.name)) is not None:
+            self._document.rename_speaker(speaker, name)
+
+    def _delete(self) -> None:
+        if (speaker := self.current) and dialogs.confirm_deletion(self, f"'{speaker.name}' and their takes"):
+            self._document.delete("speakers", speaker.id)

@@ -1,0 +1,98 @@
+"""Messages and progress."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar, QWidget
+
+from workbench.gui.document import Document
+from workbench.gui.jobs import Lane
+from workbench.gui.results import Results
+from workbench.gui.widgets import button, label
+
+_SHOW_AFTER_S = 0.3
+_POLL_MS = 100
+_MOST_MESSAGES = 3
+
+
+class MessageBar(QFrame):
+    """Says what went wrong, without blocking the window."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "notice")
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(4, 2, 2, 2)
+        row.addWidget(self.message, 1)
+        row.addWidget(button("Dismiss", self.dismiss))
+        self.hide()
+
+    def report(self, message: str) -> None:
+        earlier = [line for line in self.message.text().splitlines() if line != message]
+        self.message.setText("\n".join([*earlier, message][-_MOST_MESSAGES:]))
+        self.show()
+
+    def dismiss(self) -> None:
+        self.message.clear()
+        self.hide()
+
+
+class StatusBar(QStatusBar):
+    """The values under the cursor, the selection, and the progress of any work that lasts."""
+
+    def __init__(self, document: Document, results: Results) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._document, self._results = document, results
+        self._lanes: Sequence[Lane] = [document.changes, *results.lanes]
+        self._shown_lane: Lane | None = None
+        self.reading, self.selection = label(), label(role="muted")
+        self.reading.setContentsMargins(6, 0, 0, 0)
+        self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.job_title, self.bar = label(), QProgressBar(textVisible=False)
+        self.bar.setFixedSize(140, 10)
+        self.cancel_button = button("Cancel", self._cancel)
+        self.progress = QWidget()
+        row = QHBoxLayout(self.progress)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.job_title, self.bar, self.cancel_button):
+            row.addWidget(widget)
+        self.addWidget(self.reading, 1)
+        self.addPermanentWidget(self.selection)
+        self.addPermanentWidget(self.progress)
+        self.setFixedHeight(self.sizeHint().height())  # the tracks must not jump when progress appears
+        self.progress.hide()
+        document.selection_changed.connect(self._show_selection)
+        document.recording_changed.connect(self._show_selection)
+        poll = QTimer(self, interval=_POLL_MS)
+        poll.timeout.connect(self._show_progress)
+        poll.start()
+
+    def _show_selection(self) -> None:
+        ends_s = self._document.contents.view.selection_s
+        text = (
+            "selection {:.3f}–{:.3f} s ({:.3f} s) ".format(*ends_s, ends_s[1] - ends_s[0]) if ends_s else ""
+        )
+        self.selection.setText(text)
+
+    def _show_progress(self) -> None:
+        lasting = (
+            (lane, job)
+            for lane in self._lanes
+            if (job := lane.running) and job.age_s > _SHOW_AFTER_S and not job.cancelled
+        )
+        self._shown_lane, shown = next(lasting, (None, None))
+        self.progress.setVisible(shown is not None)
+        if shown:
+            self.job_title.setText(shown.title)
+            self.bar.setMaximum(100 if shown.share_done else 0)
+            self.bar.setValue(round(100 * shown.share_done))
+
+    def _cancel(self) -> None:
+        if self._shown_lane is self._document.changes:
+            self._document.changes.cancel()
+        else:
+            self._results.cancel()
+        self._show_progress()

@@ -1,0 +1,23 @@
+"""What the app remembers between runs, apart from sessions."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+
+from workbench.engine.storage.locations import data_folder
+
+_MOST_RECENT = 8
+
+
+class Preferences(QSettings):
+    def __init__(self) -> None:
+        super().__init__(str(data_folder() / "preferences.ini"), QSettings.Format.IniFormat)
+
+    def recent_sessions(self) -> list[Path]:
+        """Newest first, without those that have gone."""
+        names = self.value("recent", [], list)
+        return [Path(name) for name in names if Path(name).exists()] if isinstance(names, list) else []
+
+    def remember_session(self, path: Path) -> None:
+        recent = dict.fromkeys([path.absolute(), *self.recent_sessions()])
+        self.setValue("recent", [str(each) for each in recent][:_MOST_RECENT])

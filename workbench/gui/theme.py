@@ -1,0 +1,109 @@
+"""Light and dark. The data colours are from Okabe and Ito's set, which colour-blind people can tell apart."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+CHOICES = ("System", "Light", "Dark")
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    surface: str
+    border: str
+    text: str
+    muted: str
+    faint: str
+    blue: str
+    pale_blue: str
+    orange: str
+    pale_orange: str
+    green: str
+
+
+LIGHT = Colours(
+    window="#f1f2f4",
+    surface="#ffffff",
+    border="#d3d7dc",
+    text="#1b1f24",
+    muted="#5a636e",
+    faint="#b4bbc4",
+    blue="#0072b2",
+    pale_blue="#cfe5f3",
+    orange="#d55e00",
+    pale_orange="#fdebd9",
+    green="#009e73",
+)
+DARK = Colours(
+    window="#22262c",
+    surface="#15181c",
+    border="#3a414a",
+    text="#e6e9ed",
+    muted="#9ba5b1",
+    faint="#555e69",
+    blue="#56b4e9",
+    pale_blue="#1f4258",
+    orange="#f0a020",
+    pale_orange="#45341a",
+    green="#2fc79b",
+)
+
+_STYLE = """
+QToolBar {{ border: none; border-bottom: 1px solid {c.border}; padding: 4px 6px; spacing: 6px; }}
+QStatusBar {{ border-top: 1px solid {c.border}; }}
+QStatusBar::item {{ border: none; }}
+QMainWindow::separator {{ background: {c.border}; width: 1px; height: 1px; }}
+QSplitter::handle {{ background: {c.border}; }}
+QTreeView {{ border: 1px solid {c.border}; border-radius: 3px; }}
+QTreeView::item {{ padding: 2px 0; }}
+QTreeView::item:selected {{ background: {c.pale_blue}; color: {c.text}; }}
+QLabel[role="muted"] {{ color: {c.muted}; }}
+QLabel[role="heading"] {{ font-weight: bold; }}
+QLabel[role="title"] {{ font-weight: bold; padding: 7px 8px 0 8px; }}
+QLabel[role="headline"] {{ font-size: 15pt; font-weight: bold; }}
+*[role="notice"] {{ background: {c.pale_orange}; border-radius: 3px; padding: 3px 6px; }}
+"""
+
+
+class Theme(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject, choice: str) -> None:
+        super().__init__(parent)
+        self.choice = choice
+        self._apply()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
+
+    def choose(self, choice: str) -> None:
+        self.choice = choice
+        self._apply()
+
+    def _apply(self) -> None:
+        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        dark = self.choice == "Dark" or (self.choice == "System" and system_is_dark)
+        self.colours = DARK if dark else LIGHT
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.setPalette(_palette(self.colours))
+        application.setStyleSheet(_STYLE.format(c=self.colours))
+        self.changed.emit()
+
+
+def _palette(colours: Colours) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(colours.window), QColor(colours.window))
+    texts = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    for colour, roles in (
+        (colours.text, texts),
+        (colours.surface, (role.Base, role.ToolTipBase, role.HighlightedText)),
+        (colours.blue, (role.Highlight, role.Accent, role.Link)),
+        (colours.muted, (role.PlaceholderText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
+    return palette

@@ -1,0 +1,1 @@
+"""Plots on the shared time axis."""

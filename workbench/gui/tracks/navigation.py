@@ -1,0 +1,79 @@
+"""Above and below the tracks: the overview of the whole recording, and the time axis."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
+
+from workbench.engine.analysis.tracks import Tracks
+from workbench.gui.document import Document
+from workbench.gui.theme import Colours
+from workbench.gui.tracks.plot import TimePlot
+
+_OVERVIEW_COLUMNS = 600
+
+
+class Overview(TimePlot):
+    """The level of the whole recording. The band is the visible range; click or drag to move it."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Overview of the whole recording")
+        self.setFixedHeight(28)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.box.setYRange(-1, 1, padding=0.1)
+        self.set_ticks("left", [(0, "all")])
+        self._levels = pg.PlotCurveItem()
+        self._levels.setSegmentedLineMode("on")
+        self.addItem(self._levels, ignoreBounds=True)
+        self._shown: Tracks | None = None
+
+    def restyle(self, colours: Colours) -> None:
+        super().restyle(colours)
+        self._levels.setPen(colours.faint)
+
+    def draw(self, tracks: Tracks | None) -> None:
+        self._levels.setVisible(tracks is not None)
+        if tracks and tracks is not self._shown:
+            edges = np.linspace(0, len(tracks.time_s), 2 * _OVERVIEW_COLUMNS, endpoint=False)
+            levels_db = np.maximum.reduceat(tracks.level_db, edges.astype(int))
+            heights = 10 ** ((levels_db - levels_db.max()) / 20) * np.resize([1, -1], len(edges))
+            self._levels.setData(edges / len(tracks.time_s) * self.document.duration_s, heights)
+        self._shown = tracks
+
+    def follow_view(self) -> None:
+        self.box.setXRange(0, self.document.duration_s, padding=0)
+        self.cursor_line.setValue(self.document.contents.view.cursor_s)
+        self.band.setRegion(self.document.visible_s)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        start_s, stop_s = self.document.visible_s
+        time_s = self.point_at(event).x()
+        self._grip_s = time_s - start_s if start_s <= time_s <= stop_s else (stop_s - start_s) / 2
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            start_s, stop_s = self.document.visible_s
+            new_start_s = self.point_at(event).x() - self._grip_s
+            self.document.set_visible(new_start_s, new_start_s + stop_s - start_s)
+
+
+class Ruler(TimePlot):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, "Time axis")
+        self.setFixedHeight(self.fontMetrics().height() + 10)
+        self.plotItem.setAxisItems({"bottom": _SecondsAxis("bottom")})
+        self.plotItem.getAxis("bottom").setHeight(self.height() - 2)
+
+
+class _SecondsAxis(pg.AxisItem):
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        decimals = max(0, int(np.ceil(-np.log10(spacing) - 1e-9)))
+        if max(values, default=0) < 120:
+            return [f"{value + 0:.{decimals}f} s" for value in values]
+        width = 2 + decimals + (decimals > 0)
+        return [
+            f"{value // 60:.0f}:{value % 60:0{width}.{decimals}f}" for value in np.round(values, decimals)
+        ]

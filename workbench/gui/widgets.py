@@ -1,0 +1,56 @@
+"""Small pieces that several views share."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QLabel, QPushButton, QTreeWidget
+
+
+def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text: Qt would otherwise render a name such as `<b>Ada` as markup."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    return made
+
+
+def button(text: str, action: Callable[[], object]) -> QPushButton:
+    made = QPushButton(text)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def number(value: float, decimals: int) -> str:
+    """With a true minus sign, and none before zero."""
+    return f"{round(float(value), decimals) + 0:.{decimals}f}".replace("-", "−")
+
+
+def duration_text(seconds: float) -> str:
+    if seconds < 99.5:
+        return f"{seconds:.{int(seconds < 9.95)}f} s"
+    return f"{round(seconds) // 60}:{round(seconds) % 60:02} min"
+
+
+class Table(QTreeWidget):
+    """Rows without a header, which says what to do next while it is empty."""
+
+    def __init__(self, name: str, *, columns: int, stretched: Sequence[int] = (0,), hint: str = "") -> None:
+        super().__init__(
+            columnCount=columns, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True
+        )
+        self.setAccessibleName(name)
+        self._hint = hint
+        self.header().setStretchLastSection(False)
+        modes = QHeaderView.ResizeMode
+        for column in range(columns):
+            self.header().setSectionResizeMode(
+                column, modes.Stretch if column in stretched else modes.ResizeToContents
+            )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.topLevelItemCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(self.palette().placeholderText().color())
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.viewport().rect().adjusted(10, 4, -10, -4), flags, self._hint)
