@@ -20,20 +20,20 @@ _FLOOR_HELP = "White noise added before LPC, against the frame's power. It fills
 class LpmccParameters(ParameterGroup):
     """LPMCC features"""
 
-    window_ms: float = parameter(25.0, paper=160.0, unit="ms", ge=10, le=250, help=_WINDOW_HELP)
-    lpc_order: int = parameter(20, paper=20, ge=2, le=40, help="Order of the linear predictor.")
-    count: int = parameter(15, paper=12, ge=2, le=_MEL_BANDS - 1, help="Coefficients kept, from c1 up.")
+    window_ms: float = parameter(40.0, paper=160.0, unit="ms", ge=10, le=250, help=_WINDOW_HELP)
+    lpc_order: int = parameter(32, paper=20, ge=2, le=40, help="Order of the linear predictor.")
+    count: int = parameter(24, paper=12, ge=2, le=_MEL_BANDS - 1, help="Coefficients kept, from c1 up.")
     pre_emphasis: float = parameter(0.0, paper=0.0, printed=False, ge=0, le=1, help=_EMPHASIS_HELP)
-    floor_db: float = parameter(-30.0, paper=-50.0, printed=False, unit="dB", ge=-90, le=0, help=_FLOOR_HELP)
+    floor_db: float = parameter(-20.0, paper=-50.0, printed=False, unit="dB", ge=-90, le=0, help=_FLOOR_HELP)
 
 
 class LpccParameters(ParameterGroup):
     """LPC cepstra"""
 
     window_ms: float = parameter(40.0, paper=40.0, unit="ms", ge=10, le=250, help=_WINDOW_HELP)
-    order: int = parameter(14, paper=14, ge=2, le=40, help="Order of the predictor, and number of cepstra.")
+    order: int = parameter(24, paper=14, ge=2, le=40, help="Order of the predictor, and number of cepstra.")
     pre_emphasis: float = parameter(0.0, paper=0.0, printed=False, ge=0, le=1, help=_EMPHASIS_HELP)
-    floor_db: float = parameter(-90.0, paper=-90.0, printed=False, unit="dB", ge=-90, le=0, help=_FLOOR_HELP)
+    floor_db: float = parameter(-30.0, paper=-90.0, printed=False, unit="dB", ge=-90, le=0, help=_FLOOR_HELP)
 
 
 def lpmcc(signal: Signal, frames: range, parameters: LpmccParameters) -> Floats:

@@ -18,7 +18,7 @@ _LEVEL_WINDOW_MS = 25
 @cache
 def hamming(length: int) -> Floats:
     """Peaks at `length // 2`, the frame's centre, and sums to 2, so a sinusoid's peak is its amplitude."""
-    window = 0.54 + 0.46 * np.cos(2 * np.pi * (np.arange(length) - length // 2) / length)
+    window: Floats = 0.54 + 0.46 * np.cos(2 * np.pi * (np.arange(length) - length // 2) / length)
     return (window * 2 / window.sum()).astype(np.float32)
 
 
@@ -47,7 +47,8 @@ def bin_frequencies_hz(size: int) -> Floats:
 
 
 def decibels(power: Floats) -> Floats:
-    return 10 * np.log10(np.maximum(power, 10 ** (SILENCE_DB / 10 - 1))).clip(min=SILENCE_DB / 10)
+    bels: Floats = np.log10(np.maximum(power, 1e-30))
+    return np.maximum(10 * bels, SILENCE_DB)
 
 
 def levels_db(signal: Signal, frames: range) -> Floats:
@@ -68,4 +69,5 @@ def mel_filters(frequencies_hz: Floats, bands: int, low_hz: float, high_hz: floa
 def dct_matrix(bands: int, cepstra: int) -> Floats:
     """(bands, cepstra) orthonormal DCT-II, c0 first."""
     basis: Floats = np.cos(np.pi * np.outer(np.arange(bands) + 0.5, np.arange(cepstra)) / bands)
-    return (basis / np.sqrt(np.square(basis).sum(axis=0))).astype(np.float32)
+    basis /= np.sqrt(np.square(basis).sum(axis=0))
+    return basis.astype(np.float32)

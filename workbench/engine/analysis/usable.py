@@ -12,6 +12,11 @@ class UsableParameters(ParameterGroup):
     """Usable speech"""
 
     neighbours: int = parameter(9, paper=9, ge=1, le=99, help="Templates that vote on each frame.")
+    pooled_labels: bool = parameter(
+        True,
+        paper=False,
+        help="Label each template by all the training frames near it, not by its own alone.",
+    )
     weigh_by_prior: bool = parameter(
         False, paper=True, help="Multiply each class's vote by its share of the templates, as Eq. 3 does."
     )
@@ -48,11 +53,12 @@ def nearest_distances(features: Floats, points: Floats, count: int) -> Floats:
 
 
 def vote_usable(features: Floats, templates: NamedArrays, parameters: UsableParameters) -> UsableVotes:
-    """Eq. 3, normalised, against the templates named `usable` and `unusable`.
+    """Eq. 3, normalised, against `points` with their `own_labels` or `pooled_labels`.
 
     A class's vote is its count of neighbours over their mean distance, and 0 without any.
     """
-    classes = templates["usable"], templates["unusable"]
+    labels = templates["pooled_labels" if parameters.pooled_labels else "own_labels"]
+    classes = templates["points"][labels], templates["points"][~labels]
     nearest = [nearest_distances(features, points, parameters.neighbours) for points in classes]
     reach = np.sort(np.concatenate(nearest, axis=1), axis=1)[:, : parameters.neighbours][:, -1:]
     votes = []

@@ -9,7 +9,7 @@ class GmmParameters(ParameterGroup):
 
     components: int = parameter(64, paper=64, ge=1, le=512, help="Gaussians in each speaker's mixture.")
     variance_floor: float = parameter(
-        0.01,
+        0.1,
         paper=0.001,
         printed=False,
         ge=1e-6,

@@ -24,7 +24,7 @@ class Background:
     noises: Sequence[Floats]
 
     def in_noise(self, speech: Floats, snr_db: float, random: np.random.Generator) -> Mixture:
-        noise = self.noises[random.integers(len(self.noises))]
+        noise = self.noises[int(random.integers(len(self.noises)))]
         return mix(speech, noise, snr_db=snr_db, seed=int(random.integers(1 << 30)))
 
 

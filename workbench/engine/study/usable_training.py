@@ -1,14 +1,13 @@
 """Templates for the usable-speech k-NN (Iyer et al., sections 3 and 4.1)."""
 
 import numpy as np
+from sklearn.metrics import pairwise_distances_argmin
 
-from workbench.engine.analysis.blocks import split_into_blocks
-from workbench.engine.analysis.usable import nearest_distances, usable_truth
+from workbench.engine.analysis.usable import usable_truth
 from workbench.engine.arrays import Flags, Floats
 from workbench.engine.progress import Progress, part_of, steps
 from workbench.engine.speakers.families import VQ
 from workbench.engine.speakers.setup import Setup
-from workbench.engine.speakers.vq import fit_codebook
 from workbench.engine.study.background import Background
 
 TEMPLATES = 2048
@@ -27,7 +26,8 @@ def label_frames(background: Background, setup: Setup, progress: Progress) -> tu
     models = [VQ.enrol([setup.analyse(head)]) for (head, _), _ in steps(halves, part_of(progress, 0, 0.5))]
     features, labels = [], []
     for (own, (_, tail)), _ in steps(list(enumerate(halves)), part_of(progress, 0.5, 1)):
-        for signal in (tail, *(background.in_noise(tail, snr_db, random) for snr_db in _SNRS_DB)):
+        mixtures = [background.in_noise(tail, snr_db, random)[:] for snr_db in _SNRS_DB]
+        for signal in (tail, *mixtures):
             analysis = setup.analyse(signal)
             frames, audible = analysis.frames, analysis.audible(analysis.frames)
             rivals = random.choice(np.delete(np.arange(len(models)), own), _RIVALS, replace=False)
@@ -38,8 +38,12 @@ def label_frames(background: Background, setup: Setup, progress: Progress) -> tu
 
 
 def train_usable_knn(background: Background, setup: Setup, progress: Progress) -> None:
+    """A template's own label is close to a coin toss, so it also gets a pooled one: whether the training
+    frames nearest to it are usable more often than frames are in general.
+    """
     features, labels = label_frames(background, setup, progress)
     chosen = np.random.default_rng(0).permutation(len(features))[:TEMPLATES]
-    templates, usable = features[chosen], labels[chosen, 0]
-    arrays = {"usable": templates[usable], "unusable": templates[~usable]}
+    nearest = pairwise_distances_argmin(features, features[chosen])
+    surplus = np.bincount(nearest, labels.mean(axis=1) - labels.mean(), minlength=len(chosen))
+    arrays = {"points": features[chosen], "own_labels": labels[chosen, 0], "pooled_labels": surplus > 0}
     setup.models.save("usable_knn", arrays, setup.parameters.lpcc)
