@@ -154,22 +154,25 @@ def identify(
     from workbench.engine.audio.writing import audio_digest
     from workbench.engine.processes import DEFAULT_JOBS
     from workbench.engine.speakers import decision
-    from workbench.engine.speakers.methods import DEFAULT_METHOD
+    from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
     from workbench.engine.storage.rosters import load_roster
     from workbench.engine.storage.session import Session
     from workbench.engine.storage.state import Stretch
 
-    session, method_name = Session(session_path), method or DEFAULT_METHOD
+    session, chosen = Session(session_path), method_named(method or DEFAULT_METHOD)
     contents = session.contents()
     if not contents.speakers:
         raise WorkbenchError(f"No one is enrolled in {session_path}. Use `workbench enrol` first.")
     setup = _setup(_tuning(contents.tuning, preset, changes), models)
-    with _progress_bar("Training speaker models") as progress:
-        roster = load_roster(session, setup, method=method_name, jobs=DEFAULT_JOBS, progress=progress)
+    roster = None
 
     def identify_file(path: Path, _: Progress) -> None:
+        nonlocal roster
         samples = read_audio(path)
-        result = decision.identify(setup.analyse(samples), roster, method=method_name)
+        if roster is None:  # only now, so that a bad file is refused before any training
+            with _progress_bar("Training speaker models") as progress:
+                roster = load_roster(session, setup, method=chosen.name, jobs=DEFAULT_JOBS, progress=progress)
+        result = decision.identify(setup.analyse(samples), roster, method=chosen.name)
         enrolled = bool(contents.enrolled_from(Stretch(audio_digest(samples), 0, len(samples))))
         print((_as_json if as_json else _as_text)(path, result, enrolled), flush=True)
 

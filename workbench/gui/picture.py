@@ -83,7 +83,7 @@ def draw_picture(analysed: Analysed, visible_s: tuple[float, float]) -> Picture:
         mixture=None if analysis.signal is analysed.clean else _waveform(analysis.signal, start_s, stop_s),
         top_db=analysed.top_db,
         spectrogram=_image(decibels(power), analysed.top_db),
-        harmonics=harmonics and _harmonic_image(harmonics, analysed.top_db),
+        harmonics=_harmonic_image(harmonics, analysed.top_db) if harmonics else None,
         tracks=tracks,
     )
 
@@ -106,7 +106,8 @@ def _waveform(signal: Signal, start_s: float, stop_s: float) -> Trace:
 
 
 def _shades(levels_db: Floats, top_db: float) -> Image:
-    return (((levels_db - top_db) / DYNAMIC_RANGE_DB + 1).clip(0, 1) * 255).astype(np.uint8)
+    share: Floats = (levels_db - top_db) / DYNAMIC_RANGE_DB + 1
+    return np.rint(share.clip(0, 1) * 255).astype(np.uint8)
 
 
 def _image(levels_db: Floats, top_db: float) -> Image:

@@ -35,9 +35,10 @@ class Table(QTreeWidget):
     """Rows without a header, which says what to do next while it is empty."""
 
     def __init__(self, name: str, *, columns: int, stretched: Sequence[int] = (0,), hint: str = "") -> None:
-        super().__init__(
-            columnCount=columns, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True
-        )
+        super().__init__(columnCount=columns)
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
         self.setAccessibleName(name)
         self._hint = hint
         self.header().setStretchLastSection(False)

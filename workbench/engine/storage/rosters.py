@@ -31,7 +31,8 @@ def read_takes(
     paths: Mapping[str, Sequence[Path]], *, progress: Progress = ignore_progress
 ) -> dict[str, list[NewSound]]:
     takes: dict[str, list[NewSound]] = {}
-    for (name, path), step in steps([(name, path) for name in paths for path in paths[name]], progress):
+    entries = [(name, path) for name, own_paths in paths.items() for path in own_paths]
+    for (name, path), step in steps(entries, progress):
         takes.setdefault(name, []).append(NewSound(path.stem, read_audio(path, progress=step)))
     return takes
 

@@ -115,8 +115,8 @@ class Session:
         with self._changing() as database:
             database.execute(f"DELETE FROM {table} WHERE id = ?", (id,))
             database.execute(
-                "DELETE FROM audio WHERE digest NOT IN"
-                " (SELECT digest FROM takes UNION SELECT digest FROM recordings UNION SELECT digest FROM noises)"
+                "DELETE FROM audio WHERE digest NOT IN (SELECT digest FROM takes"
+                " UNION SELECT digest FROM recordings UNION SELECT digest FROM noises)"
             )
 
     def copy_to(self, path: Path) -> "Session":

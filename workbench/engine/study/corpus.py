@@ -76,14 +76,17 @@ def _manifest_entries(manifest: Path) -> Iterator[tuple[str, Path]]:
     try:
         header_line, separator, header = _find_header(manifest, lines)
         rows = csv.reader(lines[header_line:], delimiter=separator, skipinitialspace=True)
+        lines_read = 0
         for row in rows:
-            where = f"{manifest}, line {header_line + rows.line_num}"
+            where, lines_read = f"{manifest}, line {header_line + lines_read + 1}", rows.line_num
             cells = [cell.strip() for cell in row] + [""] * len(header)
             path, speaker = (cells[header.index(column)] for column in _COLUMNS)
             if not (path or speaker) or (path.lower(), speaker.lower()) == _COLUMNS:
                 continue
             if any(cells[len(header) :]):
                 raise WorkbenchError(f"{where}: more cells than columns. Quote any that holds '{separator}'.")
+            if "\n" in path + speaker:
+                raise WorkbenchError(f"{where}: a quotation mark is not closed.")
             if not (path and speaker):
                 raise WorkbenchError(f"{where}: the {'speaker' if path else 'path'} is missing.")
             yield speaker, manifest.parent / path.replace("\\", "/")

@@ -58,8 +58,9 @@ class SpeakersPanel(ListPanel[Speaker]):
         from_recording.setEnabled(self._document.recording is not None)
         selected = self._document.contents.view.selection_s is not None
         from_recording.setText("Enrol the &Selection…" if selected else "Enrol thi&s Recording…")
-        for control in (*self.edit_actions, self.delete_button):
-            control.setEnabled(self.current is not None)
+        for action in self.edit_actions:
+            action.setEnabled(self.current is not None)
+        self.delete_button.setEnabled(self.current is not None)
 
     def _ask_name(self, suggested: str) -> str | None:
         known = [speaker.name for speaker in self._document.contents.speakers]

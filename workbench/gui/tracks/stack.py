@@ -10,6 +10,7 @@ from workbench.gui.document import Document
 from workbench.gui.results import Results
 from workbench.gui.theme import Theme
 from workbench.gui.tracks.navigation import Overview, Ruler
+from workbench.gui.tracks.plot import TimePlot
 from workbench.gui.tracks.reliability import ReliabilityTrack, UsableTrack
 from workbench.gui.tracks.spectral import FrequencyTrack, HarmonicsTrack, SpectrogramTrack
 from workbench.gui.tracks.track import Track
@@ -59,7 +60,8 @@ class TrackStack(QWidget):
         self._draw()
 
     def _restyle(self) -> None:
-        for view in (self.overview, self.ruler, *self.tracks.values()):
+        views: list[TimePlot | Track] = [self.overview, self.ruler, *self.tracks.values()]
+        for view in views:
             view.restyle(self._theme.colours)
 
     def _draw(self) -> None:
