@@ -1,0 +1,80 @@
+import os
+import sys
+from functools import cache
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before numpy loads
+if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+import pytest
+import soundfile
+from hypothesis import settings
+
+from benchmarks.corpus import CORPUS
+from workbench.engine.files import SAMPLE_SESSIONS
+from workbench.engine.speakers.setup import load_setup
+from workbench.engine.storage.session import Session
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+SAMPLE = SAMPLE_SESSIONS / "Voices in babble.workbench"
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path_factory, monkeypatch):
+    """No test touches the user's own sessions or preferences."""
+    folder = tmp_path_factory.mktemp("data")
+    monkeypatch.setenv("WORKBENCH_DATA", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not (CORPUS / "enrol.csv").exists():
+        pytest.skip("the benchmark corpus is not here")
+    return CORPUS
+
+
+@pytest.fixture(scope="session")
+def default_setup():
+    return load_setup()
+
+
+@pytest.fixture(scope="session")
+def spoken():
+    """`spoken("Alto")` gives a sample voice's takes, and `spoken("Alto", new=True)` another sentence."""
+    session = Session(SAMPLE)
+    contents = session.contents()
+
+    @cache
+    def samples(name, new=False):
+        if new:
+            return next(session.samples(each) for each in contents.recordings if each.name.startswith(name))
+        return [
+            session.samples(take) for each in contents.speakers if each.name == name for take in each.takes
+        ]
+
+    return samples
+
+
+@pytest.fixture
+def wav(tmp_path):
+    """Writes samples under the test's folder, and gives the path."""
+
+    def write(name, samples, rate=16_000, subtype="FLOAT", **options):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        soundfile.write(path, samples, rate, subtype, **options)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def people(tmp_path, wav, spoken):
+    """A corpus folder of three speakers."""
+    for name in ("Alto", "Bass", "Soprano"):
+        for number, take in enumerate(spoken(name)):
+            wav(f"people/{name}/{number}.wav", take)
+    return tmp_path / "people"

@@ -1,0 +1,172 @@
+import shutil
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.conftest import SAMPLE
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.speakers.setup import load_setup
+from workbench.engine.storage import rosters
+from workbench.engine.storage.rosters import load_roster
+from workbench.engine.storage.session import Session
+from workbench.engine.storage.state import About, Mix, NewSound, Stretch, Tuning, View
+
+FORMATS = Path(__file__).parent / "formats"
+RAMP = np.arange(-400, 400, dtype=np.float32) / 32768
+
+
+@pytest.fixture
+def session(tmp_path):
+    return Session(tmp_path / "a ?#% 话者.workbench", create=True)
+
+
+def execute(path, statement):
+    with closing(sqlite3.connect(path)) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def fill(session):
+    recording = NewSound("talk", RAMP / 3)
+    cut = NewSound("cut", recording.samples[100:500], Stretch(recording.digest, 100, 500))
+    session.add_takes(
+        {"007": [NewSound("one", RAMP), cut], "Zoë'); DROP TABLE takes;--": [NewSound("two", -RAMP)]}
+    )
+    session.save(
+        Mix(noise=session.add_sound("noises", NewSound("fan", RAMP * 2)), snr_db=-2.5, seed=7),
+        Tuning(preset="paper", changes={"harmonics.count": 12}),
+        View(
+            recording=session.add_sound("recordings", recording),
+            method="vq",
+            visible_s=(0.01, 0.04),
+            selection_s=(0.02, 0.03),
+            cursor_s=0.025,
+        ),
+        About(notice="A test"),
+    )
+
+
+def assert_whole(session):
+    contents = session.contents()
+    assert [speaker.name for speaker in contents.speakers] == ["007", "Zoë'); DROP TABLE takes;--"]
+    takes = [take for speaker in contents.speakers for take in speaker.takes]
+    sounds = {
+        sound.name: session.samples(sound).tolist()
+        for sound in (*takes, *contents.recordings, *contents.noises)
+    }
+    expected = {"one": RAMP, "cut": RAMP[100:500] / 3, "two": -RAMP, "talk": RAMP / 3, "fan": RAMP * 2}
+    assert sounds == {name: samples.tolist() for name, samples in expected.items()}
+    assert takes[1].origin == Stretch(contents.recordings[0].digest, 100, 500)
+    assert contents.mix == Mix(noise=contents.noises[0].id, snr_db=-2.5, seed=7)
+    assert load_setup(contents.tuning.preset, contents.tuning.changes).parameters.harmonics.count == 12
+    assert contents.tuning.preset == "paper"
+    assert contents.view == View(
+        recording=1, method="vq", visible_s=(0.01, 0.04), selection_s=(0.02, 0.03), cursor_s=0.025
+    )
+    assert contents.about.notice == "A test"
+
+
+def test_everything_saved_comes_back_and_copies_whole(session, tmp_path):
+    fill(session)
+    assert_whole(Session(session.path))
+    assert_whole(session.copy_to(tmp_path / "copy.workbench"))
+
+
+@pytest.mark.parametrize("path", sorted(FORMATS.iterdir()), ids=lambda path: path.stem)
+def test_a_file_of_each_released_format_opens_whole(path, tmp_path):
+    assert_whole(Session(shutil.copy(path, tmp_path)))
+
+
+def test_enrolled_audio_is_recognised_only_where_it_overlaps(session):
+    fill(session)
+    contents = session.contents()
+    digest = contents.recordings[0].digest
+    assert contents.enrolled_from(Stretch(digest, 499, 800)) == ("007",)
+    assert contents.enrolled_from(Stretch(digest, 500, 800)) == ()
+
+
+def test_the_same_take_is_added_once(session):
+    assert [session.add_takes({name: [NewSound("one", RAMP)]}) for name in ("Zoë", " Zoe\u0308")] == [1, 0]
+
+
+def test_deleting_a_speaker_erases_their_audio_and_name_but_not_shared_audio(session):
+    private = np.random.default_rng(0).normal(size=5000).astype(np.float32)
+    session.add_sound("recordings", NewSound("kept", RAMP))
+    session.add_takes({"Private person": [NewSound("a", private), NewSound("b", RAMP)]})
+    traces = (private[2000:2010].tobytes(), b"Private person")
+    assert all(trace in session.path.read_bytes() for trace in traces)
+    session.delete("speakers", session.contents().speakers[0].id)
+    assert not any(trace in session.path.read_bytes() for trace in traces)
+    assert np.array_equal(session.samples(session.contents().recordings[0]), RAMP)
+
+
+def test_two_writers_lose_nothing(session):
+    with ThreadPoolExecutor(4) as threads:
+        list(
+            threads.map(
+                lambda n: Session(session.path).add_takes({f"p{n}": [NewSound("", RAMP * n)]}), range(12)
+            )
+        )
+    assert len(session.contents().speakers) == 12
+
+
+def test_changing_a_sample_changes_a_copy_in_the_data_folder(data_folder):
+    installed, session = SAMPLE.read_bytes(), Session(SAMPLE)
+    load_roster(session, load_setup(), method="vq")
+    assert session.path == SAMPLE
+    session.save(Mix(noise="hum"))
+    assert session.path.is_relative_to(data_folder)
+    assert session.contents().mix.noise == "hum"
+    assert len(session.contents().speakers) >= 6
+    assert SAMPLE.read_bytes() == installed
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda path: execute(path, "PRAGMA user_version = 99"), "newer"),
+        (lambda path: execute(path, "PRAGMA application_id = 1"), "not a workbench session"),
+        (lambda path: path.write_text("path,speaker\n" * 50), "not a workbench session"),
+        (lambda path: path.write_bytes(path.read_bytes()[:9000]), "damaged"),
+        (lambda path: execute(path, "UPDATE settings SET json = '{'"), "damaged"),
+    ],
+)
+def test_a_bad_file_is_explained_and_left_alone(session, spoil, cause):
+    fill(session)
+    spoil(session.path)
+    before = session.path.read_bytes()
+    with pytest.raises(WorkbenchError, match=cause):
+        Session(session.path, create=True).contents()
+    assert session.path.read_bytes() == before
+
+
+def test_damaged_audio_is_never_analysed(session):
+    fill(session)
+    execute(session.path, "UPDATE audio SET encoded = substr(encoded, 1, length(encoded) - 40)")
+    with pytest.raises(WorkbenchError, match=r"'talk'.*damaged"):
+        session.samples(session.contents().recordings[0])
+
+
+def test_models_are_rebuilt_exactly_when_what_they_depend_on_changes(session, spoken, monkeypatch):
+    read, samples = [], session.samples
+    monkeypatch.setattr(session, "samples", lambda take: read.append(take.name) or samples(take))
+
+    def retrained(**changes):
+        read.clear()
+        load_roster(session, load_setup(changes=changes), method="vq")
+        return set(read)
+
+    session.add_takes({name: [NewSound(name, spoken(name)[0])] for name in ("Alto", "Bass")})
+    assert retrained() == {"Alto", "Bass"}
+    assert retrained() == set()
+    assert retrained(**{"harmonics.count": 5}) == set()
+    session.add_takes({"Bass": [NewSound("Bass", spoken("Bass")[1])]})
+    assert retrained() == {"Bass"}
+    execute(session.path, "UPDATE models SET arrays = x'00' WHERE speaker = 1")
+    assert retrained() == {"Alto"}
+    monkeypatch.setattr(rosters, "_code_digest", lambda: "another release")
+    assert retrained() == {"Alto", "Bass"}
+    assert retrained(**{"vq.codewords": 8}) == {"Alto", "Bass"}

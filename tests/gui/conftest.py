@@ -1,0 +1,117 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, QPointF, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from tests.conftest import SAMPLE
+from workbench.gui.window import MainWindow
+
+
+class Driver:
+    """Works a real window as a user would."""
+
+    def __init__(self, qtbot, file):
+        self.qtbot = qtbot
+        self.window = MainWindow()
+        self.document, self.results = self.window.document, self.window.results
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.window.start(file)
+        qtbot.waitExposed(self.window)
+        self.settle()
+
+    def settle(self):
+        self.qtbot.waitUntil(
+            lambda: not (self.document.changes.running or self.results.busy), timeout=120_000
+        )
+
+    def menu(self, text, answer=None):
+        """Trigger a menu entry. `answer` fills in the dialog that it opens."""
+        actions = [action for menu in self.window.menuBar().actions() for action in _leaves(menu)]
+        (action,) = (each for each in actions if each.text().replace("&", "") == text)
+        assert action.isEnabled()
+        self.answering(action.trigger, *([answer] if callable(answer) else answer or []))
+
+    def answering(self, act, *answers):
+        waiting, timer = list(answers), QTimer(interval=20)
+
+        def answer_next():
+            if waiting and (dialog := QApplication.activeModalWidget()):
+                waiting.pop(0)(dialog)
+
+        timer.timeout.connect(answer_next)
+        timer.start()
+        act()
+        timer.stop()
+        assert not waiting
+        self.settle()
+
+    def pixel(self, plot, time_s, height=None):
+        height = sum(plot.box.viewRange()[1]) / 2 if height is None else height
+        return plot.mapFromScene(plot.box.mapViewToScene(QPointF(time_s, height)))
+
+    @property
+    def headline(self):
+        return self.window.identification.headline.text()
+
+    @property
+    def ranking(self):
+        return names_in(self.window.identification.ranking)
+
+
+def _leaves(action):
+    return (
+        [leaf for child in action.menu().actions() for leaf in _leaves(child)] if action.menu() else [action]
+    )
+
+
+def names_in(table):
+    return [table.topLevelItem(row).text(0) for row in range(table.topLevelItemCount())]
+
+
+def picking(*paths):
+    def pick(dialog):
+        assert isinstance(dialog, QFileDialog)
+        dialog.setDirectory(str(paths[0].parent))
+        names = " ".join(f'"{path.name}"' for path in paths) if len(paths) > 1 else paths[0].name
+        dialog.findChild(object, "fileNameEdit").setText(names)
+        dialog.accept()
+
+    return pick
+
+
+def naming(name):
+    def type_name(dialog):
+        dialog.setTextValue(name)
+        dialog.accept()
+
+    return type_name
+
+
+@pytest.fixture
+def start(qtbot):
+    """Starts windows, and checks that closing them leaves no thread behind."""
+    drivers = []
+    gc.disable()  # as in the app: a collection on a worker thread can destroy Qt objects there
+    yield lambda file=None: drivers.append(Driver(qtbot, file)) or drivers[-1]
+    for driver in drivers:
+        driver.window.close()
+        driver.window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    drivers.clear()
+    gc.collect()
+    gc.enable()
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("lane")]
+
+
+@pytest.fixture
+def sample(start):
+    return start(SAMPLE)
+
+
+@pytest.fixture
+def empty(sample):
+    sample.menu("New Session")
+    return sample

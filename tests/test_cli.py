@@ -1,0 +1,192 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from tests.conftest import SAMPLE
+from tests.voices import harmonic_tone
+from workbench.cli import main
+from workbench.engine.speakers.methods import METHODS
+from workbench.engine.storage.session import Session
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*arguments):
+        assert main([str(argument) for argument in arguments]) == 0
+        return capsys.readouterr().out
+
+    return command
+
+
+@pytest.fixture
+def fail(capsys):
+    """Runs a command that must fail with one line, and gives that line."""
+
+    def command(*arguments):
+        assert main([str(argument) for argument in arguments]) != 0
+        (line,) = capsys.readouterr().err.splitlines()
+        return line
+
+    return command
+
+
+def rows_of(path):
+    with path.open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_mix_writes_unclipped_float_wav_at_the_snr(run, wav, spoken, tmp_path):
+    speech, out = spoken("Alto", new=True), tmp_path / "new folder/mixed.wav"
+    assert "SNR -25.00 dB" in run(
+        "mix", wav("a.wav", speech), "--noise", "Pink", "--snr", "-25", "--out", out
+    )
+    mixed = soundfile.read(out)[0]
+    assert np.abs(mixed).max() > 1
+    assert 10 * np.log10(speech.var() / (mixed - speech).var()) == pytest.approx(-25, abs=0.01)
+
+
+def test_mix_overwrites_no_input_and_refuses_a_silent_noise(fail, wav, spoken, tmp_path):
+    speech, silence = wav("a.wav", spoken("Alto", new=True)), wav("quiet.wav", np.zeros(9000))
+    assert "also an input" in fail("mix", speech, "--noise", "white", "--snr", 0, "--out", speech)
+    assert "quiet.wav is silent" in fail(
+        "mix", speech, "--noise", silence, "--snr", 0, "--out", tmp_path / "o.wav"
+    )
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.wav", "quiet.wav"]
+
+
+def test_analyse_writes_a_row_for_each_frame_and_keeps_namesakes_apart(run, wav, tmp_path):
+    f0s_hz = {"in/x/take.wav": 120, "in/y/take.wav": 180, "in/y/take.aiff": 210, "in/y/other.wav": 240}
+    paths = [
+        wav(name, harmonic_tone(f0, 0.1 / np.arange(1, 11), np.zeros(10))) for name, f0 in f0s_hz.items()
+    ]
+    run("analyse", *paths, "--out-dir", tmp_path / "out")
+    for name, f0_hz in zip(("x/take", "y/take.wav", "y/take.aiff", "other"), f0s_hz.values(), strict=True):
+        rows = rows_of(tmp_path / f"out/{name}.csv")
+        assert [row["time_s"] for row in rows] == [f"{frame / 100:.2f}" for frame in range(100)]
+        assert float(rows[50]["f0_hz"]) == pytest.approx(f0_hz, rel=0.005)
+        assert rows[50]["voiced"] == "1"
+        assert {row["usable_knn"] for row in rows} <= {"0", "1"}
+        assert 0 <= float(rows[50]["cm"]) <= float(rows[50]["f0_weight"]) <= 1
+
+
+def test_enrol_then_identify_by_every_method(run, people, wav, spoken, tmp_path):
+    session, new = tmp_path / "s.workbench", wav("new.wav", spoken("Bass", new=True))
+    assert "takes added: 15; speakers enrolled: 3" in run("enrol", session, people)
+    assert "takes added: 0" in run("enrol", session, people)
+    assert "identified as Bass" in run("identify", session, new)
+    for method in METHODS:
+        output = run("identify", session, new, people / "Alto/0.wav", "--method", method, "--json")
+        fresh, enrolled = map(json.loads, output.splitlines())
+        scores = [entry["score"] for entry in fresh["ranking"]]
+        assert (fresh["file"], fresh["ranking"][0]["speaker"]) == (str(new), "Bass")
+        assert len(scores) == 3
+        assert scores == sorted(scores, reverse=True)
+        assert (enrolled["decision"], enrolled["speaker"]) == ("identified", "Alto")
+        assert (fresh["enrolled_audio"], enrolled["enrolled_audio"]) == (False, True)
+
+
+def test_a_session_keeps_the_tuning_that_it_was_enrolled_with(run, people, tmp_path):
+    run("enrol", tmp_path / "s", people, "--preset", "paper", "--set", "vq.codewords=16")
+    identify = ("identify", tmp_path / "s", people / "Alto/0.wav", "--method", "vq", "--json")
+    assert run(*identify) == run(*identify, "--preset", "paper", "--set", "vq.codewords=16")
+    assert run(*identify) != run(*identify, "--preset", "paper")
+
+
+@pytest.fixture(params=["missing", "empty", "silent", "too short", "no audio", "NaN"])
+def bad_audio(request, wav, spoken, tmp_path):
+    path, speech = tmp_path / "bad.wav", spoken("Alto", new=True)
+    samples = {"silent": speech * 0, "too short": speech[9000:9100], "NaN": np.append(speech, np.nan)}
+    if request.param in samples:
+        wav(path.name, samples[request.param])
+    elif request.param != "missing":
+        path.write_text("some words\n" * 99 * (request.param == "no audio"))
+    return path, request.param.replace("missing", "does not exist")
+
+
+def test_bad_audio_gets_one_line_and_changes_nothing(fail, bad_audio, people, tmp_path):
+    bad, cause = bad_audio
+    manifest, kept, out = (
+        tmp_path / "m.csv",
+        Session(SAMPLE).copy_to(tmp_path / "kept").path,
+        tmp_path / "out",
+    )
+    manifest.write_text("path,speaker\npeople/Bass/0.wav,new\nbad.wav,new\n")
+    before = kept.read_bytes()
+    for arguments in (
+        ("mix", bad, "--noise", "white", "--snr", 0, "--out", out / "m.wav"),
+        ("analyse", bad, "--out-dir", out),
+        ("enrol", out, manifest),
+        ("enrol", kept, manifest),
+        ("identify", kept, bad),
+    ):
+        line = fail(*arguments)
+        assert "bad.wav" in line
+        assert cause in line.replace(str(tmp_path), "")
+    assert not out.exists()
+    assert kept.read_bytes() == before
+
+
+@pytest.mark.parametrize("kind", ["a word", "hiss"])
+def test_too_little_speech_is_not_enrolled(fail, wav, spoken, people, tmp_path, kind):
+    hiss = np.random.default_rng(0).normal(0, 0.1, 160_000)
+    wav("people/brief/0.wav", hiss if kind == "hiss" else spoken("Alto", new=True)[:8000])
+    assert "Too little speech to enrol brief" in fail("enrol", tmp_path / "s", people)
+    assert not (tmp_path / "s").exists()
+
+
+def test_one_bad_file_does_not_stop_a_batch(fail, wav, spoken, tmp_path):
+    fail("analyse", tmp_path / "gone.wav", wav("good.wav", spoken("Alto", new=True)), "--out-dir", tmp_path)
+    assert (tmp_path / "good.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--method", "magic"], "no method 'magic'"),
+        (["--preset", "best"], "no preset 'best'"),
+        (["--set", "harmonic.count=3"], "Did you mean harmonics.count?"),
+        (
+            ["--set", "harmonics.count=0"],
+            "Cannot set harmonics.count: it should be greater than or equal to 1",
+        ),
+        (["--set", "harmonics.count"], "NAME=VALUE"),
+        (["--models", "nowhere"], "nowhere holds no models"),
+        (["--frobnicate"], "--frobnicate"),
+    ],
+)
+def test_bad_options_name_the_cause(fail, options, cause):
+    assert cause in fail("identify", SAMPLE, "a.wav", *options)
+
+
+def test_identify_loads_neither_qt_nor_the_slow_libraries(wav, spoken):
+    script = (
+        "import sys; from workbench.cli import main; main(sys.argv[1:]);"
+        "print(sorted({'PySide6', 'sklearn', 'scipy.signal', 'av'} & set(sys.modules)))"
+    )
+    command = [sys.executable, "-c", script, "identify", SAMPLE, wav("a.wav", spoken("Tenor", new=True))]
+    result, loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert "identified as Tenor" in result
+    assert loaded == "[]"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_without_a_display_the_window_says_so():
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    ended = subprocess.run(
+        [sys.executable, "-m", "workbench"], env=environment, capture_output=True, text=True
+    )
+    assert ended.returncode == 1
+    (line,) = ended.stderr.splitlines()
+    assert "no display" in line
+
+
+def test_the_manuals_parameter_table_is_current(run):
+    assert run("parameters") in (Path(__file__).parents[1] / "docs/parameters.md").read_text(encoding="utf-8")
