@@ -12,6 +12,7 @@ from workbench.engine.analysis.pitch.prefest import fit_f0_pdf
 from workbench.engine.analysis.pitch.refinement import refine
 from workbench.engine.analysis.pitch.spectrum import magnitude_spectra
 from workbench.engine.analysis.pitch.tracking import frames_needed, track
+from workbench.engine.analysis.pitch.voicing import is_voiced
 from workbench.engine.arrays import Flags, Floats, Ints
 from workbench.engine.audio.signal import Signal
 
@@ -42,10 +43,10 @@ def track_pitch(signal: Signal, frames: range, parameters: PitchParameters) -> P
     belief = track(pdf, levels, frames, parameters) if parameters.tracking else pdf
     best_hz = candidate_f0s_hz(parameters)[belief.argmax(axis=1)]  # Eq. 5
     f0_hz = refine(best_hz, peaks.of_rows(rows), parameters)
-    weight = _mass_near(pdf[rows.start : rows.stop], f0_hz, parameters)
-    loudness = levels.loudness[rows.start : rows.stop]
-    voicing_score = weight * loudness**parameters.voicing_loudness_exponent
-    return Pitch(f0_hz, weight, voicing_score > parameters.voicing_threshold)
+    span = _span_around(f0_hz, pdf.shape[1], parameters)
+    weight = np.minimum(np.vecdot(pdf[rows.start : rows.stop], span), 1)
+    certainty = np.vecdot(belief, span)
+    return Pitch(f0_hz, weight, is_voiced(weight, certainty, levels.of_rows(rows), parameters))
 
 
 def f0_pdf(signal: Signal, frames: range, parameters: PitchParameters) -> Floats:
@@ -67,11 +68,10 @@ def _analyse(signal: Signal, wanted: Ints, parameters: PitchParameters) -> tuple
     return peaks, fit_f0_pdf(peaks, len(wanted), parameters), levels
 
 
-def _mass_near(pdf: Floats, f0_hz: Floats, parameters: PitchParameters) -> Floats:
-    """The mass within `weight_span_cents` of each F0. A candidate on the span's edge counts in part."""
+def _span_around(f0_hz: Floats, candidate_count: int, parameters: PitchParameters) -> Floats:
+    """How much of each candidate's step lies within `weight_span_cents` of F0: (frames, candidates)."""
     step_cents = parameters.candidate_step_cents
     position = np.log2(f0_hz / parameters.lowest_f0_hz) * (CENTS_PER_OCTAVE / step_cents)
-    steps_away = np.abs(np.arange(pdf.shape[1], dtype=np.float32) - position[:, None])
-    share = np.clip(parameters.weight_span_cents / step_cents + 0.5 - steps_away, 0, 1)
-    mass: Floats = np.vecdot(pdf, share)
-    return np.minimum(mass, 1)
+    steps_away = np.abs(np.arange(candidate_count, dtype=np.float32) - position[:, None])
+    share: Floats = np.clip(parameters.weight_span_cents / step_cents + 0.5 - steps_away, 0, 1)
+    return share

@@ -22,6 +22,9 @@ class Levels:
     clearance: Floats
     """Against the quietest recent frame that is not digital silence: 1 or more."""
 
+    def of_rows(self, rows: range) -> "Levels":
+        return Levels(self.loudness[rows.start : rows.stop], self.clearance[rows.start : rows.stop])
+
 
 def relative_levels(magnitudes: Floats, heard: Ints, wanted: Ints, parameters: PitchParameters) -> Levels:
     """The levels of the `wanted` frames, from spectra of those frames with their history, `heard`."""

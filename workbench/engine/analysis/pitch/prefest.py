@@ -5,11 +5,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from workbench.engine.analysis.pitch.parameters import CENTS_PER_OCTAVE, PitchParameters, candidate_f0s_hz
+from workbench.engine.analysis.pitch.parameters import (
+    CENTS_PER_OCTAVE,
+    PitchParameters,
+    band_corners_hz,
+    candidate_f0s_hz,
+)
 from workbench.engine.analysis.pitch.peaks import Peaks
 from workbench.engine.arrays import Floats
 
-_CELL_WIDTH = 1.25  # in standard deviations of a harmonic
+_CELL_WIDTH = 1.4  # in standard deviations of a harmonic
 _NEGLIGIBLE = 1e-12  # keeps quotients finite, and products clear of slow subnormal numbers
 
 
@@ -79,7 +84,7 @@ def _observed_pdf(peaks: Peaks, frame_count: int, band_pass: Floats, parameters:
 
 @lru_cache(maxsize=8)
 def _mixture(parameters: PitchParameters) -> _Mixture:
-    dense_hz = np.geomspace(0.01, parameters.band_stop_hz, 4096)
+    dense_hz = np.geomspace(0.01, band_corners_hz(parameters)[-1], 4096)
     dense_positions = _cell_position(dense_hz, parameters)
     cells = np.arange(int(dense_positions[-1]) + 2)
     cell_hz = np.interp(cells, dense_positions, dense_hz)
@@ -104,12 +109,7 @@ def _mixture(parameters: PitchParameters) -> _Mixture:
 
 def _band_pass(frequency_hz: Floats, parameters: PitchParameters) -> Floats:
     """BPF(x) of Eq. 1: a trapezoid whose upper slope may sag as a power of frequency."""
-    corners_hz = [
-        parameters.band_start_hz,
-        parameters.band_flat_from_hz,
-        parameters.band_flat_to_hz,
-        parameters.band_stop_hz,
-    ]
-    sag = np.minimum(parameters.band_flat_to_hz / frequency_hz, 1) ** parameters.band_fall_exponent
-    trapezoid: Floats = np.interp(frequency_hz, corners_hz, [0, 1, 1, 0])
-    return trapezoid * sag
+    corners_hz = band_corners_hz(parameters)
+    sag = np.minimum(corners_hz[2] / frequency_hz, 1) ** parameters.band_fall_exponent
+    response: Floats = np.interp(frequency_hz, corners_hz, [0, 1, 1, 0]) * sag
+    return response

@@ -14,11 +14,14 @@ from workbench.engine.arrays import Floats, Ints
 _BLOCK_FRAMES = 12
 
 _REFERENCE_STEP_CENTS = 30  # masses are compared with constants as if on this grid
+
+# Each landmark votes for the voice's range with (mass / _VOTE_MASS)⁴, times powers of its levels.
 _VOTE_MASS = 0.1
-_VOTE_LOUDNESS_EXPONENT = 2.2
-_VOTE_CLEARANCE_EXPONENT = 1.8
-_OUT_OF_RANGE = 0.02
-_STARTING_VOTES = 0.03
+_VOTE_LOUDNESS_EXPONENT = 1.5
+_VOTE_CLEARANCE_EXPONENT = 3.0
+_STARTING_VOTES = 0.8  # for every candidate, so that noise alone sets no range
+_OUT_OF_RANGE = 0.005  # the least fit, so that another voice can take over
+
 _LEAST_LOG_EVIDENCE = -30.0  # keeps products clear of slow subnormal numbers
 
 
@@ -67,9 +70,9 @@ def _log_recent_range(
     say = levels.loudness**_VOTE_LOUDNESS_EXPONENT * levels.clearance**_VOTE_CLEARANCE_EXPONENT
     sharpened = np.square(np.square(np.maximum(density[landmarks] / _VOTE_MASS, 1e-3)))
     votes = recent_sum(sharpened * say[landmarks, None], parameters.range_memory_s)
-    fit: Floats = np.maximum(votes, 0) @ _range_kernel(parameters) + _STARTING_VOTES
-    fit /= fit.max(axis=1, keepdims=True)
-    return np.log(fit + _OUT_OF_RANGE)
+    fit = np.maximum(votes, 0) @ _range_kernel(parameters) + _STARTING_VOTES
+    log_fit: Floats = np.log(fit / fit.max(axis=1, keepdims=True) + _OUT_OF_RANGE)
+    return log_fit
 
 
 def _forward(evidence: Floats, transitions: Floats) -> Floats:
@@ -96,7 +99,7 @@ def _backward(evidence: Floats, transitions: Floats, look_ahead: int) -> Floats:
 
 def _normalised(rows: Floats) -> Floats:
     """Scale each row, in place, to sum to 1."""
-    rows /= (rows @ np.ones(rows.shape[1], np.float32))[:, None]
+    rows /= np.einsum("ij->i", rows)[:, None]  # several times faster than sum() on short rows
     return rows
 
 
