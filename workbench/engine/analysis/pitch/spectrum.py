@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.fft
 
-from workbench.engine.analysis.grid import windows
+from workbench.engine.analysis.grid import HOP_SAMPLES, windows
 from workbench.engine.analysis.pitch.parameters import PitchParameters, band_corners_hz
 from workbench.engine.arrays import Floats, Ints
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, sample_count
@@ -57,9 +57,10 @@ def magnitude_spectra(signal: Signal, frame_numbers: Ints, parameters: PitchPara
     span = range(int(frame_numbers[0]), int(frame_numbers[-1]) + 1)
     stretches = windows(_Differenced(signal), span, length)
     bin_count = int(band_corners_hz(parameters)[-1] / bin_width_hz(parameters)) + 1
-    magnitudes = np.empty((len(frame_numbers), bin_count), np.float32)
+    magnitudes = np.zeros((len(frame_numbers), bin_count), np.float32)
     padded = np.zeros((_BATCH_FRAMES, _fft_length(parameters)), np.float32)
-    for start in range(0, len(frame_numbers), _BATCH_FRAMES):
+    first_audible = int(np.searchsorted(frame_numbers, -length / HOP_SAMPLES))  # history before the start
+    for start in range(first_audible, len(frame_numbers), _BATCH_FRAMES):
         rows = frame_numbers[start : start + _BATCH_FRAMES] - span.start
         batch = padded[: len(rows)]
         np.multiply(stretches[rows], taper, out=batch[:, :length])

@@ -1,7 +1,5 @@
 """The voicing decision, which PreFEst itself does not make."""
 
-import numpy as np
-
 from workbench.engine.analysis.pitch.levels import Levels
 from workbench.engine.analysis.pitch.parameters import PitchParameters
 from workbench.engine.arrays import Flags, Floats
