@@ -1,6 +1,9 @@
 import os
+import shutil
 import sys
+import tempfile
 from functools import cache
+from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before numpy loads
 if sys.platform == "linux" and not os.environ.get("DISPLAY"):
@@ -11,6 +14,7 @@ import soundfile
 from hypothesis import settings
 
 from benchmarks.corpus import CORPUS
+from benchmarks.room import Room
 from workbench.engine.files import SAMPLE_SESSIONS
 from workbench.engine.speakers.setup import load_setup
 from workbench.engine.storage.session import Session
@@ -78,3 +82,21 @@ def people(tmp_path, wav, spoken):
         for number, take in enumerate(spoken(name)):
             wav(f"people/{name}/{number}.wav", take)
     return tmp_path / "people"
+
+
+@pytest.fixture(scope="session")
+def _sound_server():
+    if not shutil.which("pulseaudio"):
+        pytest.skip("needs PulseAudio; scripts/test installs it")
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        server = Room(Path(folder))
+        patch.setenv("PULSE_SERVER", server.address)
+        yield server
+        server.close()
+
+
+@pytest.fixture
+def room(_sound_server):
+    """Real PortAudio on a virtual sound card, started again if a test stopped it."""
+    _sound_server.open()
+    return _sound_server

@@ -1,5 +1,6 @@
 """The `workbench` command. Engine imports stay inside the commands, so that `--help` is quick."""
 
+import io
 import json
 import os
 import sys
@@ -301,6 +302,8 @@ def _report(message: str) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     # The engine's matrices are small: more BLAS threads only spin, and they starve the window.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name in a script that the terminal lacks
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     commands = {command.callback.__name__ for command in app.registered_commands if command.callback}
     if not arguments or not (arguments[0] in commands or arguments[0].startswith("-")):

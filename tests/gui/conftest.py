@@ -23,8 +23,15 @@ class Driver:
         self.settle()
 
     def settle(self):
+        """Wait for all work but input and playback, which last until they are stopped."""
+        lanes = [
+            self.document.changes,
+            self.window.transport.lane,
+            self.window.roster_check.lane,
+            *self.window.guided.lanes,
+        ]
         self.qtbot.waitUntil(
-            lambda: not (self.document.changes.running or self.results.busy), timeout=120_000
+            lambda: not (self.results.busy or any(lane.running for lane in lanes)), timeout=120_000
         )
 
     def menu(self, text, answer=None):
@@ -82,6 +89,10 @@ def picking(*paths):
     return pick
 
 
+def pressing(text):
+    return lambda box: next(each for each in box.buttons() if text in each.text()).click()
+
+
 def naming(name):
     def type_name(dialog):
         dialog.setTextValue(name)
@@ -103,7 +114,7 @@ def start(qtbot):
     drivers.clear()
     gc.collect()
     gc.enable()
-    assert not [thread for thread in threading.enumerate() if thread.name.startswith("lane")]
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith(("lane", "recorder"))]
 
 
 @pytest.fixture

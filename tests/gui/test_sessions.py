@@ -10,7 +10,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from tests.conftest import SAMPLE
-from tests.gui.conftest import names_in, naming, picking
+from tests.gui.conftest import names_in, naming, picking, pressing
 from workbench.engine.speakers.methods import METHODS
 from workbench.engine.speakers.setup import all_declarations
 from workbench.engine.storage.locations import sample_sessions
@@ -26,10 +26,6 @@ def drop(driver, *paths):
     QApplication.sendEvent(driver.window.windowHandle(), QDragEnterEvent(centre, *how))
     QApplication.sendEvent(driver.window.windowHandle(), QDropEvent(centre, *how))
     driver.settle()
-
-
-def pressing(text):
-    return lambda box: next(each for each in box.buttons() if text in each.text()).click()
 
 
 def test_the_first_start_opens_a_sample_mixed_analysed_and_marked_synthetic(start):

@@ -7,7 +7,8 @@ from workbench.engine.errors import WorkbenchError
 
 def clean_name(typed: str) -> str:
     """One spelling for names that look alike: macOS folders decompose accents, and cells gain spaces."""
-    name = " ".join(unicodedata.normalize("NFC", typed).split())
+    letters = (" " if unicodedata.category(each) == "Cc" else each for each in typed)
+    name = " ".join(unicodedata.normalize("NFC", "".join(letters)).split())
     if not name:
         raise WorkbenchError("A speaker needs a name.")
     return printable(name)

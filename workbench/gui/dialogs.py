@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog, QMessageBox,
 
 from workbench.engine.audio.reading import AUDIO_SUFFIXES
 from workbench.engine.storage.locations import SESSION_SUFFIX, sessions_folder
+from workbench.engine.storage.people import delete_speaker
+from workbench.engine.storage.state import Speaker
 from workbench.gui.document import Document
 
 _AUDIO_FILTER = f"Audio ({' '.join(f'*{suffix}' for suffix in AUDIO_SUFFIXES)});;All files (*)"
@@ -37,9 +39,15 @@ def choose_session(parent: QWidget) -> Path | None:
 
 
 def choose_new_session(parent: QWidget, suggested: str) -> Path | None:
-    dialog = QFileDialog(parent, "Save Session As", str(Path.home() / suggested), _SESSION_FILTER)
+    return choose_new_file(parent, "Save Session As", suggested + SESSION_SUFFIX, _SESSION_FILTER)
+
+
+def choose_new_file(parent: QWidget, title: str, suggested: str, kinds: str) -> Path | None:
+    dialog = QFileDialog(parent, title, str(Path.home() / suggested), kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(SESSION_SUFFIX)  # here, so that the overwrite question sees the final name
+    dialog.setDefaultSuffix(
+        Path(suggested).suffix
+    )  # here, so that the overwrite question sees the final name
     return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
 
 
@@ -59,8 +67,25 @@ def ask_name(parent: QWidget, title: str, suggested: str, known: Sequence[str] =
     return dialog.textValue() if dialog.exec() else None
 
 
-def confirm_deletion(parent: QWidget, what: str) -> bool:
-    box = message_box(parent, QMessageBox.Icon.Warning, "Delete", f"Delete {what}? This cannot be undone.")
+def choose_speaker(parent: QWidget, title: str, prompt: str, speakers: Sequence[Speaker]) -> Speaker | None:
+    names = [speaker.name for speaker in speakers]
+    name, accepted = QInputDialog.getItem(parent, title, prompt, names, editable=False)
+    return speakers[names.index(name)] if accepted else None
+
+
+def delete_person(parent: QWidget, document: Document, speaker: Speaker) -> None:
+    sources = "".join(f"\n  • {sound.name}" for sound in document.contents.sources_of(speaker))
+    remaining = f"\n\nTheir takes came from these, which stay until you delete them too:{sources}" * bool(
+        sources
+    )
+    if confirm_deletion(parent, f"'{speaker.name}', with their takes and logged attempts", remaining):
+        document.change("Deleting", lambda session, _: delete_speaker(session, speaker))
+
+
+def confirm_deletion(parent: QWidget, what: str, more: str = "") -> bool:
+    box = message_box(
+        parent, QMessageBox.Icon.Warning, "Delete", f"Delete {what}? This cannot be undone.{more}"
+    )
     delete = box.addButton("Delete", QMessageBox.ButtonRole.DestructiveRole)
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.exec()

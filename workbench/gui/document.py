@@ -2,26 +2,58 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from workbench.engine.arrays import Floats
+from workbench.engine.audio.noise import generated_noise
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress, part_of
 from workbench.engine.speakers.methods import DEFAULT_METHOD, METHODS
 from workbench.engine.speakers.setup import load_setup
+from workbench.engine.speakers.turns import Turn
+from workbench.engine.storage.recorder import recover_takes
 from workbench.engine.storage.rosters import check_takes, read_takes
 from workbench.engine.storage.session import Session, SoundTable
-from workbench.engine.storage.state import Contents, NewSound, Setting, Sound, Speaker, Stretch, Tuning, View
+from workbench.engine.storage.state import (
+    Contents,
+    Mix,
+    NewSound,
+    Setting,
+    Sound,
+    Stretch,
+    Tuning,
+    View,
+)
 from workbench.gui.jobs import Lane
 
 FIRST_VISIBLE_S = 30.0
 SHORTEST_VISIBLE_S = 0.01
+LIVE_VISIBLE_S = 6.0
 _SAVE_DELAY_MS = 250
+_NO_ID = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Transient:
+    """Sound on show that is not in the session, such as the frozen last minute of live input."""
+
+    sound: NewSound
+    mixture: Floats | None = None
+    """As it was heard, which stands for as long as the mix is `mix`."""
+    mix: Mix | None = None
+    turns: tuple[Turn, ...] | None = None
+
+    @cached_property
+    def as_recording(self) -> Sound:
+        sound = self.sound
+        return Sound(_NO_ID, sound.name, sound.digest, len(sound.signal), sound.dropouts)
 
 
 class Document(QObject):
@@ -40,6 +72,11 @@ class Document(QObject):
         self.session: Session | None = None
         self.contents = Contents()
         self.setup = load_setup()
+        self.live = False
+        self.transient: Transient | None = None
+        self._attempt_id: int | None = None
+        self._samples = lru_cache(maxsize=4)(Session.samples)
+        self._shown_path: Path | None = None
         self.changes = Lane(self, newest_only=False)
         self.failed = self.changes.failed
         self._unsaved: dict[str, Setting] = {}
@@ -50,6 +87,14 @@ class Document(QObject):
 
     @property
     def recording(self) -> Sound | None:
+        """What the tracks show. Nothing, while they show live sound."""
+        if self.live:
+            return None
+        if self.transient:
+            return self.transient.as_recording
+        if attempt := next((each for each in self.contents.attempts if each.id == self._attempt_id), None):
+            # Naming the true speaker changes the attempt, but not what is on show.
+            return Sound(_NO_ID, attempt.name, attempt.digest, attempt.sample_count, attempt.dropouts)
         recordings = self.contents.recordings
         chosen = (each for each in recordings if each.id == self.contents.view.recording)
         return next(chosen, recordings[0] if recordings else None)
@@ -62,6 +107,15 @@ class Document(QObject):
         return chosen
 
     @property
+    def noise_name(self) -> str:
+        return self.noise.name if isinstance(self.noise, Sound) else self.noise or ""
+
+    @property
+    def frozen_mixture(self) -> Floats | None:
+        frozen = self.transient
+        return frozen.mixture if frozen and self.noise and frozen.mix == self.contents.mix else None
+
+    @property
     def method(self) -> str:
         saved = self.contents.view.method
         return saved if saved is not None and saved in METHODS else DEFAULT_METHOD
@@ -72,6 +126,8 @@ class Document(QObject):
 
     @property
     def visible_s(self) -> tuple[float, float]:
+        if self.live:
+            return -LIVE_VISIBLE_S, 0.0
         return self.contents.view.visible_s or (0.0, min(self.duration_s, FIRST_VISIBLE_S))
 
     @property
@@ -81,6 +137,34 @@ class Document(QObject):
             return None
         start_s, stop_s = self.contents.view.selection_s or (0, self.duration_s)
         return Stretch(self.recording.digest, round(start_s * SAMPLE_RATE_HZ), round(stop_s * SAMPLE_RATE_HZ))
+
+    # Readers take what they need now, and are called in the background
+
+    def reader(self, sound: Sound) -> Callable[[], Floats]:
+        session, transient = self.session, self.transient
+        if transient and sound is transient.as_recording:
+            return lambda: transient.sound.signal
+        return lambda: self._samples(session, sound)
+
+    def noise_reader(self) -> Callable[[], Floats] | None:
+        noise = self.noise
+        return (
+            partial(generated_noise, noise)
+            if isinstance(noise, str)
+            else self.reader(noise)
+            if noise
+            else None
+        )
+
+    def cutter(self) -> Callable[[], NewSound] | None:
+        """Gives the selection, or else the whole recording, without the noise."""
+        recording, stretch = self.recording, self.chosen_stretch
+        if recording is None or stretch is None:
+            return None
+        name, read = recording.name, self.reader(recording)
+        if selection_s := self.contents.view.selection_s:
+            name += " {:.1f}–{:.1f} s".format(*selection_s)
+        return lambda: NewSound(name, read()[stretch.start : stretch.stop], stretch)
 
     # Sessions
 
@@ -92,15 +176,19 @@ class Document(QObject):
 
     def save_as(self, path: Path) -> None:
         if session := self.session:
-            self._open(lambda: session.copy_to(path))
+            self._open(lambda: session.copy_to(path), keep_transient=True)
 
     def close(self) -> None:
         self._save_settings()
         self.changes.close()
 
-    def _open(self, connect: Callable[[], Session], recordings: Sequence[Path] = ()) -> None:
+    def _open(
+        self, connect: Callable[[], Session], recordings: Sequence[Path] = (), *, keep_transient: bool = False
+    ) -> None:
         def work(_: Progress) -> Iterator[tuple[Session, Contents]]:
             session = connect()
+            with suppress(WorkbenchError):  # a read-only session still opens
+                recover_takes(session)
             contents = session.contents()
             load_setup(contents.tuning.preset, contents.tuning.changes)
             yield session, contents
@@ -108,6 +196,8 @@ class Document(QObject):
         def show(opened: tuple[Session, Contents]) -> None:
             self._save_settings()
             self.session, self.contents = opened
+            self._shown_path, self._attempt_id = self.session.path, None
+            self.transient = self.transient if keep_transient else None
             self.setup = load_setup(self.contents.tuning.preset, self.contents.tuning.changes)
             self.opened.emit()
             for signal in (self.contents_changed, self.recording_changed, self.mix_changed):
@@ -130,45 +220,50 @@ class Document(QObject):
 
     def enrol_files(self, find: Callable[[], Mapping[str, Sequence[Path]]]) -> None:
         """`find` gives each speaker's files. It runs in the background, as it may search a folder."""
-        self._enrol(lambda _, progress: read_takes(find(), progress=progress))
+        self._enrol(lambda progress: read_takes(find(), progress=progress))
 
     def enrol_selection(self, name: str) -> None:
-        """Enrol the selection, or else the whole recording, without the noise."""
-        recording, stretch = self.recording, self.chosen_stretch
-        if recording is None or stretch is None:
+        if cut := self.cutter():
+            self._enrol(lambda _: {name: [cut()]})
+
+    def keep_transient(self, *, as_heard: bool) -> None:
+        """With `as_heard` the noise becomes part of the recording, so no more is added."""
+        if self.transient is None:
             return
-        title = f"{recording.name} {stretch.start / SAMPLE_RATE_HZ:.1f}–{stretch.stop / SAMPLE_RATE_HZ:.1f} s"
-        cut = slice(stretch.start, stretch.stop)
-        self._enrol(lambda session, _: {name: [NewSound(title, session.samples(recording)[cut], stretch)]})
+        sound, mixture = self.transient.sound, self.frozen_mixture
+        if as_heard and mixture is not None:
+            sound = replace(sound, name=f"{sound.name} with {self.noise_name}", samples=mixture)
 
-    def rename_speaker(self, speaker: Speaker, name: str) -> None:
-        self._change("Renaming", lambda session, _: session.rename_speaker(speaker, name))
+        def show(added: int) -> None:
+            self.show_recording(added)
+            if as_heard:
+                self.set_mix(noise=None)
 
-    def delete(self, table: SoundTable | Literal["speakers"], id: int) -> None:
-        self._change("Deleting", lambda session, _: session.delete(table, id))
+        self.change("Saving", lambda session, _: session.add_sound("recordings", sound), show)
 
     def _add_sound(self, table: SoundTable, path: Path, then: Callable[[int], None]) -> None:
         def add(session: Session, progress: Progress) -> int:
             return session.add_sound(table, NewSound(path.stem, read_audio(path, progress=progress)))
 
-        self._change("Reading audio", add, then)
+        self.change("Reading audio", add, then)
 
-    def _enrol(self, read: Callable[[Session, Progress], Mapping[str, Sequence[NewSound]]]) -> None:
+    def _enrol(self, read: Callable[[Progress], Mapping[str, Sequence[NewSound]]]) -> None:
         setup = self.setup
 
         def enrol(session: Session, progress: Progress) -> None:
-            takes = read(session, part_of(progress, 0, 0.6))
+            takes = read(part_of(progress, 0, 0.6))
             check_takes(takes, setup, session, progress=part_of(progress, 0.6, 0.9))
             session.add_takes(takes)
 
-        self._change("Enrolling", enrol)
+        self.change("Enrolling", enrol)
 
-    def _change(
+    def change(
         self,
         title: str,
         change: Callable[[Session, Progress], Any],
         then: Callable[[Any], None] | None = None,
     ) -> None:
+        """Run `change` in the background, in its turn. `then` gets its result, once the views show it."""
         if (session := self.session) is None:
             return
 
@@ -179,16 +274,16 @@ class Document(QObject):
             outcome, stored = changed
             if session is not self.session:
                 return
-            shown, noise = self.recording, self.noise
+            before, shown, noise = self.contents, self.recording, self.noise
             # The settings in memory may be newer than those just read.
-            self.contents = replace(
-                self.contents, speakers=stored.speakers, recordings=stored.recordings, noises=stored.noises
-            )
+            self.contents = replace(stored, mix=before.mix, tuning=before.tuning, view=before.view)
             if self.recording != shown:
                 self.show_recording(self.recording.id if self.recording else None)
             if self.noise != noise:
                 self.set_mix(noise=None)
-            self.contents_changed.emit()
+            if self.contents != before or session.path != self._shown_path:
+                self._shown_path = session.path
+                self.contents_changed.emit()
             if then:
                 then(outcome)
 
@@ -197,8 +292,25 @@ class Document(QObject):
     # Settings
 
     def show_recording(self, id: int | None) -> None:
-        if self._set("view", View(recording=id, method=self.contents.view.method)):
+        self._show(id)
+
+    def show_transient(self, transient: Transient) -> None:
+        self._show(self.contents.view.recording, transient=transient)
+
+    def show_attempt(self, id: int) -> None:
+        self._show(self.contents.view.recording, attempt_id=id)
+
+    def set_live(self, live: bool) -> None:
+        if live != self.live:
+            self.live = live
             self.recording_changed.emit()
+
+    def _show(
+        self, id: int | None, *, transient: Transient | None = None, attempt_id: int | None = None
+    ) -> None:
+        self.transient, self._attempt_id = transient, attempt_id
+        self._set("view", View(recording=id, method=self.contents.view.method))
+        self.recording_changed.emit()
 
     def set_mix(self, **fields: Any) -> None:
         if self._set("mix", self.contents.mix.model_copy(update=fields)):
@@ -212,7 +324,7 @@ class Document(QObject):
         self._tune(Tuning(preset=tuning.preset, changes={**tuning.changes, name: value}))
 
     def set_method(self, name: str) -> None:
-        if self._set_view(method=name):
+        if self._set("view", self.contents.view.model_copy(update={"method": name})):
             self.method_changed.emit()
 
     def set_visible(self, start_s: float, stop_s: float) -> None:
@@ -256,13 +368,15 @@ class Document(QObject):
         self.tuning_changed.emit()  # after a refusal too, so that the form shows the kept value
 
     def _set_view(self, **fields: Any) -> bool:
-        return self._set("view", self.contents.view.model_copy(update=fields))
+        return not self.live and self._set("view", self.contents.view.model_copy(update=fields))
 
     def _set(self, name: str, setting: Any) -> bool:
         if getattr(self.contents, name) == setting:
             return False
         self.contents = replace(self.contents, **{name: setting})
-        self._unsaved[name] = setting
+        # The zoom and selection of a transient or an attempt would not fit the recording that reopens.
+        passing = name == "view" and (self.transient or self._attempt_id)
+        self._unsaved[name] = View(recording=setting.recording, method=setting.method) if passing else setting
         if not self._save_timer.isActive():
             self._save_timer.start()
         return True
@@ -276,4 +390,4 @@ class Document(QObject):
                 session.save(*unsaved.values())
 
         if unsaved:
-            self._change("Saving", save)
+            self.change("Saving", save)

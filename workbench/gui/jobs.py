@@ -45,6 +45,7 @@ class Lane(QObject):
     """
 
     failed = Signal(str)
+    idle = Signal()
     _yielded = Signal(object, object)
     _ended = Signal(object)
 
@@ -110,6 +111,8 @@ class Lane(QObject):
         unwanted = self._closed or (self.running is not None and self.running.cancelled)
         self.running = None
         self._start_next()
+        if not (self.running or self._closed):
+            self.idle.emit()
         if unwanted or error is None or isinstance(error, Cancelled):
             return
         if not isinstance(error, WorkbenchError):

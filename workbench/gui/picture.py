@@ -1,6 +1,6 @@
 """What the tracks draw: the visible range at about screen resolution. Computed off the GUI thread."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,11 +8,14 @@ from numpy.typing import NDArray
 from workbench.engine.analysis.blocks import rows_of
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between, windows
 from workbench.engine.analysis.harmonics import Harmonics, extract_harmonics
+from workbench.engine.analysis.live import LiveTracks
 from workbench.engine.analysis.spectrum import decibels, power_spectra
 from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal
+from workbench.engine.audio.stream import Heard
 from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.speakers.turns import Turn
 
 Image = NDArray[np.uint8]
 """(bins, columns), row-major, as pyqtgraph draws fastest."""
@@ -21,6 +24,9 @@ DYNAMIC_RANGE_DB = 60
 _FFT_SIZE = 512
 BIN_HZ = SAMPLE_RATE_HZ / _FFT_SIZE
 _MOST_COLUMNS = 2400
+_LIVE_WAVEFORM_COLUMNS = 1200
+_TOP_ABOVE_RMS_DB = 3
+_LEAST_LIVE_POWER = 1e-5  # or an empty room would be drawn as strongly as a voice
 _MARGIN = 0.25  # of the visible range, on either side, so that scrolling shows no blank edge
 
 
@@ -32,9 +38,11 @@ class Analysed:
     analysis: VoiceAnalysis
     achieved_snr_db: float | None
     """None without noise."""
-    top_db: float
-    """The level of the images' strongest colour. It follows the clean speech, so noise is seen to rise."""
-    tracks: Tracks | None
+    clean_power: float
+    mixture_power: float
+    dropouts_s: tuple[float, ...]
+    turns: tuple[Turn, ...] | None
+    tracks: Tracks | None = None
     """None while a long recording is still being analysed."""
 
 
@@ -52,9 +60,12 @@ class Picture:
     clean: Trace
     mixture: Trace | None
     top_db: float
+    """The level of the images' strongest colour. It follows the clean speech, so noise is seen to rise."""
     spectrogram: Image
     harmonics: Image | None
     tracks: Tracks | None
+    dropouts_s: tuple[float, ...] = ()
+    turns: tuple[Turn, ...] | None = None
 
     @property
     def extent_s(self) -> tuple[float, float]:
@@ -75,23 +86,50 @@ def draw_picture(analysed: Analysed, visible_s: tuple[float, float]) -> Picture:
         harmonics = analysis.harmonics(frames)
     elif tracks:
         harmonics = extract_harmonics(analysis.signal, frames, tracks.f0_hz, analysis.parameters.harmonics)
-    power = power_spectra(windows(analysis.signal, frames, _FFT_SIZE), _FFT_SIZE)
+    top_db = _top_db(analysed.clean_power)
     return Picture(
         visible_s=visible_s,
         frames=frames,
         clean=_waveform(analysed.clean, start_s, stop_s),
         mixture=None if analysis.signal is analysed.clean else _waveform(analysis.signal, start_s, stop_s),
-        top_db=analysed.top_db,
-        spectrogram=_image(decibels(power), analysed.top_db),
-        harmonics=_harmonic_image(harmonics, analysed.top_db) if harmonics else None,
+        top_db=top_db,
+        spectrogram=_spectrogram(analysis.signal, frames, top_db),
+        harmonics=_harmonic_image(harmonics, top_db) if harmonics else None,
         tracks=tracks,
+        dropouts_s=analysed.dropouts_s,
+        turns=analysed.turns,
     )
 
 
-def _waveform(signal: Signal, start_s: float, stop_s: float) -> Trace:
+def draw_live_picture(heard: Heard, live: LiveTracks) -> Picture:
+    """Times count back from the newest frame, so that the axes stand still while the sound scrolls."""
+    start_s, now_s = live.frames.start / FRAME_RATE_HZ, live.frames.stop / FRAME_RATE_HZ
+    top_db = _top_db(max(heard.speech_power, _LEAST_LIVE_POWER))
+    clean, mixture = (
+        _waveform(each, start_s, now_s, _LIVE_WAVEFORM_COLUMNS) for each in (heard.clean, heard.mixture)
+    )
+    return Picture(
+        visible_s=(start_s - now_s, 0.0),
+        frames=range(-len(live.frames), 0),
+        clean=Trace(clean.times_s - now_s, clean.values),
+        mixture=None
+        if np.array_equal(clean.values, mixture.values)
+        else Trace(mixture.times_s - now_s, mixture.values),
+        top_db=top_db,
+        spectrogram=_spectrogram(heard.mixture, live.frames, top_db),
+        harmonics=_harmonic_image(live.harmonics, top_db),
+        tracks=replace(live.tracks, time_s=live.tracks.time_s - now_s),
+    )
+
+
+def _top_db(speech_power: float) -> float:
+    return float(decibels(np.array(speech_power))) + _TOP_ABOVE_RMS_DB
+
+
+def _waveform(signal: Signal, start_s: float, stop_s: float, columns: int = _MOST_COLUMNS) -> Trace:
     """The samples themselves when they are few, or else each column's lowest and highest in turn."""
     start, stop = int(start_s * SAMPLE_RATE_HZ), min(int(stop_s * SAMPLE_RATE_HZ), len(signal))
-    width = (stop - start) // _MOST_COLUMNS
+    width = round((stop - start) / columns)
     if width < 3:
         return Trace(np.arange(start, stop) / SAMPLE_RATE_HZ, signal[start:stop])
     start -= start % width
@@ -107,10 +145,11 @@ def _waveform(signal: Signal, start_s: float, stop_s: float) -> Trace:
 
 def _shades(levels_db: Floats, top_db: float) -> Image:
     share: Floats = (levels_db - top_db) / DYNAMIC_RANGE_DB + 1
-    return np.rint(share.clip(0, 1) * 255).astype(np.uint8)
+    return np.array(share.clip(0, 1) * 255 + 0.5, np.uint8)
 
 
-def _image(levels_db: Floats, top_db: float) -> Image:
+def _spectrogram(signal: Signal, frames: range, top_db: float) -> Image:
+    levels_db = decibels(power_spectra(windows(signal, frames, _FFT_SIZE), _FFT_SIZE))
     return np.ascontiguousarray(_shades(levels_db, top_db).T)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
+from workbench.devices.portaudio import Direction
 from workbench.engine.storage.locations import data_folder
 
 _MOST_RECENT = 8
@@ -21,3 +22,10 @@ class Preferences(QSettings):
     def remember_session(self, path: Path) -> None:
         recent = dict.fromkeys([path.absolute(), *self.recent_sessions()])
         self.setValue("recent", [str(each) for each in recent][:_MOST_RECENT])
+
+    def device(self, direction: Direction) -> str | None:
+        """Its name, or None for the system's default."""
+        return str(self.value(f"{direction}_device", "")) or None
+
+    def choose_device(self, direction: Direction, name: str | None) -> None:
+        self.setValue(f"{direction}_device", name or "")

@@ -2,38 +2,32 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
-import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.engine.analysis.blocks import BlockCache
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between
 from workbench.engine.analysis.pipeline import Analysis
-from workbench.engine.analysis.spectrum import decibels
 from workbench.engine.analysis.tracks import compute_tracks
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.mixing import mix, power
-from workbench.engine.audio.noise import generated_noise
+from workbench.engine.audio.mixing import Mixture, measure_snr_db, mix, power
 from workbench.engine.processes import DEFAULT_JOBS
 from workbench.engine.progress import Progress
 from workbench.engine.speakers.decision import Identification, identify
 from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.methods import METHODS
 from workbench.engine.storage.rosters import load_roster
-from workbench.engine.storage.session import Session
 from workbench.gui.document import Document
 from workbench.gui.jobs import Lane
 from workbench.gui.picture import Analysed, Picture, draw_picture
 
 _PREVIEW_ABOVE_S = 20  # a longer recording is drawn once before its analysis ends
-_TOP_ABOVE_RMS_DB = 3
 
 
 @dataclass(frozen=True)
 class Verdict:
     identification: Identification
-    selection_s: tuple[float, float] | None
+    scope: str
     enrolled_from: tuple[str, ...]
 
 
@@ -42,6 +36,7 @@ class Results(QObject):
 
     drawn = Signal()
     judged = Signal()
+    roster_changed = Signal()
     failed = Signal(str)
 
     def __init__(self, document: Document) -> None:
@@ -52,10 +47,9 @@ class Results(QObject):
         self.stopped = False
         """Work was cancelled or failed, and waits for `refresh` or the next change."""
         self._document = document
-        self._roster: Roster | None = None
+        self.roster: Roster | None = None
         self._roster_key: Hashable = None
         self._cache = BlockCache()
-        self._samples = lru_cache(maxsize=3)(Session.samples)
         self.lanes = [Lane(self, newest_only=True) for _ in range(4)]
         self._analysing, self._drawing, self._training, self._identifying = self.lanes
         for lane in self.lanes:
@@ -87,7 +81,7 @@ class Results(QObject):
             self._forget_analysis()  # the tracks on show belong to an earlier mix
         for lane in (self._analysing, self._training, self._identifying):
             lane.cancel()
-        self._judge(None)
+        self.show_verdict(None)
 
     def close(self) -> None:
         self._refresh_soon.stop()
@@ -99,7 +93,7 @@ class Results(QObject):
         if self.sender() is self._analysing:
             self.analysed = self.picture = None
             self.drawn.emit()
-        self._judge(None)
+        self.show_verdict(None)
         self.failed.emit(message)
 
     def _forget_analysis(self) -> None:
@@ -107,26 +101,38 @@ class Results(QObject):
             lane.cancel()
         self.analysed = self.picture = None
         self.drawn.emit()
-        self._judge(None)
+        self.show_verdict(None)
 
     def _analyse(self) -> None:
         document = self._document
-        session, recording, noise = document.session, document.recording, document.noise
-        chosen, setup, visible_s = document.contents.mix, document.setup, document.visible_s
-        if session is None or recording is None:
+        if (recording := document.recording) is None:
             return
+        chosen, setup, visible_s = document.contents.mix, document.setup, document.visible_s
+        read_clean, read_noise, frozen = (
+            document.reader(recording),
+            document.noise_reader(),
+            document.frozen_mixture,
+        )
+        turns = document.transient.turns if document.transient else None
+        key = recording.digest, read_noise and (document.noise, chosen, frozen is None)
 
         def work(progress: Progress) -> Iterator[tuple[Analysed, Picture]]:
-            clean, mixture = self._samples(session, recording), None
-            if noise is not None:
-                loop: Floats = (
-                    generated_noise(noise) if isinstance(noise, str) else self._samples(session, noise)
-                )
-                mixture = mix(clean, loop, snr_db=chosen.snr_db, seed=chosen.seed)
-            key = recording.digest, mixture and (noise, chosen)
-            analysis = Analysis(mixture or clean, setup.parameters, setup.models, self._cache, key)
-            top_db = float(decibels(np.array(power(clean)))) + _TOP_ABOVE_RMS_DB
-            analysed = Analysed(clean, analysis, mixture.achieved_snr_db() if mixture else None, top_db, None)
+            clean = read_clean()
+            heard: Floats | Mixture = clean if frozen is None else frozen
+            if read_noise and frozen is None:
+                heard = mix(clean, read_noise(), snr_db=chosen.snr_db, seed=chosen.seed)
+            achieved_snr_db, clean_power = (
+                None if heard is clean else measure_snr_db(clean, heard),
+                power(clean),
+            )
+            analysis = Analysis(heard, setup.parameters, setup.models, self._cache, key)
+            mixture_power = clean_power * (
+                1 if achieved_snr_db is None else 1 + 10 ** (-achieved_snr_db / 10)
+            )
+            dropouts_s = tuple(dropout.time_s for dropout in recording.dropouts)
+            analysed = Analysed(
+                clean, analysis, achieved_snr_db, clean_power, mixture_power, dropouts_s, turns
+            )
             if len(analysis.frames) > _PREVIEW_ABOVE_S * FRAME_RATE_HZ:
                 yield analysed, draw_picture(analysed, visible_s)
             analysed = replace(analysed, tracks=compute_tracks(analysis, progress=progress))
@@ -138,7 +144,7 @@ class Results(QObject):
         self.analysed, picture = result
         self._drawing.cancel()
         if picture.visible_s == self._document.visible_s:
-            self._show_picture(picture)
+            self.show_picture(picture)
         else:
             self._draw()
         self._identify()
@@ -147,10 +153,10 @@ class Results(QObject):
         analysed, visible_s = self.analysed, self._document.visible_s
         if analysed:
             self._drawing.submit(
-                "Drawing", lambda _: iter([draw_picture(analysed, visible_s)]), self._show_picture
+                "Drawing", lambda _: iter([draw_picture(analysed, visible_s)]), self.show_picture
             )
 
-    def _show_picture(self, picture: Picture) -> None:
+    def show_picture(self, picture: Picture) -> None:
         self.picture = picture
         self.drawn.emit()
 
@@ -169,10 +175,10 @@ class Results(QObject):
         key = session, document.contents.speakers, family.name, groups, setup.models
         if key == self._roster_key:
             return
-        self._roster, self._roster_key = None, key
+        self.roster, self._roster_key = None, key
         self._training.cancel()
         self._identifying.cancel()
-        self._judge(None)
+        self.show_verdict(None)
         if session is None or not document.contents.speakers:
             return
 
@@ -182,28 +188,30 @@ class Results(QObject):
         self._training.submit("Training speaker models", work, self._use_roster)
 
     def _use_roster(self, roster: Roster) -> None:
-        self._roster = roster
+        self.roster = roster
+        self.roster_changed.emit()
         self._identify()
 
     def _identify(self) -> None:
-        document, analysed, roster = self._document, self.analysed, self._roster
+        document, analysed, roster = self._document, self.analysed, self.roster
         method, stretch, contents = document.method, document.chosen_stretch, document.contents
         # After a change of parameters, the analysis on show is still the old one for a moment.
         if analysed and analysed.analysis.parameters != document.setup.parameters:
             return
         if not (analysed and analysed.tracks and roster and stretch):
             self._identifying.cancel()
-            self._judge(None)
+            self.show_verdict(None)
             return
         analysis, selection_s = analysed.analysis, contents.view.selection_s
         frames = frames_between(*selection_s, analysis.frames) if selection_s else analysis.frames
+        scope = "{:.2f}–{:.2f} s".format(*selection_s) if selection_s else "the whole recording"
 
         def work(progress: Progress) -> Iterator[Verdict]:
             found = identify(analysis, roster, method=method, frames=frames, progress=progress)
-            yield Verdict(found, selection_s, contents.enrolled_from(stretch))
+            yield Verdict(found, scope, contents.enrolled_from(stretch))
 
-        self._identifying.submit("Identifying", work, self._judge)
+        self._identifying.submit("Identifying", work, self.show_verdict)
 
-    def _judge(self, verdict: Verdict | None) -> None:
+    def show_verdict(self, verdict: Verdict | None) -> None:
         self.verdict = verdict
         self.judged.emit()

@@ -64,6 +64,8 @@ QLabel[role="muted"] {{ color: {c.muted}; }}
 QLabel[role="heading"] {{ font-weight: bold; }}
 QLabel[role="title"] {{ font-weight: bold; padding: 7px 8px 0 8px; }}
 QLabel[role="headline"] {{ font-size: 15pt; font-weight: bold; }}
+QLabel[role="prompt"] {{ font-size: 13pt; background: {c.surface}; border-radius: 3px; padding: 10px; }}
+QToolButton:checked {{ background: {c.pale_blue}; border: 1px solid {c.blue}; border-radius: 3px; }}
 *[role="notice"] {{ background: {c.pale_orange}; border-radius: 3px; padding: 3px 6px; }}
 """
 

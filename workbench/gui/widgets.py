@@ -1,10 +1,12 @@
 """Small pieces that several views share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QLabel, QPushButton, QTreeWidget
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView, QLabel, QMenu, QPushButton, QTreeWidget
 
 
 def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
@@ -18,6 +20,21 @@ def button(text: str, action: Callable[[], object]) -> QPushButton:
     made = QPushButton(text)
     made.clicked.connect(lambda: action())
     return made
+
+
+def add_action(menu: QMenu, text: str, run: Callable[[], object], *keys: str) -> QAction:
+    action = menu.addAction(text)
+    action.setShortcuts([QKeySequence(key) for key in keys])
+    action.triggered.connect(lambda: run())
+    return action
+
+
+def add_choice(menu: QMenu, choices: Mapping[str, Any], current: Any, choose: Callable[[Any], None]) -> None:
+    group = QActionGroup(menu)
+    for text, value in choices.items():
+        action = group.addAction(add_action(menu, text, partial(choose, value)))
+        action.setCheckable(True)
+        action.setChecked(value == current)
 
 
 def number(value: float, decimals: int) -> str:

@@ -5,23 +5,42 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPalette
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QStackedWidget, QToolBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QDockWidget,
+    QMainWindow,
+    QStackedWidget,
+    QTabWidget,
+    QToolBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from workbench.engine.storage.locations import is_sample, is_session, sample_sessions
 from workbench.gui import dialogs
+from workbench.gui.capture import Capture
 from workbench.gui.document import Document
+from workbench.gui.jobs import Lane
+from workbench.gui.listening import Listening
+from workbench.gui.live import Live
 from workbench.gui.menus import add_menus
+from workbench.gui.panels.guided import GuidedEnrolment
 from workbench.gui.panels.identification import IdentificationPanel
+from workbench.gui.panels.input_bar import InputBar
+from workbench.gui.panels.log import LogPanel
 from workbench.gui.panels.mix import MixBar
 from workbench.gui.panels.parameters import ParametersPanel
 from workbench.gui.panels.recordings import RecordingsPanel
+from workbench.gui.panels.roster_check import RosterCheck
 from workbench.gui.panels.speakers import SpeakersPanel
 from workbench.gui.panels.status import MessageBar, StatusBar
+from workbench.gui.panels.transport import Transport
 from workbench.gui.preferences import Preferences
 from workbench.gui.results import Results
 from workbench.gui.theme import Theme
 from workbench.gui.tracks.stack import TrackStack
 from workbench.gui.widgets import button, label
+
+_TABBED = ("Parameters", "Log")
 
 
 class MainWindow(QMainWindow):
@@ -31,15 +50,22 @@ class MainWindow(QMainWindow):
         self.theme = Theme(self, str(self.preferences.value("theme", "System")))
         self.document = document = Document(self)
         self.results = results = Results(document)
+        self.capture = capture = Capture(document, self.preferences)
+        self.live = Live(document, results, capture)
+        self.listening = listening = Listening(document, results, capture, self.preferences)
         self.stack = TrackStack(document, results, self.theme)
-        self.mix = MixBar(document, results)
-        self.speakers, self.recordings = SpeakersPanel(document), RecordingsPanel(document)
-        self.identification = IdentificationPanel(document, results, self.theme)
-        self.parameters = ParametersPanel(document)
+        self.transport = Transport(document, capture, listening, self.preferences)
+        self.mix, self.input_bar = MixBar(document, results), InputBar(document, capture, self.theme)
+        self.guided = GuidedEnrolment(self, document, results, capture, self.live, listening, self.theme)
+        self.roster_check = RosterCheck(self, document)
+        self.speakers, self.recordings = SpeakersPanel(document, self.guided.begin), RecordingsPanel(document)
+        self.identification = IdentificationPanel(document, results, capture, self.theme)
+        self.parameters, self.log = ParametersPanel(document), LogPanel(document)
         self.messages, self.status = MessageBar(), StatusBar(document, results)
         self.notice = label(role="notice")
         self.docks: dict[str, QDockWidget] = {}
         self._remembered: Path | None = None
+        self._attempts_seen = 0
         self._lay_out_centre()
         self._lay_out_toolbar()
         self._lay_out_docks()
@@ -50,11 +76,13 @@ class MainWindow(QMainWindow):
         if isinstance(geometry := self.preferences.value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self.stack.reading_changed.connect(self.status.reading.setText)
-        for source in (document, results):
+        listening.playhead_moved.connect(self.stack.show_playhead)
+        for source in (document, results, capture, listening):
             source.failed.connect(self.messages.report)
         document.failed.connect(self._ensure_a_session)
         document.opened.connect(self._clear_old_messages)
         document.contents_changed.connect(self._show_session)
+        document.recording_changed.connect(self._show_session)
         self._show_session()
 
     def start(self, file: Path | None) -> None:
@@ -86,8 +114,12 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.hide()
-        self.results.close()
-        self.document.close()
+        self.guided.hide()
+        self.roster_check.hide()
+        for worker in (self.listening, self.capture, self.live, self.results, self.document):
+            worker.close()
+        for lane in self.findChildren(Lane):
+            lane.close()
         self._remember_session()
         self.preferences.setValue("geometry", self.saveGeometry())
         self.preferences.setValue("theme", self.theme.choice)
@@ -115,14 +147,17 @@ class MainWindow(QMainWindow):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.messages)
+        column.addWidget(self.input_bar)
         column.addWidget(self.pages, 1)
 
     def _lay_out_toolbar(self) -> None:
         toolbar = QToolBar("Mix", movable=False)
         toolbar.toggleViewAction().setVisible(False)
-        toolbar.addWidget(button("Open Audio…", lambda: dialogs.open_audio(self, self.document)))
+        toolbar.addWidget(button("Open…", lambda: dialogs.open_audio(self, self.document)))
+        toolbar.addWidget(self.transport)
+        toolbar.addSeparator()
         toolbar.addWidget(self.mix)
-        self._notice_action = toolbar.addWidget(self.notice)
+        self.menuBar().setCornerWidget(self.notice)
         self.addToolBar(toolbar)
 
     def _lay_out_docks(self) -> None:
@@ -132,22 +167,32 @@ class MainWindow(QMainWindow):
             ("Recordings", self.recordings, left),
             ("Identification", self.identification, right),
             ("Parameters", self.parameters, right),
+            ("Log", self.log, right),
         ):
             dock = self.docks[title] = QDockWidget(title, self)
-            dock.setTitleBarWidget(label(title, role="title"))
+            dock.setTitleBarWidget(QWidget() if title in _TABBED else label(title, role="title"))
             dock.setWidget(panel)
             self.addDockWidget(side, dock)
-        docks = list(self.docks.values())
+        self.setTabPosition(right, QTabWidget.TabPosition.North)
+        self.tabifyDockWidget(*(self.docks[title] for title in _TABBED))
+        self.docks[_TABBED[0]].raise_()
+        docks = list(self.docks.values())[:4]
         self.resizeDocks(docks, [205, 205, 290, 290], Qt.Orientation.Horizontal)
-        self.resizeDocks(docks, [300, 300, 380, 220], Qt.Orientation.Vertical)
+        self.resizeDocks(docks, [300, 300, 370, 230], Qt.Orientation.Vertical)
 
     def _show_session(self) -> None:
         session, contents = self.document.session, self.document.contents
         name = f"{session.path.stem}{' (sample)' * is_sample(session.path)} – " if session else ""
         self.setWindowTitle(f"{name}Speaker Workbench".replace("[*]", "[*][*]"))  # Qt's own placeholder
         self.notice.setText(contents.about.notice)
-        self._notice_action.setVisible(bool(contents.about.notice))
-        self.pages.setCurrentIndex(int(session is None or bool(contents.recordings)))
+        self.notice.setVisible(bool(contents.about.notice))
+        self.menuBar().setCornerWidget(self.notice)  # or the bar keeps the old text's width
+        if len(contents.attempts) > self._attempts_seen:
+            self.docks["Log"].raise_()
+        self._attempts_seen = len(contents.attempts)
+        self.pages.setCurrentIndex(
+            int(session is None or self.document.live or self.document.recording is not None)
+        )
         self._remember_session()
 
     def _remember_session(self) -> None:

@@ -8,20 +8,19 @@ import numpy as np
 import pytest
 
 from tests.conftest import SAMPLE
+from tests.engine.storage.conftest import outcome
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.setup import load_setup
 from workbench.engine.storage import rosters
+from workbench.engine.storage.attempts import log_attempt, set_truth
+from workbench.engine.storage.people import merge_speakers, undo
+from workbench.engine.storage.recorder import Recorder, recover_takes
 from workbench.engine.storage.rosters import load_roster
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import About, Mix, NewSound, Stretch, Tuning, View
+from workbench.engine.storage.state import About, Dropout, Mix, NewSound, Stretch, Tuning, View
 
 FORMATS = Path(__file__).parent / "formats"
 RAMP = np.arange(-400, 400, dtype=np.float32) / 32768
-
-
-@pytest.fixture
-def session(tmp_path):
-    return Session(tmp_path / "a ?#% 话者.workbench", create=True)
 
 
 def execute(path, statement):
@@ -47,12 +46,31 @@ def fill(session):
         ),
         About(notice="A test"),
     )
+    session.add_takes({"Twin": [NewSound("device", RAMP * 4, rate_hz=48_000, dropouts=(Dropout(0.01, 96),))]})
+    first, _, twin = session.contents().speakers
+    log_attempt(
+        session, NewSound("try", RAMP * 5), outcome("Twin", Twin=2.5, **{"007": 1.0}), Mix(snr_db=3), "fan"
+    )
+    set_truth(session, session.contents().attempts[0], first)
+    merge_speakers(session, twin, first)
+    recorder = Recorder(session, "cut short", 8000)
+    recorder.append(np.tile(RAMP, 5))
+    recorder.finish()
 
 
 def assert_whole(session):
     contents = session.contents()
     assert [speaker.name for speaker in contents.speakers] == ["007", "Zoë'); DROP TABLE takes;--"]
     takes = [take for speaker in contents.speakers for take in speaker.takes]
+    device = session.stored(takes.pop(2))
+    assert (device.rate_hz, device.dropouts, device.samples.tolist()) == (
+        48_000,
+        ((0.01, 96),),
+        (RAMP * 4).tolist(),
+    )
+    (attempt,) = contents.attempts
+    assert (attempt.speaker, attempt.truth, attempt.noise, attempt.snr_db) == ("007", "007", "fan", 3)
+    assert np.array_equal(session.samples(attempt), RAMP * 5)
     sounds = {
         sound.name: session.samples(sound).tolist()
         for sound in (*takes, *contents.recordings, *contents.noises)
@@ -67,12 +85,16 @@ def assert_whole(session):
         recording=1, method="vq", visible_s=(0.01, 0.04), selection_s=(0.02, 0.03), cursor_s=0.025
     )
     assert contents.about.notice == "A test"
+    undo(session)
+    assert session.contents().attempts[0].speaker == "Twin"
+    assert recover_takes(session) == ["cut short (recovered)"]
+    assert np.array_equal(session.stored(session.contents().recordings[1]).samples, np.tile(RAMP, 5))
 
 
 def test_everything_saved_comes_back_and_copies_whole(session, tmp_path):
     fill(session)
-    assert_whole(Session(session.path))
     assert_whole(session.copy_to(tmp_path / "copy.workbench"))
+    assert_whole(Session(session.path))
 
 
 @pytest.mark.parametrize("path", sorted(FORMATS.iterdir()), ids=lambda path: path.stem)
@@ -90,17 +112,6 @@ def test_enrolled_audio_is_recognised_only_where_it_overlaps(session):
 
 def test_the_same_take_is_added_once(session):
     assert [session.add_takes({name: [NewSound("one", RAMP)]}) for name in ("Zoë", " Zoe\u0308")] == [1, 0]
-
-
-def test_deleting_a_speaker_erases_their_audio_and_name_but_not_shared_audio(session):
-    private = np.random.default_rng(0).normal(size=5000).astype(np.float32)
-    session.add_sound("recordings", NewSound("kept", RAMP))
-    session.add_takes({"Private person": [NewSound("a", private), NewSound("b", RAMP)]})
-    traces = (private[2000:2010].tobytes(), b"Private person")
-    assert all(trace in session.path.read_bytes() for trace in traces)
-    session.delete("speakers", session.contents().speakers[0].id)
-    assert not any(trace in session.path.read_bytes() for trace in traces)
-    assert np.array_equal(session.samples(session.contents().recordings[0]), RAMP)
 
 
 def test_two_writers_lose_nothing(session):

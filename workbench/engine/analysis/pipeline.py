@@ -1,8 +1,11 @@
 """The stages of the analysis, wired together."""
 
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
+
+import numpy as np
 
 from workbench.engine.analysis.blocks import (
     BLOCK_FRAMES,
@@ -13,7 +16,7 @@ from workbench.engine.analysis.blocks import (
     split_into_blocks,
 )
 from workbench.engine.analysis.cepstra import LpccParameters, LpmccParameters, lpcc, lpmcc
-from workbench.engine.analysis.grid import HOP_SAMPLES, all_frames
+from workbench.engine.analysis.grid import FRAME_RATE_HZ, HOP_SAMPLES, all_frames
 from workbench.engine.analysis.harmonics import HarmonicParameters, Harmonics, extract_harmonics
 from workbench.engine.analysis.pitch import Pitch, PitchParameters, track_pitch
 from workbench.engine.analysis.reliability import Reliability, ReliabilityParameters, speech_posterior
@@ -51,18 +54,34 @@ class Analysis(Generic[AllParameters]):
     models: TrainedModels
     cache: BlockCache = field(default_factory=BlockCache)
     signal_key: Hashable = field(default_factory=object)
+    first_frame: int = 0
+    """Earlier frames are not computed, and resynthesise as silence. It spares a live signal's past."""
 
     @property
     def frames(self) -> range:
         return all_frames(self.signal)
 
+    @property
+    def feature_reach_frames(self) -> int:
+        """How far to either side of a frame CM reads the harmonics."""
+        return _half_window_frames(self.models.trained_with("speech", LpmccParameters).window_ms)
+
+    @property
+    def look_ahead_frames(self) -> int:
+        """How much later sound a frame's tracks depend on."""
+        pitch, cepstra = self.parameters.pitch, self.models.trained_with("usable_knn", LpccParameters)
+        for_f0 = _half_window_frames(pitch.window_ms) + pitch.look_ahead_frames * pitch.tracking
+        for_harmonics = max(for_f0, _half_window_frames(self.parameters.harmonics.window_ms))
+        return max(for_harmonics + self.feature_reach_frames, _half_window_frames(cepstra.window_ms))
+
     def stage(self, key: Hashable, frames: range, compute: Callable[[range], Track]) -> Track:
         """`compute(frames)`, cached by block. `key` holds the stage's name and all that it depends on."""
-        if not 0 <= frames.start < frames.stop <= len(self.frames):
+        if not self.first_frame <= frames.start < frames.stop <= len(self.frames):
             raise IndexError(f"{frames} is empty or outside the signal's {len(self.frames)} frames")
 
         def from_block(part: range) -> Track:
-            block = self.frames[part.start // BLOCK_FRAMES * BLOCK_FRAMES :][:BLOCK_FRAMES]
+            edge = part.start // BLOCK_FRAMES * BLOCK_FRAMES
+            block = self.frames[max(edge, self.first_frame) : edge + BLOCK_FRAMES]
             track = self.cache.get((self.signal_key, key, block), lambda: compute(block))
             return rows_of(track, slice(part.start - block.start, part.stop - block.start))
 
@@ -93,8 +112,12 @@ class Analysis(Generic[AllParameters]):
             with_next_frame = self.frames[block.start : block.stop + 1]
             return resynthesise(self.harmonics(with_next_frame))[: len(block)]
 
-        key = ("resynthesis", self._extraction_key)
-        return _HopSignal(len(self.signal), lambda frames: self.stage(key, frames, compute))
+        def hops(frames: range) -> Floats:
+            computed = range(max(frames.start, self.first_frame), frames.stop)
+            rows = self.stage(("resynthesis", self._extraction_key), computed, compute)
+            return rows if computed == frames else np.pad(rows, ((len(frames) - len(computed), 0), (0, 0)))
+
+        return _HopSignal(len(self.signal), hops)
 
     def lpmcc(self, frames: range, settings: LpmccParameters | None = None) -> Floats:
         chosen = settings or self.parameters.lpmcc
@@ -128,6 +151,10 @@ class Analysis(Generic[AllParameters]):
     @property
     def _extraction_key(self) -> Hashable:
         return self.parameters.pitch, self.parameters.harmonics
+
+
+def _half_window_frames(window_ms: float) -> int:
+    return math.ceil(window_ms / 2000 * FRAME_RATE_HZ)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,8 @@ _LEVEL_WINDOW_MS = 25
 def hamming(length: int) -> Floats:
     """Peaks at `length // 2`, the frame's centre, and sums to 2, so a sinusoid's peak is its amplitude."""
     window: Floats = 0.54 + 0.46 * np.cos(2 * np.pi * (np.arange(length) - length // 2) / length)
-    return (window * 2 / window.sum()).astype(np.float32)
+    window *= 2 / window.sum()
+    return window.astype(np.float32)
 
 
 def fft_size(at_least: int) -> int:

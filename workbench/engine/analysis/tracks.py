@@ -26,14 +26,18 @@ class Tracks:
 
 def compute_tracks(analysis: Analysis[AnalysisParameters], *, progress: Progress = ignore_progress) -> Tracks:
     blocks = split_into_blocks(analysis.frames)
-    return join([_block_tracks(analysis, block) for block, _ in steps(blocks, progress)])
+    return join([tracks_of(analysis, block) for block, _ in steps(blocks, progress)])
 
 
-def _block_tracks(analysis: Analysis[AnalysisParameters], block: range) -> Tracks:
-    pitch, reliability, votes = analysis.pitch(block), analysis.reliability(block), analysis.usable_knn(block)
+def tracks_of(analysis: Analysis[AnalysisParameters], frames: range) -> Tracks:
+    pitch, reliability, votes = (
+        analysis.pitch(frames),
+        analysis.reliability(frames),
+        analysis.usable_knn(frames),
+    )
     return Tracks(
-        time_s=times_s(block),
-        level_db=analysis.levels_db(block),
+        time_s=times_s(frames),
+        level_db=analysis.levels_db(frames),
         f0_hz=pitch.f0_hz,
         voiced=pitch.voiced,
         f0_weight=pitch.weight,

@@ -39,12 +39,16 @@ class Mixture:
         # The paper's Eq. 14 divides by 10, which would double the decibels.
         gain = np.float32(10 ** ((self.unmixed_snr_db - self.snr_db) / 20))
         start, stop, _ = stretch.indices(len(self))
-        return self.speech[start:stop] + gain * _looped(self.noise, self.noise_start + start, stop - start)
+        return self.speech[start:stop] + gain * looped(self.noise, self.noise_start + start, stop - start)
 
     def achieved_snr_db(self) -> float:
         """Measured on the samples that this mixture really gives."""
-        added_power = _power(lambda stretch: self[stretch] - self.speech[stretch], len(self))
-        return 10 * math.log10(power(self.speech) / added_power)
+        return measure_snr_db(self.speech, self)
+
+
+def measure_snr_db(speech: Signal, mixture: Signal) -> float:
+    added_power = _power(lambda stretch: mixture[stretch] - speech[stretch], len(speech))
+    return 10 * math.log10(power(speech) / added_power) if added_power > 0 else math.inf
 
 
 def mix(speech: Signal, noise: Floats, *, snr_db: float, seed: int = 0) -> Mixture:
@@ -52,16 +56,16 @@ def mix(speech: Signal, noise: Floats, *, snr_db: float, seed: int = 0) -> Mixtu
     if seed < 0:
         raise WorkbenchError(f"The seed must not be negative, not {seed}.")
     noise = np.asarray(noise, np.float32)
-    start = _sounding_start(noise, seed)
+    start = noise_start(noise, seed)
     speech_power = power(speech)
-    noise_power = _power(lambda part: _looped(noise, start + part.start, part.stop - part.start), len(speech))
+    noise_power = _power(lambda part: looped(noise, start + part.start, part.stop - part.start), len(speech))
     for name, found in (("speech", speech_power), ("noise", noise_power)):
         if not 0 < found < math.inf:
             raise WorkbenchError(f"The {name} is silent or not finite, so no SNR can be set.")
     return Mixture(speech, noise, start, 10 * math.log10(speech_power / noise_power), snr_db)
 
 
-def _sounding_start(noise: Floats, seed: int) -> int:
+def noise_start(noise: Floats, seed: int) -> int:
     """A random position, moved past digital silence so that no stretch from it is all silent."""
     if not len(noise):
         raise WorkbenchError("The noise is empty.")
@@ -69,7 +73,7 @@ def _sounding_start(noise: Floats, seed: int) -> int:
     return start if noise[start] else start + int(np.roll(noise != 0, -start).argmax())
 
 
-def _looped(loop: Floats, start: int, count: int) -> Floats:
+def looped(loop: Floats, start: int, count: int) -> Floats:
     head = loop[start % len(loop) :][: max(count, 0)]
     return head if len(head) >= count else np.concatenate([head, np.resize(loop[:count], count - len(head))])
 

@@ -155,3 +155,10 @@ def _to_mono(blocks: list[Floats]) -> Floats:
     gains = np.where(opposed, -1, 1) * (power >= _DEAD_CHANNEL_POWER_RATIO * power[loudest])
     gains = (gains / np.count_nonzero(gains)).astype(np.float32)
     return np.concatenate([block @ gains for block in blocks])
+
+
+def at_analysis_rate(samples: Floats, rate_hz: int) -> Floats:
+    resampled: Floats = (
+        samples if rate_hz == SAMPLE_RATE_HZ else soxr.resample(samples, rate_hz, SAMPLE_RATE_HZ)
+    )
+    return resampled

@@ -14,8 +14,17 @@ _APPLICATION_ID = int.from_bytes(b"SpWb")
 _LOCK_WAIT_S = 30
 
 _SCHEMA = (
-    "CREATE TABLE audio (digest TEXT PRIMARY KEY, sample_count INTEGER NOT NULL, encoded BLOB NOT NULL)",
-    "CREATE TABLE speakers (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE)",
+    """CREATE TABLE audio (
+        digest TEXT PRIMARY KEY, sample_count INTEGER NOT NULL, dropouts TEXT NOT NULL,
+        encoded BLOB NOT NULL)""",
+    """CREATE TABLE speakers (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL,
+        merged_into INTEGER REFERENCES speakers ON DELETE CASCADE)""",
+    "CREATE UNIQUE INDEX speaker_names ON speakers (name) WHERE merged_into IS NULL",
+    """CREATE VIEW people AS WITH RECURSIVE merges (id, person) AS (
+        SELECT id, id FROM speakers WHERE merged_into IS NULL
+        UNION SELECT speakers.id, person FROM speakers JOIN merges ON merged_into = merges.id)
+        SELECT id, person FROM merges""",
     """CREATE TABLE takes (
         id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, digest TEXT NOT NULL REFERENCES audio,
         speaker INTEGER NOT NULL REFERENCES speakers ON DELETE CASCADE,
@@ -29,6 +38,23 @@ _SCHEMA = (
     """CREATE TABLE models (
         speaker INTEGER NOT NULL REFERENCES speakers ON DELETE CASCADE, family TEXT NOT NULL,
         key TEXT NOT NULL, arrays BLOB NOT NULL, PRIMARY KEY (speaker, family))""",
+    """CREATE TABLE attempts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, digest TEXT NOT NULL REFERENCES audio,
+        origin_digest TEXT NOT NULL, origin_start INTEGER NOT NULL, origin_stop INTEGER NOT NULL,
+        time TEXT NOT NULL, noise TEXT NOT NULL, snr_db REAL NOT NULL, seed INTEGER NOT NULL,
+        method TEXT NOT NULL, decision TEXT NOT NULL, speaker INTEGER REFERENCES speakers ON DELETE CASCADE,
+        confidence REAL, speech_s REAL NOT NULL, truth INTEGER REFERENCES speakers ON DELETE CASCADE,
+        truth_is_stranger INTEGER NOT NULL)""",
+    """CREATE TABLE scores (
+        attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE,
+        speaker INTEGER NOT NULL REFERENCES speakers ON DELETE CASCADE,
+        place INTEGER NOT NULL, score REAL NOT NULL, PRIMARY KEY (attempt, speaker))""",
+    """CREATE TABLE undo (
+        id INTEGER PRIMARY KEY, speaker INTEGER NOT NULL REFERENCES speakers ON DELETE CASCADE,
+        kind TEXT NOT NULL, name TEXT NOT NULL)""",
+    """CREATE TABLE chunks (
+        id INTEGER PRIMARY KEY, capture TEXT NOT NULL, name TEXT NOT NULL, rate_hz INTEGER NOT NULL,
+        dropouts TEXT NOT NULL, pcm BLOB NOT NULL)""",
     f"PRAGMA application_id = {_APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
@@ -67,6 +93,11 @@ def transaction(path: Path, *, write: bool = False, create: bool = False) -> Ite
         raise WorkbenchError(f"{path} {cause}.") from error
     except ValidationError as error:
         raise WorkbenchError(f"{path} is damaged: its {error.title.lower()} cannot be read.") from error
+
+
+def drop_unused_audio(database: sqlite3.Connection) -> None:
+    users = (f"SELECT digest FROM {table}" for table in ("takes", "recordings", "noises", "attempts"))
+    database.execute(f"DELETE FROM audio WHERE digest NOT IN ({' UNION '.join(users)})")
 
 
 def _check_format(database: sqlite3.Connection, path: Path) -> None:

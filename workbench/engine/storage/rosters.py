@@ -48,7 +48,7 @@ def check_takes(
     enrolled = {speaker.name: speaker.takes for speaker in session.contents().speakers} if session else {}
     for name, _ in steps(list(takes), progress):
         kept = (session.samples(take) for take in enrolled.get(clean_name(name), ()) if session)
-        distinct = {take.digest: take.samples for take in takes[name]}
+        distinct = {take.digest: take.signal for take in takes[name]}
         require_enough_speech(name, chain(distinct.values(), kept), setup)
 
 

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.mixing import SNR_LIMIT_DB
+from workbench.engine.audio.reading import at_analysis_rate
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
-from workbench.engine.audio.writing import audio_digest
+from workbench.engine.audio.writing import audio_digest, encode_losslessly
 
 
 class Setting(BaseModel):
@@ -54,6 +56,13 @@ class Stretch:
         return self.digest == other.digest and max(self.start, other.start) < min(self.stop, other.stop)
 
 
+class Dropout(NamedTuple):
+    """Samples that the sound system lost while recording, at the device's rate."""
+
+    time_s: float
+    samples: int
+
+
 @dataclass(frozen=True)
 class Sound:
     """A recording or a noise in the session."""
@@ -62,6 +71,8 @@ class Sound:
     name: str
     digest: str
     sample_count: int
+    """At the analysis rate, whatever rate it is stored at."""
+    dropouts: tuple[Dropout, ...]
 
     @property
     def duration_s(self) -> float:
@@ -71,6 +82,31 @@ class Sound:
 @dataclass(frozen=True)
 class Take(Sound):
     origin: Stretch
+
+
+@dataclass(frozen=True)
+class Attempt(Take):
+    """A logged identification. Its audio is unmixed; `noise` names what was added, if anything."""
+
+    time: str
+    noise: str
+    snr_db: float
+    seed: int
+    method: str
+    decision: str
+    speaker: str | None
+    confidence: float | None
+    speech_s: float
+    truth: str | None
+    truth_is_stranger: bool
+    """They were not enrolled at the time. `truth` names them if they have been since."""
+
+    @property
+    def right(self) -> bool | None:
+        """A stranger is handled rightly by naming no one."""
+        if self.truth_is_stranger:
+            return self.speaker is None
+        return None if self.truth is None else self.speaker == self.truth
 
 
 @dataclass(frozen=True)
@@ -89,6 +125,9 @@ class Contents:
     speakers: tuple[Speaker, ...] = ()
     recordings: tuple[Sound, ...] = ()
     noises: tuple[Sound, ...] = ()
+    attempts: tuple[Attempt, ...] = ()
+    undoable: str | None = None
+    """What undo would take back: "rename" or "merge"."""
     mix: Mix = field(default_factory=Mix)
     tuning: Tuning = field(default_factory=Tuning)
     view: View = field(default_factory=View)
@@ -102,15 +141,37 @@ class Contents:
             if any(take.digest == heard.digest or take.origin.overlaps(heard) for take in speaker.takes)
         )
 
+    def sources_of(self, speaker: Speaker) -> tuple[Sound, ...]:
+        """The recordings and noises that hold audio of this person's takes."""
+        digests = {digest for take in speaker.takes for digest in (take.digest, take.origin.digest)}
+        return tuple(sound for sound in (*self.recordings, *self.noises) if sound.digest in digests)
+
 
 @dataclass(frozen=True, eq=False)
 class NewSound:
-    """Audio on its way into a session. `origin` says where it was cut from, if it was."""
+    """Audio on its way into a session."""
 
     name: str
     samples: Floats
     origin: Stretch | None = None
+    """Where it was cut from, if it was."""
+    rate_hz: int = SAMPLE_RATE_HZ
+    dropouts: tuple[Dropout, ...] = ()
+    capture: str | None = None
+    """The recorder's chunks, which storing this sound makes redundant."""
 
     @cached_property
     def digest(self) -> str:
         return audio_digest(self.samples)
+
+    @cached_property
+    def encoded(self) -> bytes:
+        return encode_losslessly(self.samples, self.rate_hz)
+
+    @cached_property
+    def signal(self) -> Floats:
+        return at_analysis_rate(self.samples, self.rate_hz)
+
+    @property
+    def whole_origin(self) -> Stretch:
+        return self.origin or Stretch(self.digest, 0, len(self.signal))

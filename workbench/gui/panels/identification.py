@@ -7,6 +7,9 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QComboBox,
     QFormLayout,
+    QHBoxLayout,
+    QMenu,
+    QSlider,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidgetItem,
@@ -16,11 +19,15 @@ from PySide6.QtWidgets import (
 
 from workbench.engine.speakers.decision import Candidate, Identification
 from workbench.engine.speakers.methods import METHODS
+from workbench.engine.speakers.setup import all_declarations
+from workbench.gui import sitting
+from workbench.gui.capture import Capture
 from workbench.gui.document import Document
 from workbench.gui.results import Results
 from workbench.gui.theme import Theme
-from workbench.gui.widgets import Table, label, number
+from workbench.gui.widgets import Table, add_action, button, label, number
 
+_STRICTNESS = "decision.strictness"
 _MOST_ROWS = 50
 _BAR = Qt.ItemDataRole.UserRole
 _SHORTEST_BAR = 0.06
@@ -33,9 +40,9 @@ _OUTCOMES = {
 
 
 class IdentificationPanel(QWidget):
-    def __init__(self, document: Document, results: Results, theme: Theme) -> None:
+    def __init__(self, document: Document, results: Results, capture: Capture, theme: Theme) -> None:
         super().__init__()
-        self._document, self._results = document, results
+        self._document, self._results, self._capture = document, results, capture
         self.headline = label(role="headline", wrap=True)
         self.detail = label(role="muted", wrap=True)
         self.figures = label(wrap=True)
@@ -45,10 +52,36 @@ class IdentificationPanel(QWidget):
         self.ranking.setSelectionMode(Table.SelectionMode.NoSelection)
         self.method = QComboBox()
         self.method.addItems(list(METHODS))
-        self.method_description = label(role="muted", wrap=True)
+        for row, method in enumerate(METHODS.values()):
+            self.method.setItemData(row, method.description, Qt.ItemDataRole.ToolTipRole)
+        self.strictness = QSlider(Qt.Orientation.Horizontal)
+        declared = all_declarations().get(_STRICTNESS)
+        self.strictness.setToolTip(declared.help if declared else "")
+        self.strictness_text = label()
+        self.strictness_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("−0.0"))
+        strictness_row = QHBoxLayout()
+        strictness_row.addWidget(self.strictness)
+        strictness_row.addWidget(self.strictness_text)
+        menu = QMenu(self)
+        self.attempt_actions = [
+            add_action(
+                menu, "Identify a &Voice", lambda: capture.listen(sitting.for_attempt(document)), "Ctrl+I"
+            ),
+            add_action(menu, "&Log this Result", self._log),
+        ]
+        self.voice_button = button("Identify a Voice", self.attempt_actions[0].trigger)
+        self.voice_button.setToolTip(
+            f"Record up to {sitting.ATTEMPT_S:g} s, identify it, and log the attempt"
+        )
+        self.log_button = button("Log", self._log)
+        self.log_button.setToolTip("Log this result as an attempt")
+        buttons = QHBoxLayout()
+        buttons.addWidget(self.voice_button, 1)
+        buttons.addWidget(self.log_button)
         self.form = QFormLayout()
         self.form.addRow("Method", self.method)
-        self.form.addRow(self.method_description)
+        self.form.addRow("Strictness", strictness_row)
+        self.form.addRow(buttons)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 4, 8, 8)
         for widget in (self.headline, self.detail, self.figures, self.enrolled_notice, self.ranking):
@@ -57,16 +90,27 @@ class IdentificationPanel(QWidget):
         self.method.textActivated.connect(document.set_method)
         document.method_changed.connect(self._show_method)
         document.contents_changed.connect(self._show)
-        results.judged.connect(self._show)
+        for signal in (results.judged, capture.started, capture.ended):
+            signal.connect(self._show)
         self._show_method()
         self._show()
 
     def _show_method(self) -> None:
         self.method.setCurrentText(self._document.method)
-        self.method_description.setText(METHODS[self._document.method].description)
+        self.method.setToolTip(METHODS[self._document.method].description)
+
+    def _log(self) -> None:
+        if self._results.verdict:
+            sitting.log_verdict(self._document, self._results.verdict)
 
     def _show(self) -> None:
-        verdict = self._results.verdict
+        verdict, idle = self._results.verdict, self._capture.run is None
+        possible = (idle and bool(self._document.contents.speakers), idle and verdict is not None)
+        for action, control, enabled in zip(
+            self.attempt_actions, (self.voice_button, self.log_button), possible, strict=True
+        ):
+            action.setEnabled(enabled)
+            control.setEnabled(enabled)
         enrolled_from = ", ".join(verdict.enrolled_from) if verdict else ""
         self.enrolled_notice.setVisible(bool(enrolled_from))
         self.enrolled_notice.setText(
@@ -79,12 +123,11 @@ class IdentificationPanel(QWidget):
         else:
             found = verdict.identification
             headline, outcome = _OUTCOMES[found.decision]
-            where = (
-                "{:.2f}–{:.2f} s".format(*verdict.selection_s)
-                if verdict.selection_s
-                else "the whole recording"
+            headline, detail, figures = (
+                found.speaker or headline,
+                f"{outcome} in {verdict.scope}",
+                _figures(found),
             )
-            headline, detail, figures = found.speaker or headline, f"{outcome} in {where}", _figures(found)
             self._show_ranking(found.ranking[:_MOST_ROWS], named=found.speaker is not None)
         self.headline.setText(headline)
         self.detail.setText(detail)
@@ -93,7 +136,7 @@ class IdentificationPanel(QWidget):
     def _why_no_verdict(self) -> tuple[str, str]:
         if not self._document.contents.speakers:
             return "No speakers", "Enrol someone in the Speakers panel."
-        if self._document.recording is None:
+        if self._document.recording is None and not self._document.live:
             return "No recording", "Open audio to find out who speaks."
         if self._results.stopped:
             return "Stopped", "View ▸ Analyse Again starts over."

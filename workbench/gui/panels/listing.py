@@ -40,6 +40,5 @@ class ListPanel(QWidget, Generic[Entry]):
                 for entry in entries:
                     item = QTreeWidgetItem(self.table, [entry.name, duration_text(entry.duration_s)])
                     item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            for row, entry in enumerate(entries):
-                if entry.id == current_id and row != self.table.currentIndex().row():
-                    self.table.setCurrentIndex(self.table.model().index(row, 0))
+            row = next((row for row, entry in enumerate(entries) if entry.id == current_id), -1)
+            self.table.setCurrentIndex(self.table.model().index(row, 0))

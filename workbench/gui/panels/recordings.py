@@ -21,7 +21,7 @@ class RecordingsPanel(ListPanel[Sound]):
     def _show(self) -> None:
         shown = self._document.recording
         self.show_entries(self._document.contents.recordings, shown.id if shown else None)
-        self.delete_button.setEnabled(shown is not None)
+        self.delete_button.setEnabled(self.current is not None)
 
     def _choose(self) -> None:
         if self.current:
@@ -29,4 +29,4 @@ class RecordingsPanel(ListPanel[Sound]):
 
     def _delete(self) -> None:
         if (shown := self.current) and dialogs.confirm_deletion(self, f"the recording '{shown.name}'"):
-            self._document.delete("recordings", shown.id)
+            self._document.change("Deleting", lambda session, _: session.delete_sound("recordings", shown))

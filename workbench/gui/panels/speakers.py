@@ -1,25 +1,28 @@
 """The enrolled speakers, and the ways to enrol more."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from workbench.engine.storage.people import merge_speakers, rename_speaker
 from workbench.engine.storage.state import Speaker
 from workbench.engine.study.corpus import audio_files, is_one_speakers_folder, read_corpus
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.panels.listing import ListPanel
-from workbench.gui.widgets import button
+from workbench.gui.widgets import add_action
 
 
 class SpeakersPanel(ListPanel[Speaker]):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, guide: Callable[[str], None]) -> None:
         super().__init__("Speakers", "No one yet. Enrol 10 s or more of each person's clean speech.")
         self._document = document
         enrol_menu = QMenu(self)
         sources: tuple[tuple[str, Callable[[], None]], ...] = (
+            ("Enrol by M&icrophone…", lambda: guide("")),
             ("Enrol from &Files…", self._enrol_files),
             ("Enrol from a F&older…", self._enrol_folder),
             ("Enrol from a &Manifest…", self._enrol_manifest),
@@ -27,16 +30,22 @@ class SpeakersPanel(ListPanel[Speaker]):
         )
         self.enrol_actions = [enrol_menu.addAction(text, action) for text, action in sources]
         edit_menu = QMenu(self)
+        edits: tuple[tuple[str, Callable[[Speaker], None]], ...] = (
+            ("&Takes…", lambda speaker: guide(speaker.name)),
+            ("&Rename…", self._rename),
+            ("Mer&ge Into…", self._merge),
+            ("&Delete…", partial(dialogs.delete_person, self, document)),
+        )
         self.edit_actions = [
-            edit_menu.addAction("&Rename…", self._rename),
-            edit_menu.addAction("&Delete…", self._delete),
+            add_action(edit_menu, text, partial(self._on_current, edit)) for text, edit in edits
         ]
         self.table.addActions(self.edit_actions)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        enrol_button, self.delete_button = QPushButton("Enrol"), button("Delete…", self._delete)
+        enrol_button, self.edit_button = QPushButton("Enrol"), QPushButton("Edit")
         enrol_button.setMenu(enrol_menu)
-        self.lay_out(enrol_button, self.delete_button)
-        self.table.itemDoubleClicked.connect(self._rename)
+        self.edit_button.setMenu(edit_menu)
+        self.lay_out(enrol_button, self.edit_button)
+        self.table.itemDoubleClicked.connect(lambda: self.edit_actions[0].trigger())
         for signal in (document.contents_changed, document.recording_changed, document.selection_changed):
             signal.connect(self._show)
         self.table.currentItemChanged.connect(self._enable)
@@ -60,7 +69,7 @@ class SpeakersPanel(ListPanel[Speaker]):
         from_recording.setText("Enrol the &Selection…" if selected else "Enrol thi&s Recording…")
         for action in self.edit_actions:
             action.setEnabled(self.current is not None)
-        self.delete_button.setEnabled(self.current is not None)
+        self.edit_button.setEnabled(self.current is not None)
 
     def _ask_name(self, suggested: str) -> str | None:
         known = [speaker.name for speaker in self._document.contents.speakers]
@@ -89,10 +98,15 @@ class SpeakersPanel(ListPanel[Speaker]):
         if (name := self._ask_name("")) is not None:
             self._document.enrol_selection(name)
 
-    def _rename(self) -> None:
-        if (speaker := self.current) and (name := dialogs.ask_name(self, "Rename", speaker.name)) is not None:
-            self._document.rename_speaker(speaker, name)
+    def _on_current(self, edit: Callable[[Speaker], None]) -> None:
+        if self.current:
+            edit(self.current)
 
-    def _delete(self) -> None:
-        if (speaker := self.current) and dialogs.confirm_deletion(self, f"'{speaker.name}' and their takes"):
-            self._document.delete("speakers", speaker.id)
+    def _rename(self, speaker: Speaker) -> None:
+        if (name := dialogs.ask_name(self, "Rename", speaker.name)) is not None:
+            self._document.change("Renaming", lambda session, _: rename_speaker(session, speaker, name))
+
+    def _merge(self, speaker: Speaker) -> None:
+        others = [each for each in self._document.contents.speakers if each != speaker]
+        if others and (into := dialogs.choose_speaker(self, "Merge", "This is the same person as:", others)):
+            self._document.change("Merging", lambda session, _: merge_speakers(session, speaker, into))

@@ -11,6 +11,7 @@ from workbench.engine.analysis.tracks import Tracks
 from workbench.gui.document import Document
 from workbench.gui.theme import Colours
 from workbench.gui.tracks.plot import TimePlot
+from workbench.gui.widgets import number
 
 _OVERVIEW_COLUMNS = 600
 
@@ -72,7 +73,7 @@ class _SecondsAxis(pg.AxisItem):
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         decimals = max(0, int(np.ceil(-np.log10(spacing) - 1e-9)))
         if max(values, default=0) < 120:
-            return [f"{value + 0:.{decimals}f} s" for value in values]
+            return [f"{number(value, decimals)} s" for value in values]
         width = 2 + decimals + (decimals > 0)
         return [
             f"{value // 60:.0f}:{value % 60:0{width}.{decimals}f}" for value in np.round(values, decimals)

@@ -30,6 +30,7 @@ class TimePlot(pg.PlotWidget):
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self._ticks: dict[str, Sequence[tuple[float, str]]] = {}
         self.box = self.plotItem.vb
         self.box.disableAutoRange()
         self.plotItem.hideButtons()
@@ -39,9 +40,10 @@ class TimePlot(pg.PlotWidget):
             self.plotItem.showAxis(side)
             self.plotItem.getAxis(side).setWidth(AXIS_WIDTH_PX)
             self.set_ticks(side, [])
-        self.cursor_line = pg.InfiniteLine()
+        self.cursor_line, self.playhead = pg.InfiniteLine(), pg.InfiniteLine()
+        self.playhead.hide()
         self.band = pg.LinearRegionItem(movable=False)
-        for item in (self.band, self.cursor_line):
+        for item in (self.band, self.cursor_line, self.playhead):
             item.setZValue(10)
             self.addItem(item, ignoreBounds=True)
         self._anchor_s: float | None = None
@@ -56,7 +58,9 @@ class TimePlot(pg.PlotWidget):
             signal.connect(self.follow_view)
 
     def set_ticks(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
-        self.plotItem.getAxis(side).setTicks([list(ticks), []])
+        if self._ticks.get(side) != ticks:  # redrawing an axis costs more than its plot
+            self._ticks[side] = ticks
+            self.plotItem.getAxis(side).setTicks([list(ticks), []])
 
     def restyle(self, colours: Colours) -> None:
         self.setBackground(colours.surface)
@@ -69,6 +73,7 @@ class TimePlot(pg.PlotWidget):
             axis.setTextPen(colours.muted)
             axis.setStyle(tickFont=font, tickLength=4, maxTickLevel=1)
         self.cursor_line.setPen(pg.mkPen(colours.text, style=Qt.PenStyle.DashLine))
+        self.playhead.setPen(pg.mkPen(colours.green, width=2))
         tint = QColor(colours.blue)
         tint.setAlpha(40)
         self.band.setBrush(tint)
@@ -79,8 +84,13 @@ class TimePlot(pg.PlotWidget):
         view = self.document.contents.view
         self.box.setXRange(*self.document.visible_s, padding=0)
         self.cursor_line.setValue(view.cursor_s)
-        self.band.setVisible(view.selection_s is not None)
+        self.cursor_line.setVisible(not self.document.live)
+        self.band.setVisible(view.selection_s is not None and not self.document.live)
         self.band.setRegion(view.selection_s or (0, 0))
+
+    def show_playhead(self, time_s: float | None) -> None:
+        self.playhead.setVisible(time_s is not None)
+        self.playhead.setValue(time_s or 0)
 
     def point_at(self, event: QMouseEvent | QWheelEvent) -> QPointF:
         point: QPointF = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))

@@ -14,6 +14,7 @@ from workbench.gui.tracks.plot import TimePlot
 from workbench.gui.tracks.reliability import ReliabilityTrack, UsableTrack
 from workbench.gui.tracks.spectral import FrequencyTrack, HarmonicsTrack, SpectrogramTrack
 from workbench.gui.tracks.track import Track
+from workbench.gui.tracks.turns import TurnsTrack
 from workbench.gui.tracks.waveform import WaveformTrack
 from workbench.gui.widgets import number
 
@@ -23,6 +24,7 @@ TRACKS: tuple[type[Track], ...] = (
     HarmonicsTrack,
     ReliabilityTrack,
     UsableTrack,
+    TurnsTrack,
 )
 
 
@@ -42,6 +44,7 @@ class TrackStack(QWidget):
             splitter.setStretchFactor(index, track.height_share)
             track.plot.hovered.connect(partial(self._hover, track))
         splitter.setSizes([max(10 * track.height_share, 1) for track in self.tracks.values()])
+        self.tracks[TurnsTrack].hide()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -59,13 +62,19 @@ class TrackStack(QWidget):
                 track.set_top(top_hz)
         self._draw()
 
+    def show_playhead(self, time_s: float | None) -> None:
+        for track in self.tracks.values():
+            track.plot.show_playhead(time_s)
+
     def _restyle(self) -> None:
         views: list[TimePlot | Track] = [self.overview, self.ruler, *self.tracks.values()]
         for view in views:
             view.restyle(self._theme.colours)
+        self._draw()
 
     def _draw(self) -> None:
         picture, analysed = self._results.picture, self._results.analysed
+        self.overview.setVisible(not self._document.live)
         self.overview.draw(analysed.tracks if analysed else None)
         for track in self.tracks.values():
             track.plot.box.childGroup.setVisible(picture is not None)

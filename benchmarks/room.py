@@ -1,0 +1,50 @@
+"""A sound card with no hardware: what is played into a private PulseAudio server arrives at its input."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+
+DEVICE = "pulse"
+"""The room's name in PortAudio. It leads to $PULSE_SERVER, never to a real microphone."""
+
+
+class Room:
+    def __init__(self, folder: Path):
+        self._folder = folder
+        self._server = None
+        self.address = f"unix:{folder / 'socket'}"
+        self._environment = {
+            **os.environ,
+            **dict.fromkeys(("HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"), str(folder)),
+            "PULSE_SERVER": self.address,
+        }
+
+    def open(self):
+        if self._server:
+            return
+        modules = (
+            "module-null-sink sink_name=room rate=48000 norewinds=1",  # or an idle sink answers 2 s late
+            f"module-native-protocol-unix socket={self._folder / 'socket'}",
+        )
+        command = ["pulseaudio", "-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"]
+        command += [part for module in modules for part in ("-L", module)]
+        self._server = subprocess.Popen(command, env=self._environment, stderr=subprocess.DEVNULL)
+        for _ in range(200):
+            listen = ["pactl", "set-default-source", "room.monitor"]
+            if subprocess.run(listen, env=self._environment, capture_output=True).returncode == 0:
+                return
+            time.sleep(0.05)
+        raise RuntimeError("PulseAudio did not start")
+
+    def close(self):
+        if self._server:
+            self._server.kill()
+            self._server.wait()
+            self._server = None
+
+    def speak(self, path):
+        """Start playing a sound file, and give the process."""
+        return subprocess.Popen(
+            ["paplay", "--latency-msec=100", path], env=self._environment, stderr=subprocess.DEVNULL
+        )

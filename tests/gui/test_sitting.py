@@ -1,0 +1,311 @@
+"""Through real PortAudio: what the room plays is what the window's microphone hears."""
+
+import builtins
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from benchmarks.room import DEVICE
+from tests.conftest import SAMPLE
+from tests.gui.conftest import names_in, naming, picking, pressing
+from workbench.devices.inputs import Arrival, microphone
+from workbench.gui import capture
+from workbench.gui.preferences import Preferences
+from workbench.gui.tracks.turns import TurnsTrack
+from workbench.gui.tracks.waveform import WaveformTrack
+
+
+@pytest.fixture(autouse=True)
+def _virtual_devices(data_folder, room):
+    preferences = Preferences()
+    for direction in ("input", "output"):
+        preferences.choose_device(direction, DEVICE)
+    preferences.sync()
+
+
+@pytest.fixture
+def say(room, wav, qtbot):
+    """Starts the input, plays samples into the room, and waits until they have been heard."""
+
+    def speak(driver, begin, samples, *, wait=True):
+        begin()
+        qtbot.waitUntil(lambda: driver.document.live, timeout=20_000)
+        speakers.append(room.speak(wav(f"said {len(speakers)}.wav", samples)))
+        if wait:
+            qtbot.waitUntil(lambda: speakers[-1].poll() is not None, timeout=60_000)
+            qtbot.wait(200)
+
+    speakers = []
+    yield speak
+    for process in speakers:
+        process.kill()
+        process.wait()
+
+
+def finish(driver):
+    driver.qtbot.waitUntil(lambda: driver.window.capture.run is None, timeout=30_000)
+    driver.settle()
+
+
+def stop(driver):
+    driver.window.input_bar.stop_button.click()
+    finish(driver)
+
+
+def test_a_sitting_enrols_a_voice_names_it_and_enrols_a_stranger_from_the_log(empty, say, spoken, tmp_path):
+    window = empty.window
+    empty.menu("Enrol by Microphone…")
+    assert not window.guided.record_button.isEnabled()
+    window.guided.name.setText("Ἄλτο")
+    say(empty, window.guided.record_button.click, np.concatenate(spoken("Alto")[:3]))
+    assert window.guided.progress.value() > 30
+    window.guided.record_button.click()
+    finish(empty)
+    assert names_in(window.speakers.table) == ["Ἄλτο"]
+    assert window.guided.takes.topLevelItem(0).text(3) == "Good"
+    assert empty.document.session.stored(empty.document.contents.speakers[0].takes[0]).rate_hz >= 44_100
+    window.guided.accept()
+
+    say(empty, window.identification.voice_button.click, spoken("Alto", new=True))
+    finish(empty)
+    assert empty.headline == "Ἄλτο"
+    window.log.truth.activated.emit(window.log.truth.findText("Ἄλτο"))
+    say(empty, window.identification.voice_button.click, spoken("Bass", new=True))
+    finish(empty)
+    assert empty.headline == "Unknown"
+    empty.answering(window.log.enrol_button.click, naming("Bass"))
+    assert names_in(window.speakers.table) == ["Ἄλτο", "Bass"]
+    assert window.log.accuracy.text() == "2 of 2 right (100%)"
+    empty.answering(window.log.export_button.click, picking(tmp_path / "log"))
+    assert len((tmp_path / "log.csv").read_text(encoding="utf-8").splitlines()) == 3
+
+
+def test_a_bad_take_is_explained_and_redone_and_one_too_short_is_kept(sample, say, spoken):
+    guided, table = sample.window.guided, sample.window.speakers.table
+    guided.begin("Double")
+    say(sample, guided.record_button.click, (spoken("Mezzo", new=True) * 3).clip(-1, 1))
+    assert sample.window.capture.run.clipped
+    stop(sample)
+    assert "Clipped" in guided.advice.text()
+    first = guided.speaker.takes
+    say(sample, guided.take_buttons[1].click, spoken("Mezzo", new=True))
+    stop(sample)
+    assert len(guided.speaker.takes) == 1
+    assert guided.speaker.takes != first
+    assert "Clipped" not in guided.advice.text()
+    assert "Sounds like Mezzo" in guided.advice.text()
+    assert "Double and Mezzo are easily confused" in guided.advice.text()
+    say(sample, guided.record_button.click, spoken("Bass", new=True)[:8000])
+    stop(sample)
+    assert "kept under Recordings" in sample.window.messages.message.text()
+    assert sample.document.recording.name.startswith("Take")
+    sample.answering(guided.take_buttons[2].click, pressing("Delete"))
+    assert "Double" not in names_in(table)
+
+
+def test_a_take_is_kept_when_the_server_stops(empty, say, room, spoken, qtbot):
+    say(empty, empty.window.transport.record.trigger, spoken("Alto", new=True))
+    room.close()
+    finish(empty)
+    assert "microphone stopped answering" in empty.window.messages.message.text()
+    assert empty.document.recording.duration_s > 3.7
+    assert empty.results.picture.tracks.voiced.sum() > 200
+    empty.menu("Record")
+    finish(empty)
+    assert len(empty.document.contents.recordings) == 1
+
+
+def test_closing_the_window_keeps_the_take(empty, say, spoken):
+    say(empty, empty.window.transport.record.trigger, spoken("Alto", new=True)[:16_000])
+    empty.window.close()
+    assert empty.document.session.contents().recordings[0].duration_s > 1
+
+
+@pytest.mark.skipif(not (shutil.which("xdotool") and os.environ.get("DISPLAY")), reason="needs X and xdotool")
+def test_after_kill_9_the_take_reopens_with_all_but_the_last_second(start, room, wav, tmp_path, qtbot):
+    from workbench.engine.storage.database import transaction
+    from workbench.engine.storage.session import Session
+
+    path = Session(tmp_path / "killed.workbench", create=True).path
+    ramp = np.linspace(0, 0.5, 20 * 16_000)  # each sample tells when it was played
+
+    def recording():
+        with transaction(path) as database:
+            return database.execute("SELECT count(*) FROM chunks").fetchone()[0] > 0
+
+    with subprocess.Popen([sys.executable, "-m", "workbench", path]) as app:
+        try:
+            search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "^killed"]
+            subprocess.run([*search, "windowfocus", "--sync", "key", "ctrl+r"], timeout=60, check=True)
+            qtbot.waitUntil(recording, timeout=30_000)
+            with microphone(DEVICE) as witness, room.speak(wav("ramp.wav", ramp)) as speaker:
+                while (at_kill := next(witness.arrivals).samples[-1]) < 0.08:
+                    pass
+                app.kill()
+                speaker.kill()
+        finally:
+            app.kill()
+    driver = start(path)
+    assert driver.document.recording.name.endswith("(recovered)")
+    last_kept = driver.document.session.stored(driver.document.recording).samples[-1]
+    assert last_kept > at_kill - 0.5 / 20
+
+
+def test_live_names_each_voice_in_turn_and_freezes_into_a_recording(sample, say, spoken, qtbot):
+    window, named = sample.window, []
+    window.mix.snr.setValue(25)
+    sample.results.judged.connect(lambda: named.append(sample.headline))
+    say(
+        sample,
+        window.transport.live.trigger,
+        np.concatenate([spoken("Alto", new=True), spoken("Bass", new=True)]),
+    )
+    assert not window.listening.playing
+    assert sample.results.picture.tracks.cm.max() > 0.5
+    assert sample.results.picture.mixture is not None
+    assert named.index("Alto") < named.index("Bass")
+    stop(sample)
+    strip = window.stack.tracks[TurnsTrack]
+    assert strip.isVisible()
+    assert [
+        turn.speaker for turn in strip.strip.turns if turn.speaker and turn.stop_s - turn.start_s > 1
+    ] == ["Alto", "Bass"]
+    assert sample.results.analysed.achieved_snr_db == pytest.approx(25, abs=3)
+    heard = sample.results.analysed.analysis.signal
+    window.input_bar.keep_mixed_button.click()
+    sample.settle()
+    assert np.array_equal(sample.document.session.samples(sample.document.contents.recordings[-1]), heard)
+    assert np.array_equal(sample.results.analysed.analysis.signal[:], heard)
+    assert not window.input_bar.isVisible()
+
+
+def test_a_file_plays_as_if_live_with_no_sound_card(sample, room, spoken):
+    room.close()
+    seen = []
+    sample.results.drawn.connect(lambda: seen.append(sample.document.live and sample.headline))
+    sample.menu("Play Recording as if Live")
+    finish(sample)
+    assert "Alto" in seen
+    frozen = sample.results.analysed.clean
+    assert np.allclose(frozen, spoken("Alto", new=True)[: len(frozen)], atol=1e-6)
+    assert len(spoken("Alto", new=True)) - len(frozen) < 800
+
+
+def test_a_loop_follows_the_source_and_the_slider(sample, qtbot):
+    window, playhead = sample.window, sample.window.stack.tracks[WaveformTrack].plot.playhead
+    sample.document.select(1.0, 1.5)
+    places = []
+    window.listening.playhead_moved.connect(places.append)
+
+    def listen(source):
+        qtbot.wait(1400)
+        blocks = [next(source.arrivals).samples for _ in range(135)]
+        power = np.abs(np.fft.rfft(np.concatenate(blocks[-100:]))) ** 2
+        return power[5000:7500].sum() / power.sum(), np.concatenate(blocks[-100:]).std()
+
+    window.mix.noise.activated.emit(window.mix.noise.findText("white"))
+    window.mix.snr.setValue(40)
+    sample.menu("Loop")
+    sample.menu("Play")
+    qtbot.waitUntil(playhead.isVisible, timeout=20_000)
+    results = []
+    for change in (
+        lambda: None,
+        lambda: window.mix.snr.setValue(-20),
+        lambda: window.transport.hear.textActivated.emit("Clean"),
+    ):
+        change()
+        sample.settle()
+        with microphone(DEVICE) as source:
+            results.append(listen(source))
+    (quiet_hiss, _), (loud_hiss, loud_level), (clean_hiss, _) = results
+    assert max(quiet_hiss, clean_hiss) < 0.05 < 0.25 < loud_hiss
+    assert loud_level == pytest.approx(0.05, rel=0.15)
+    assert 1.0 <= min(places) < max(places) <= 1.5
+    assert (np.diff(places) < 0).sum() > 3
+    sample.menu("Stop")
+    qtbot.waitUntil(lambda: not playhead.isVisible(), timeout=20_000)
+
+
+def test_exact_zeros_are_explained_and_store_nothing(empty, qtbot):
+    empty.menu("Record")
+    qtbot.waitUntil(lambda: "Privacy & Security" in empty.window.messages.message.text(), timeout=20_000)
+    stop(empty)
+    assert "Nothing was recorded" in empty.window.messages.message.text()
+    assert empty.document.session.contents().recordings == ()
+
+
+def test_dropped_samples_are_counted_and_marked(empty, say, spoken, monkeypatch):
+    """A virtual card buffers without limit, so the overflow is put in by hand."""
+    pump = capture._pump
+
+    def lossy(source, *rest):
+        arrivals = (Arrival(each.samples, 480 * (count == 50)) for count, each in enumerate(source.arrivals))
+        pump(type(source)(source.rate_hz, arrivals), *rest)
+
+    monkeypatch.setattr(capture, "_pump", lossy)
+    say(empty, empty.window.transport.record.trigger, spoken("Alto", new=True)[:24_000])
+    assert empty.window.input_bar.detail.text() == "about 480 samples dropped"
+    stop(empty)
+    assert empty.document.recording.dropouts == ((0.5, 480),)
+    assert empty.window.stack.tracks[WaveformTrack].dropouts.xData.tolist() == [0.5, 0.5]
+
+
+def test_without_portaudio_files_still_work(sample, monkeypatch):
+    real_import = builtins.__import__
+
+    def without_portaudio(name, *rest):
+        if name == "sounddevice":
+            raise OSError("PortAudio library not found")
+        return real_import(name, *rest)
+
+    monkeypatch.setattr(builtins, "__import__", without_portaudio)
+    for entry in ("Record", "Play", "Rescan Devices"):
+        sample.window.messages.dismiss()
+        sample.menu(entry)
+        sample.qtbot.waitUntil(lambda: "need the PortAudio library" in sample.window.messages.message.text())
+    sample.document.show_recording(3)
+    sample.settle()
+    assert sample.ranking[0] == "Bass"
+
+
+def test_devices_are_listed_and_remembered_by_name(sample):
+    sample.window.preferences.choose_device("input", "USB & co")
+    sample.menu("Rescan Devices")
+    entries = {action.text(): action for action in sample.window.transport.device_menus["input"].actions()}
+    assert entries["USB && co (not connected)"].isChecked()
+    sample.menu("Live")
+    finish(sample)
+    assert "'USB & co' is not connected" in sample.window.messages.message.text()
+    entries[DEVICE].trigger()
+    assert Preferences().device("input") == DEVICE
+
+
+def test_merge_undo_and_a_deletion_that_lists_its_sources(sample):
+    table, asked = sample.window.speakers.table, []
+    sample.menu("Enrol this Recording…", naming("Again"))
+    table.setCurrentItem(table.topLevelItem(6))
+    sample.menu("Merge Into…", naming("Alto"))
+    assert [len(each.takes) for each in sample.document.contents.speakers] == [6, 5, 5, 5, 5, 5]
+    sample.menu("Undo Merge")
+    table.setCurrentItem(table.topLevelItem(6))
+    sample.menu("Delete…", lambda box: asked.append(box.text()) or pressing("Delete")(box))
+    assert "'Again'" in asked[0]
+    assert "Alto, new words" in asked[0]
+    assert "Again" not in sample.ranking
+
+
+def test_the_roster_check_suggests_a_strictness_and_a_result_can_be_logged(start):
+    driver = start(SAMPLE)
+    check = driver.window.roster_check
+    driver.menu("Check the Roster…")
+    assert check.table.topLevelItemCount() == 30
+    assert "Suggested for this room" in check.summary.text()
+    check.accept()
+    driver.menu("Log this Result")
+    (attempt,) = driver.document.contents.attempts
+    assert (attempt.speaker, attempt.noise, attempt.snr_db) == ("Alto", "babble", 10)

@@ -1,0 +1,39 @@
+"""The things that there are to hear in an analysis."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.analysis.grid import HOP_SAMPLES
+from workbench.engine.analysis.pipeline import Analysis, AnalysisParameters
+from workbench.engine.arrays import Floats
+from workbench.engine.audio.signal import Signal
+
+
+@dataclass(frozen=True)
+class Gated:
+    """A `Signal` that is silent but for the usable, or the unusable, frames. The two add up to the whole."""
+
+    analysis: Analysis[AnalysisParameters]
+    usable: bool
+
+    def __len__(self) -> int:
+        return len(self.analysis.signal)
+
+    def __getitem__(self, stretch: slice, /) -> Floats:
+        start, stop, _ = stretch.indices(len(self))
+        frames = self.analysis.frames[min(start, len(self) - 1) // HOP_SAMPLES : stop // HOP_SAMPLES + 2]
+        passed = self.analysis.usable_knn(frames).usable == self.usable
+        gate: Floats = np.interp(np.arange(start, stop) / HOP_SAMPLES, frames, passed)
+        return self.analysis.signal[start:stop] * gate.astype(np.float32)
+
+
+SOURCES: dict[str, Callable[[Signal, Analysis[AnalysisParameters]], Signal]] = {
+    "Clean": lambda clean, _: clean,
+    "Mixture": lambda _, analysis: analysis.signal,
+    "Harmonics": lambda _, analysis: analysis.resynthesis,
+    "Usable": lambda _, analysis: Gated(analysis, True),
+    "Unusable": lambda _, analysis: Gated(analysis, False),
+}
+"""Each takes the unmixed signal, and the analysis of the mixture."""

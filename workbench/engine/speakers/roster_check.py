@@ -1,0 +1,127 @@
+"""Every take against the others: who is confused with whom, and how strict this room needs the decision."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from workbench.engine.arrays import Floats, NamedArrays
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+from workbench.engine.progress import Progress, ignore_progress, steps
+from workbench.engine.speakers.decision import Identification, identify
+from workbench.engine.speakers.enrolment import Roster, train_models
+from workbench.engine.speakers.setup import Setup, all_declarations
+
+Entry = TypeVar("Entry")
+
+STRANGERS_NAMED_SHARE = 0.05
+LEAST_TRIALS = 20
+_FOLDS = 3
+_PIECE_SAMPLES = 4 * SAMPLE_RATE_HZ
+_MOST_PIECES = 5
+
+
+@dataclass(frozen=True)
+class TakeCheck:
+    """A take is cut into pieces of about 4 s, and each is tried twice."""
+
+    speaker: str
+    take: int
+    named_rightly_below: tuple[float, ...]
+    """Against the roster with its speaker's model trained without it: the strictness that it passes."""
+    named_wrongly_below: tuple[float, ...]
+    """As a stranger, against the roster without its speaker."""
+    sounds_like: str | None
+    """Someone else whom most of its pieces were taken for."""
+
+
+def check_person(
+    name: str,
+    takes: Sequence[Floats],
+    roster: Roster,
+    setup: Setup,
+    method: str,
+    *,
+    jobs: int = 1,
+    progress: Progress = ignore_progress,
+) -> list[TakeCheck]:
+    own = roster.names.index(name)
+    others = Roster(roster.family, _without(roster.names, own), _without(roster.models, own))
+    # A lone take has no others, so its halves stand in for each other.
+    parts = list(enumerate(takes)) if len(takes) > 1 else [(0, half) for half in np.array_split(takes[0], 2)]
+    folds = range(min(_FOLDS, len(parts)))
+    kept = ([samples for place, (_, samples) in enumerate(parts) if place % _FOLDS != fold] for fold in folds)
+    held_out = [
+        _with_model(others, name, model) for model in train_models(kept, roster.family, setup, jobs=jobs)
+    ]
+    trials: dict[int, list[tuple[Identification, Identification | None]]] = {}
+    for (place, (take, samples)), _ in steps(list(enumerate(parts)), progress):
+        for analysis in map(setup.analyse, _pieces(samples)):
+            as_member = identify(analysis, held_out[place % _FOLDS], method=method)
+            as_stranger = identify(analysis, others, method=method) if others.names else None
+            trials.setdefault(take, []).append((as_member, as_stranger))
+    return [_summarise(name, take, own_trials) for take, own_trials in trials.items()]
+
+
+def confused_pairs(checks: Sequence[TakeCheck]) -> list[tuple[str, str]]:
+    """Pairs where at least half of one's takes sound like the other."""
+    takes = Counter(check.speaker for check in checks)
+    alike = Counter((check.speaker, check.sounds_like) for check in checks if check.sounds_like)
+    return sorted({(min(pair), max(pair)) for pair, count in alike.items() if 2 * count >= takes[pair[0]]})
+
+
+def suggest_strictness(checks: Sequence[TakeCheck]) -> float | None:
+    """The lowest, in steps of 0.1, that names at most 5% of the pieces tried as strangers.
+
+    Below the default it goes only as far as the members gain by it. None with too few pieces to tell.
+    """
+    wrongly = sorted((each for check in checks for each in check.named_wrongly_below), reverse=True)
+    rightly = [each for check in checks for each in check.named_rightly_below if each > -math.inf]
+    if len(wrongly) < LEAST_TRIALS:
+        return None
+    # One fewer than 5%, since a new stranger is as likely as any of these to be the most alike.
+    safe = wrongly[max(int(STRANGERS_NAMED_SHARE * (len(wrongly) + 1)) - 1, 0)]
+    wanted = min(0.0, float(np.quantile(rightly, 0.1)) - 0.1) if rightly else 0.0
+    declared = all_declarations()["decision.strictness"]
+    return float(np.clip(math.ceil(10 * max(safe, wanted)) / 10, declared.lowest, declared.highest))
+
+
+def named_share(thresholds: Sequence[float], strictness: float) -> float:
+    return sum(strictness < each for each in thresholds) / max(len(thresholds), 1)
+
+
+def _summarise(
+    name: str, take: int, trials: Sequence[tuple[Identification, Identification | None]]
+) -> TakeCheck:
+    heard = [trial for trial in trials if trial[0].decision != "too_little_speech"]
+    mistaken = Counter(_taken_for(name, *trial) for trial in heard).most_common(1)
+    return TakeCheck(
+        speaker=name,
+        take=take,
+        named_rightly_below=tuple(
+            each.named_below if each.ranking[0].speaker == name else -math.inf for each, _ in heard
+        ),
+        named_wrongly_below=tuple(each.named_below for _, each in heard if each),
+        sounds_like=mistaken[0][0] if mistaken and 2 * mistaken[0][1] > len(heard) else None,
+    )
+
+
+def _taken_for(name: str, as_member: Identification, as_stranger: Identification | None) -> str | None:
+    if as_member.decision == "ambiguous":
+        return next(each.speaker for each in as_member.ranking if each.speaker != name)
+    return as_stranger.speaker if as_stranger else None
+
+
+def _pieces(samples: Floats) -> Iterator[Floats]:
+    yield from np.array_split(samples, max(round(len(samples) / _PIECE_SAMPLES), 1))[:_MOST_PIECES]
+
+
+def _with_model(roster: Roster, name: str, model: NamedArrays) -> Roster:
+    return Roster(roster.family, (*roster.names, name), (*roster.models, model))
+
+
+def _without(entries: tuple[Entry, ...], index: int) -> tuple[Entry, ...]:
+    return entries[:index] + entries[index + 1 :]

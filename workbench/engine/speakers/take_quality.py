@@ -1,0 +1,49 @@
+"""What is wrong with a take, judged from its sound alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.analysis.spectrum import SILENCE_DB
+from workbench.engine.analysis.tracks import Tracks
+from workbench.engine.arrays import Floats
+
+WANTED_USABLE_S = 12.0
+"""About half a minute of reading."""
+
+_FULL_SCALE = 0.99
+_MOST_CLIPPED_SHARE = 2e-4
+_LEAST_SPEECH_DB = -45.0
+_LEAST_CLEARANCE_DB = 20.0
+
+
+@dataclass(frozen=True)
+class TakeQuality:
+    usable_s: float
+    faults: tuple[str, ...]
+    """Each says what is wrong and what to do."""
+
+
+def clipped_share(samples: Floats) -> float:
+    return float(np.mean(np.abs(samples) >= _FULL_SCALE))
+
+
+def usable_speech_s(tracks: Tracks) -> float:
+    """Frames that are voiced, and that the k-NN calls usable."""
+    return int((tracks.voiced & tracks.usable_knn).sum()) / FRAME_RATE_HZ
+
+
+def judge_take(as_recorded: Floats, tracks: Tracks) -> TakeQuality:
+    faults = []
+    if clipped_share(as_recorded) > _MOST_CLIPPED_SHARE:
+        faults.append("Clipped: turn the microphone down, or move back.")
+    sounding_db = tracks.level_db[tracks.level_db > SILENCE_DB]
+    pause_db, speech_db = (
+        np.percentile(sounding_db, [5, 90]) if len(sounding_db) else (SILENCE_DB, SILENCE_DB)
+    )
+    if speech_db < _LEAST_SPEECH_DB:
+        faults.append("Too quiet: turn the microphone up, or move closer.")
+    if speech_db - pause_db < _LEAST_CLEARANCE_DB:
+        faults.append(f"Too noisy: the voice is only {speech_db - pause_db:.0f} dB above the background.")
+    return TakeQuality(usable_speech_s(tracks), tuple(faults))

@@ -1,0 +1,100 @@
+"""The log of identification attempts."""
+
+import csv
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from workbench.engine.files import refuse_overwriting, replacing
+from workbench.engine.names import clean_name, printable
+from workbench.engine.speakers.decision import Identification
+from workbench.engine.storage.database import drop_unused_audio, transaction
+from workbench.engine.storage.session import Session, store_audio
+from workbench.engine.storage.state import Attempt, Mix, NewSound, Speaker
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_PERSON_NAMED = "SELECT id FROM speakers WHERE name = ? AND merged_into IS NULL"
+
+
+def log_attempt(session: Session, sound: NewSound, found: Identification, mix: Mix, noise_name: str) -> int:
+    """`sound` is unmixed, so that it can be enrolled later. Returns the attempt's id."""
+    origin, time = sound.whole_origin, datetime.now().astimezone().isoformat(timespec="seconds")
+    with session.changing(sound) as database:
+        store_audio(database, sound)
+        attempt = database.execute(
+            f"INSERT INTO attempts VALUES (NULL, {'?, ' * 11} ({_PERSON_NAMED}), ?, ?, NULL, 0)",
+            (
+                *(printable(sound.name), sound.digest, origin.digest, origin.start, origin.stop, time),
+                *(noise_name, mix.snr_db, mix.seed, found.method, found.decision, found.speaker),
+                *(found.confidence, found.speech_s),
+            ),
+        ).lastrowid
+        database.executemany(
+            f"INSERT INTO scores SELECT ?, id, ?, ? FROM ({_PERSON_NAMED})",
+            [(attempt, place, score, name) for place, (name, score) in enumerate(found.ranking, 1)],
+        )
+    return attempt or 0
+
+
+def set_truth(session: Session, attempt: Attempt, speaker: Speaker | None, *, stranger: bool = False) -> None:
+    """Say who it really was: `speaker`, a stranger, or with neither, that it is not known."""
+    with session.changing() as database:
+        row = speaker.id if speaker else None, stranger, attempt.id
+        database.execute("UPDATE attempts SET truth = ?, truth_is_stranger = ? WHERE id = ?", row)
+
+
+def enrol_attempt(session: Session, attempt: Attempt, name: str) -> None:
+    """Its audio becomes a take. Someone new was a stranger when the attempt was made, and is scored so."""
+    name = clean_name(name)
+    was_stranger = name not in {speaker.name for speaker in session.contents().speakers}
+    with session.changing() as database:
+        database.execute("INSERT OR IGNORE INTO speakers (name) VALUES (?)", (name,))
+        update = f"UPDATE attempts SET truth = ({_PERSON_NAMED}), truth_is_stranger = ? WHERE id = ?"
+        database.execute(update, (name, was_stranger, attempt.id))
+        database.execute(
+            "INSERT OR IGNORE INTO takes SELECT NULL, name, digest, truth, origin_digest, origin_start,"
+            " origin_stop FROM attempts WHERE id = ?",
+            (attempt.id,),
+        )
+
+
+def delete_attempt(session: Session, attempt: Attempt) -> None:
+    with session.changing() as database:
+        database.execute("DELETE FROM attempts WHERE id = ?", (attempt.id,))
+        drop_unused_audio(database)
+
+
+def accuracy(attempts: Sequence[Attempt]) -> tuple[int, int]:
+    """How many were right, of those whose truth is known."""
+    judged = [attempt.right for attempt in attempts if attempt.right is not None]
+    return sum(judged), len(judged)
+
+
+def export_log(session: Session, path: Path) -> None:
+    """A row for each attempt, and a score column for each speaker."""
+    refuse_overwriting(path, [session.path])
+    contents = session.contents()
+    with transaction(session.path) as database:
+        query = "SELECT attempt, person, max(score) FROM scores JOIN people ON id = speaker GROUP BY 1, 2"
+        scores = {(attempt, person): score for attempt, person, score in database.execute(query)}
+    columns = ["attempt", "time", "audio", "duration_s", "noise", "snr_db", "seed", "method", "decision"]
+    columns += ["speaker", "confidence", "speech_s", "truth", "stranger", "right"]
+    rows: list[list[object]] = [[*columns, *(f"score {speaker.name}" for speaker in contents.speakers)]]
+    for each in contents.attempts:
+        mix = (each.noise, each.snr_db, each.seed) if each.noise else (None,) * 3
+        judged = (None, None) if each.right is None else (int(each.truth_is_stranger), int(each.right))
+        rows.append(
+            [
+                *(each.id, each.time, each.name, round(each.duration_s, 3), *mix, each.method, each.decision),
+                *(each.speaker, each.confidence, each.speech_s, each.truth, *judged),
+                *(scores.get((each.id, speaker.id)) for speaker in contents.speakers),
+            ]
+        )
+    # With a byte-order mark, Excel reads names in any script.
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([_as_text_cell(cell) for cell in row] for row in rows)
+
+
+def _as_text_cell(cell: object) -> object:
+    """A spreadsheet would run a name such as `=1+1`."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell

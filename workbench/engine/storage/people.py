@@ -1,0 +1,84 @@
+"""Renaming, merging and deleting people and their takes."""
+
+import sqlite3
+
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.names import clean_name
+from workbench.engine.storage.database import drop_unused_audio
+from workbench.engine.storage.session import Session
+from workbench.engine.storage.state import Speaker, Take
+
+_OWN_IDS = "SELECT id FROM people WHERE person = :person"
+
+
+def rename_speaker(session: Session, speaker: Speaker, name: str) -> None:
+    if clean_name(name) == speaker.name:
+        return
+    with session.changing() as database:
+        _set_name(database, speaker.id, clean_name(name))
+        database.execute("INSERT INTO undo VALUES (NULL, ?, 'rename', ?)", (speaker.id, speaker.name))
+
+
+def merge_speakers(session: Session, speaker: Speaker, into: Speaker) -> None:
+    """`speaker`'s takes and attempts count as `into`'s. The row stays, so that undo is exact."""
+    with session.changing() as database:
+        query = "SELECT count(*) FROM speakers WHERE id IN (?, ?) AND merged_into IS NULL"
+        if database.execute(query, (speaker.id, into.id)).fetchone()[0] != 2:
+            raise WorkbenchError("Merging needs two different people who are both still enrolled.")
+        database.execute("UPDATE speakers SET merged_into = ? WHERE id = ?", (into.id, speaker.id))
+        database.execute("INSERT INTO undo VALUES (NULL, ?, 'merge', ?)", (speaker.id, speaker.name))
+
+
+def undo(session: Session) -> None:
+    """Take back the latest rename or merge."""
+    with session.changing() as database:
+        for entry, speaker, name in database.execute(
+            "SELECT id, speaker, name FROM undo ORDER BY id DESC LIMIT 1"
+        ).fetchall():
+            _set_name(database, speaker, name)
+            database.execute("DELETE FROM undo WHERE id = ?", (entry,))
+        _erase_the_takeless(database)
+
+
+def delete_speaker(session: Session, speaker: Speaker) -> None:
+    """Erase a person, anyone merged into them, and all their takes, models, attempts and undo entries."""
+    with session.changing() as database:
+        _erase(database, speaker.id)
+
+
+def delete_take(session: Session, take: Take) -> None:
+    """Their last take takes the person with it."""
+    with session.changing() as database:
+        database.execute(
+            "DELETE FROM models WHERE speaker IN (SELECT id FROM people WHERE person ="
+            " (SELECT person FROM takes JOIN people ON people.id = speaker WHERE takes.id = ?))",
+            (take.id,),
+        )
+        database.execute("DELETE FROM takes WHERE id = ?", (take.id,))
+        _erase_the_takeless(database)
+
+
+def _erase_the_takeless(database: sqlite3.Connection) -> None:
+    query = "SELECT person FROM people EXCEPT SELECT person FROM people JOIN takes ON people.id = speaker"
+    for (person,) in database.execute(query).fetchall():
+        _erase(database, person)
+    drop_unused_audio(database)
+
+
+def _set_name(database: sqlite3.Connection, speaker: int, name: str) -> None:
+    query = "SELECT 1 FROM speakers WHERE name = ? AND id != ? AND merged_into IS NULL"
+    if database.execute(query, (name, speaker)).fetchone():
+        raise WorkbenchError(f"Someone else is already enrolled as '{name}'.")
+    database.execute("UPDATE speakers SET name = ?, merged_into = NULL WHERE id = ?", (name, speaker))
+
+
+def _erase(database: sqlite3.Connection, person: int) -> None:
+    # An attempt that named no one may still hold their voice, unless the operator said who it was.
+    database.execute(
+        f"""DELETE FROM attempts WHERE digest IN (SELECT digest FROM takes WHERE speaker IN ({_OWN_IDS}))
+        OR truth IS NULL AND NOT truth_is_stranger AND id IN
+            (SELECT attempt FROM scores WHERE place = 1 AND speaker IN ({_OWN_IDS}))""",
+        {"person": person},
+    )
+    database.execute("DELETE FROM speakers WHERE id = ?", (person,))  # the rest cascades
+    drop_unused_audio(database)

@@ -1,0 +1,74 @@
+"""Reading a session's contents, all but the audio itself."""
+
+import json
+import sqlite3
+from typing import Any
+
+from workbench.engine.storage.state import (
+    About,
+    Attempt,
+    Contents,
+    Dropout,
+    Mix,
+    Sound,
+    Speaker,
+    Stretch,
+    Take,
+    Tuning,
+    View,
+)
+
+
+def read_contents(database: sqlite3.Connection) -> Contents:
+    database.row_factory = sqlite3.Row
+    people = database.execute(
+        "SELECT people.id, person, name FROM people JOIN speakers ON speakers.id = person"
+    )
+    person_of: dict[int, int] = {}
+    name_of: dict[int | None, str | None] = {None: None}
+    for id, person, name in people:
+        person_of[id], name_of[id] = person, name
+    takes: dict[int, dict[str, Take]] = {}
+    for row in _with_audio(database, "takes"):
+        take = Take(**_sound_fields(row), origin=_origin(row))
+        takes.setdefault(person_of[row["speaker"]], {}).setdefault(take.digest, take)
+    settings = {name: text for name, text in database.execute("SELECT name, json FROM settings")}  # noqa: C416
+    undo = database.execute("SELECT kind FROM undo ORDER BY id DESC LIMIT 1").fetchone()
+    return Contents(
+        speakers=tuple(Speaker(id, str(name_of[id]), tuple(takes[id].values())) for id in sorted(takes)),
+        recordings=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "recordings")),
+        noises=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "noises")),
+        attempts=tuple(
+            Attempt(
+                **_sound_fields(row),
+                **{key: row[key] for key in ("time", "noise", "snr_db", "seed", "method", "decision")},
+                origin=_origin(row),
+                speaker=name_of[row["speaker"]],
+                confidence=row["confidence"],
+                speech_s=row["speech_s"],
+                truth=name_of[row["truth"]],
+                truth_is_stranger=bool(row["truth_is_stranger"]),
+            )
+            for row in _with_audio(database, "attempts")
+        ),
+        undoable=undo[0] if undo else None,
+        mix=Mix.model_validate_json(settings.get("mix", "{}")),
+        tuning=Tuning.model_validate_json(settings.get("tuning", "{}")),
+        view=View.model_validate_json(settings.get("view", "{}")),
+        about=About.model_validate_json(settings.get("about", "{}")),
+    )
+
+
+def _with_audio(database: sqlite3.Connection, table: str) -> sqlite3.Cursor:
+    return database.execute(
+        f"SELECT {table}.*, sample_count, dropouts FROM {table} JOIN audio USING (digest) ORDER BY id"
+    )
+
+
+def _sound_fields(row: sqlite3.Row) -> dict[str, Any]:
+    dropouts = tuple(Dropout(*each) for each in json.loads(row["dropouts"]))
+    return {**{key: row[key] for key in ("id", "name", "digest", "sample_count")}, "dropouts": dropouts}
+
+
+def _origin(row: sqlite3.Row) -> Stretch:
+    return Stretch(row["origin_digest"], row["origin_start"], row["origin_stop"])

@@ -1,0 +1,159 @@
+"""The tracks and the verdict while sound is coming in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from PySide6.QtCore import QObject, Qt, QTimer
+
+from workbench.engine.analysis.blocks import rows_of
+from workbench.engine.analysis.grid import FRAME_RATE_HZ, HOP_SAMPLES
+from workbench.engine.analysis.live import LiveTracks, extend_live
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+from workbench.engine.audio.stream import KEPT_S, stream_noise
+from workbench.engine.progress import Progress
+from workbench.engine.speakers.take_quality import usable_speech_s
+from workbench.engine.speakers.turns import Turn, TurnTracker
+from workbench.engine.storage.recorder import holds_sound
+from workbench.engine.storage.state import Dropout, NewSound
+from workbench.gui.capture import Capture, Run
+from workbench.gui.document import LIVE_VISIBLE_S, Document, Transient
+from workbench.gui.jobs import Lane
+from workbench.gui.picture import Picture, draw_live_picture
+from workbench.gui.results import Results, Verdict
+
+_DRAW_MS = 25
+_JUDGE_MS = 200
+
+
+@dataclass
+class _Progress:
+    """One run's analysis so far. Only the lanes' threads change it."""
+
+    tracks: LiveTracks | None = None
+    usable_s: float = 0.0
+    turns: TurnTracker = field(default_factory=TurnTracker)
+
+
+class Live(QObject):
+    def __init__(self, document: Document, results: Results, capture: Capture) -> None:
+        super().__init__(document)
+        self._document, self._results, self._capture = document, results, capture
+        self._so_far = _Progress()
+        self.lanes = [Lane(self, newest_only=True) for _ in range(3)]
+        self._mixing, self._drawing, self._judging = self.lanes
+        self._timers = []
+        for interval_ms, tick in ((_DRAW_MS, self._draw), (_JUDGE_MS, self._judge)):
+            self._timers.append(QTimer(self, interval=interval_ms, timerType=Qt.TimerType.PreciseTimer))
+            self._timers[-1].timeout.connect(tick)
+        for lane in self.lanes:
+            lane.failed.connect(results.failed)
+        capture.started.connect(self._begin)
+        capture.ended.connect(self._end)
+        document.mix_changed.connect(self._mix)
+
+    @property
+    def usable_s(self) -> float:
+        return self._so_far.usable_s
+
+    @property
+    def tracks(self) -> LiveTracks | None:
+        return self._so_far.tracks
+
+    def close(self) -> None:
+        for timer in self._timers:
+            timer.stop()
+        for lane in self.lanes:
+            lane.close()
+
+    def _begin(self) -> None:
+        self._so_far = _Progress()
+        self._document.set_live(True)
+        self._mix()
+        for timer in self._timers:
+            timer.start()
+
+    def _end(self, run: Run) -> None:
+        for timer in self._timers:
+            timer.stop()
+        for lane in self.lanes:
+            lane.cancel()
+        self._document.set_live(False)
+        if run.purpose is None and (frozen := self._freeze(run)):
+            self._document.show_transient(frozen)
+
+    def _freeze(self, run: Run) -> Transient | None:
+        if run.stream is None:
+            return None
+        heard = run.stream.heard
+        start = max(len(heard.clean) - KEPT_S * SAMPLE_RATE_HZ, 0) // HOP_SAMPLES * HOP_SAMPLES
+        start_s = start / SAMPLE_RATE_HZ
+        dropouts = tuple(Dropout(at_s - start_s, count) for at_s, count in run.dropouts if at_s >= start_s)
+        sound = NewSound(f"Live {datetime.now():%H:%M:%S}", heard.clean[start:], dropouts=dropouts)
+        if not holds_sound(sound):
+            return None
+        turns = _shifted(self._so_far.turns.turns, -start_s)
+        return Transient(sound, heard.mixture[start:], self._document.contents.mix, turns)
+
+    def _mix(self) -> None:
+        run, chosen, read_noise = (
+            self._capture.run,
+            self._document.contents.mix,
+            self._document.noise_reader(),
+        )
+        if run is None or (stream := run.stream) is None or (run.purpose and not run.purpose.mixed):
+            return
+
+        def work(_: Progress) -> Iterator[None]:
+            stream.noise = (
+                stream_noise(read_noise(), snr_db=chosen.snr_db, seed=chosen.seed) if read_noise else None
+            )
+            yield
+
+        self._mixing.submit("Mixing", work, lambda _: None)
+
+    def _draw(self) -> None:
+        run, setup, so_far = self._capture.run, self._document.setup, self._so_far
+        if run is None or (stream := run.stream) is None:
+            return
+
+        def work(_: Progress) -> Iterator[Picture]:
+            heard, earlier = stream.heard, so_far.tracks
+            if not len(heard.mixture):
+                return
+            live = extend_live(
+                earlier, setup.analyse(heard.mixture), kept_frames=round(LIVE_VISIBLE_S * FRAME_RATE_HZ)
+            )
+            if live is None or live is earlier:
+                return
+            newly_settled = slice(
+                max((earlier.settled if earlier else 0) - live.frames.start, 0),
+                live.settled - live.frames.start,
+            )
+            so_far.tracks = live
+            so_far.usable_s += usable_speech_s(rows_of(live.tracks, newly_settled))
+            now_s = live.frames.stop / FRAME_RATE_HZ
+            yield replace(
+                draw_live_picture(heard, live),
+                turns=_shifted(so_far.turns.turns, -now_s),
+                dropouts_s=tuple(each.time_s - now_s for each in run.dropouts),
+            )
+
+        self._drawing.submit("Drawing", work, self._results.show_picture)
+
+    def _judge(self) -> None:
+        run, roster, tracker = self._capture.run, self._results.roster, self._so_far.turns
+        setup, method = self._document.setup, self._document.method
+        if run is None or (stream := run.stream) is None or roster is None or not run.elapsed_s:
+            return
+
+        def work(_: Progress) -> Iterator[Verdict]:
+            yield Verdict(
+                tracker.update(stream.heard.mixture, setup, roster, method), "the last few seconds", ()
+            )
+
+        self._judging.submit("Identifying", work, self._results.show_verdict)
+
+
+def _shifted(turns: tuple[Turn, ...], by_s: float) -> tuple[Turn, ...]:
+    return tuple(Turn(turn.start_s + by_s, turn.stop_s + by_s, turn.speaker) for turn in turns)

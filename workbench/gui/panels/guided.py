@@ -1,0 +1,264 @@
+"""Guided enrolment: a name, something to read, and advice on each take."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.engine.analysis.tracks import compute_tracks
+from workbench.engine.audio.mixing import power
+from workbench.engine.audio.playback import Audible
+from workbench.engine.files import RESOURCES
+from workbench.engine.names import clean_name
+from workbench.engine.processes import DEFAULT_JOBS
+from workbench.engine.progress import Progress
+from workbench.engine.speakers.roster_check import check_person, confused_pairs
+from workbench.engine.speakers.take_quality import WANTED_USABLE_S, TakeQuality, judge_take
+from workbench.engine.storage.people import delete_take
+from workbench.engine.storage.state import Speaker, Take
+from workbench.gui import dialogs, sitting
+from workbench.gui.capture import Capture
+from workbench.gui.document import Document
+from workbench.gui.jobs import Lane
+from workbench.gui.listening import Listening
+from workbench.gui.live import Live
+from workbench.gui.panels.input_bar import LevelMeter
+from workbench.gui.results import Results
+from workbench.gui.theme import Theme
+from workbench.gui.widgets import Table, button, duration_text, label
+
+
+@dataclass(frozen=True)
+class _Review:
+    qualities: dict[int, TakeQuality]
+    sounds_like: dict[int, str]
+    """Both by the take's id."""
+    confused_with: list[str]
+
+
+class GuidedEnrolment(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        document: Document,
+        results: Results,
+        capture: Capture,
+        live: Live,
+        listening: Listening,
+        theme: Theme,
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Enrol by Microphone")
+        self._document, self._results, self._capture = document, results, capture
+        self._live, self._listening = live, listening
+        self._prompts = (RESOURCES / "prompts.txt").read_text(encoding="utf-8").splitlines()
+        self._review = _Review({}, {}, [])
+        self._redoing: Take | None = None
+        self.lanes = [Lane(self, newest_only=True) for _ in range(2)]
+        self._reviewing, self._fetching = self.lanes
+        self._build(LevelMeter(capture, theme))
+        self._poll = QTimer(self, interval=200)
+        self._poll.timeout.connect(self._show_progress)
+        for lane in self.lanes:
+            lane.failed.connect(results.failed)
+        capture.failed.connect(self._report)
+        self.name.textChanged.connect(self._refresh)
+        document.contents_changed.connect(self._refresh)
+        document.opened.connect(self.name.clear)
+        results.roster_changed.connect(self._refresh)
+        self.takes.currentItemChanged.connect(self._enable)
+        capture.ended.connect(self._enable)
+        self.finished.connect(self._finish)
+
+    def begin(self, name: str = "") -> None:
+        self.show()
+        self.name.setText(name)
+        self.name.setFocus()
+        self._poll.start()
+        self._refresh()
+
+    @property
+    def speaker(self) -> Speaker | None:
+        name = clean_name(self.name.text()) if self.name.text().strip() else ""
+        return next((each for each in self._document.contents.speakers if each.name == name), None)
+
+    def _build(self, meter: LevelMeter) -> None:
+        self.name = QLineEdit(placeholderText="Who is speaking? Any script will do")
+        self.name.setAccessibleName("Name")
+        self.prompt = label(role="prompt", wrap=True)
+        self.prompt.setMinimumHeight(7 * self.fontMetrics().height())
+        self.record_button = button("● Record", lambda: self._record(None))
+        self.progress, self.progress_text = QProgressBar(maximum=100, textVisible=False), label(role="muted")
+        self.progress.setAccessibleName("Usable speech")
+        self.takes = Table(
+            "Takes", columns=4, stretched=(3,), hint="Takes appear here, and are saved at once."
+        )
+        self.advice = label(role="notice", wrap=True)
+        self.take_buttons = [
+            button("Replay", self._replay),
+            button("Redo", self._redo),
+            button("Delete…", self._delete),
+        ]
+        self.next_button = button("Next Person", self.begin)
+        column = QVBoxLayout(self)
+        rows: list[list[QWidget | None]] = [
+            [label("Name"), self.name],
+            [label("Press Record and read this aloud, in your usual voice:", role="muted")],
+            [self.prompt],
+            [self.record_button, meter, None],
+            [self.progress, self.progress_text],
+            [self.takes],
+            [self.advice],
+            [*self.take_buttons, None, self.next_button, button("Close", self.accept)],
+        ]
+        for widgets in rows:
+            column.addLayout(row := QHBoxLayout())
+            for widget in widgets:
+                row.addWidget(widget) if widget else row.addStretch()
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)
+        self.record_button.setDefault(True)
+        self.resize(600, 470)
+
+    @property
+    def _take(self) -> Take | None:
+        row, speaker = self.takes.currentIndex().row(), self.speaker
+        return speaker.takes[row] if speaker and 0 <= row < len(speaker.takes) else None
+
+    @property
+    def _recording(self) -> bool:
+        run = self._capture.run
+        return bool(run and run.purpose and not run.purpose.mixed)
+
+    def _record(self, redoing: Take | None) -> None:
+        if self._recording:
+            self._capture.stop()
+            return
+        self._listening.stop()
+        self._redoing = redoing
+        self.advice.hide()
+        self._capture.listen(
+            sitting.for_enrolment(self._document, clean_name(self.name.text()), redoing, self._refresh)
+        )
+        self._enable()
+
+    def _redo(self) -> None:
+        self._record(self._take)
+
+    def _replay(self) -> None:
+        if take := self._take:
+            read = self._document.reader(take)
+            self._fetching.submit(
+                "Reading", lambda _: iter([Audible(read(), power(read()))]), self._listening.play_samples
+            )
+
+    def _delete(self) -> None:
+        take, speaker = self._take, self.speaker
+        if take is None or speaker is None:
+            return
+        if len(speaker.takes) == 1:
+            dialogs.delete_person(self, self._document, speaker)
+        elif dialogs.confirm_deletion(self, f"'{take.name}'"):
+            self._document.change("Deleting", lambda session, _: delete_take(session, take))
+
+    def _finish(self) -> None:
+        self._poll.stop()
+        if self._recording:
+            self._capture.stop()
+
+    def _report(self, message: str) -> None:
+        self.advice.setText(message)
+        self.advice.show()
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        speaker, session, roster = self.speaker, self._document.session, self._results.roster
+        setup, method, known = self._document.setup, self._document.method, self._review.qualities
+        self._reviewing.cancel()
+        self._show(_Review(known if speaker else {}, {}, []))
+        if speaker is None or session is None:
+            return
+
+        def work(progress: Progress) -> Iterator[_Review]:
+            sounds = {take.id: session.stored(take) for take in speaker.takes}
+            qualities = {
+                id: known.get(id)
+                or judge_take(sound.samples, compute_tracks(setup.analyse(sound.signal), progress=progress))
+                for id, sound in sounds.items()
+            }
+            yield _Review(qualities, {}, [])
+            if roster and speaker.name in roster.names and len(roster.names) > 1:
+                signals = [sound.signal for sound in sounds.values()]
+                checks = check_person(
+                    speaker.name, signals, roster, setup, method, jobs=DEFAULT_JOBS, progress=progress
+                )
+                like = {
+                    speaker.takes[check.take].id: check.sounds_like for check in checks if check.sounds_like
+                }
+                others = [name for pair in confused_pairs(checks) for name in pair if name != speaker.name]
+                yield _Review(qualities, like, others)
+
+        self._reviewing.submit("Reviewing", work, self._show)
+
+    def _show(self, review: _Review) -> None:
+        self._review, speaker, row = review, self.speaker, self.takes.currentIndex().row()
+        takes, advice = speaker.takes if speaker else (), []
+        grew = len(takes) != self.takes.topLevelItemCount()
+        self.takes.clear()
+        for take in takes:
+            quality = review.qualities.get(take.id)
+            faults = list(quality.faults if quality else ())
+            if take.id in review.sounds_like:
+                faults.append(f"Sounds like {review.sounds_like[take.id]}: check who spoke.")
+            if take.dropouts:
+                faults.append(
+                    f"Has gaps: about {sum(each.samples for each in take.dropouts):,} samples were dropped."
+                )
+            advice += [f"{take.name} – {fault}" for fault in faults]
+            summary = "; ".join(fault.partition(":")[0] for fault in faults) or ("Good" if quality else "")
+            usable = f"{quality.usable_s:.1f} s usable" if quality else ""
+            QTreeWidgetItem(self.takes, [take.name, duration_text(take.duration_s), usable, summary])
+        self.takes.setCurrentIndex(self.takes.model().index(len(takes) - 1 if grew else row, 0))
+        advice += [
+            f"{self.name.text()} and {other} are easily confused. More takes of both will help."
+            for other in review.confused_with
+        ]
+        self.advice.setText("\n".join(advice[-3:]))
+        self.advice.setVisible(bool(advice))
+        if not self._recording:
+            self.prompt.setText(self._prompts[len(takes) % len(self._prompts)])
+        self._show_progress()
+        self._enable()
+
+    def _show_progress(self) -> None:
+        replaced, speaker = self._redoing if self._recording else None, self.speaker
+        kept = (
+            self._review.qualities.get(take.id)
+            for take in (speaker.takes if speaker else ())
+            if take != replaced
+        )
+        usable_s = sum(quality.usable_s for quality in kept if quality)
+        usable_s += self._live.usable_s if self._recording and self._document.live else 0
+        self.progress.setValue(min(round(100 * usable_s / WANTED_USABLE_S), 100))
+        enough = ": enough" * (usable_s >= WANTED_USABLE_S)
+        self.progress_text.setText(f"{usable_s:.1f} of {WANTED_USABLE_S:g} s of usable speech{enough}")
+
+    def _enable(self) -> None:
+        idle = self._capture.run is None
+        self.record_button.setText("■ Stop" if self._recording else "● Record")
+        self.record_button.setEnabled(self._recording or (idle and bool(self.name.text().strip())))
+        self.name.setReadOnly(self._recording)
+        self.next_button.setEnabled(idle)
+        for each in self.take_buttons:
+            each.setEnabled(idle and self._take is not None)

@@ -1,0 +1,119 @@
+"""The log of identification attempts."""
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from workbench.engine.progress import Progress
+from workbench.engine.storage import attempts
+from workbench.engine.storage.rosters import check_takes
+from workbench.engine.storage.session import Session
+from workbench.engine.storage.state import Attempt, Speaker
+from workbench.gui import dialogs
+from workbench.gui.document import Document
+from workbench.gui.widgets import Table, button, label
+
+_NOT_SAID, _STRANGER = range(2)
+_MARKS = {None: "", True: "✓", False: "✗"}
+
+
+class LogPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._attempts: tuple[Attempt, ...] = ()
+        self._speakers: tuple[Speaker, ...] = ()
+        hint = "Each attempt is logged here. Press Identify a Voice, or Log for the result on show."
+        self.table = Table("Attempts", columns=4, stretched=(1, 2), hint=hint)
+        self.table.setHeaderLabels(["Time", "Outcome", "Really", ""])
+        self.table.setHeaderHidden(False)
+        self.accuracy = label(role="muted")
+        self.truth = QComboBox(minimumContentsLength=8)
+        self.truth.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.truth.setAccessibleName("Who it really was")
+        self.enrol_button, self.delete_button = button("Enrol…", self._enrol), button("Delete…", self._delete)
+        self.export_button = button("Export…", self._export)
+        self.enrol_button.setToolTip("Enrol someone from this attempt's audio")
+        truth_row, buttons = QHBoxLayout(), QHBoxLayout()
+        truth_row.addWidget(label("Really"))
+        truth_row.addWidget(self.truth, 1)
+        truth_row.addWidget(self.accuracy)
+        for each in (self.enrol_button, self.delete_button, self.export_button):
+            buttons.addWidget(each)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 4, 8, 8)
+        column.addWidget(self.table)
+        column.addLayout(truth_row)
+        column.addLayout(buttons)
+        self.table.currentItemChanged.connect(self._choose)
+        self.truth.activated.connect(self._set_truth)
+        document.contents_changed.connect(self._show)
+        self._show()
+
+    @property
+    def current(self) -> Attempt | None:
+        row = self.table.currentIndex().row()
+        return self._attempts[row] if row >= 0 else None
+
+    def _show(self) -> None:
+        contents = self._document.contents
+        newest_first, current = contents.attempts[::-1], self.current
+        grew = len(newest_first) > len(self._attempts)
+        with QSignalBlocker(self.table):
+            self.table.clear()
+            for each in newest_first:
+                outcome = each.speaker or each.decision.replace("_", " ")
+                truth = each.truth or ("a stranger" if each.truth_is_stranger else "")
+                item = QTreeWidgetItem(self.table, [each.time[11:19], outcome, truth, _MARKS[each.right]])
+                if each is newest_first[0] if grew else current and each.id == current.id:
+                    self.table.setCurrentItem(item)
+        self._attempts, self._speakers = newest_first, contents.speakers
+        self.truth.clear()
+        self.truth.addItems(["not said", "a stranger", *(speaker.name for speaker in self._speakers)])
+        right, judged = attempts.accuracy(newest_first)
+        self.accuracy.setText(f"{right} of {judged} right ({right / judged:.0%})" if judged else "")
+        self.export_button.setEnabled(bool(newest_first))
+        self._show_current()
+
+    def _show_current(self) -> None:
+        current, names = self.current, [speaker.name for speaker in self._speakers]
+        for control in (self.truth, self.enrol_button, self.delete_button):
+            control.setEnabled(current is not None)
+        if current and current.truth in names:
+            self.truth.setCurrentIndex(_STRANGER + 1 + names.index(current.truth))
+        else:
+            self.truth.setCurrentIndex(_STRANGER if current and current.truth_is_stranger else _NOT_SAID)
+
+    def _choose(self) -> None:
+        self._show_current()
+        if self.current:
+            self._document.show_attempt(self.current.id)
+
+    def _set_truth(self, index: int) -> None:
+        speaker = self._speakers[index - _STRANGER - 1] if index > _STRANGER else None
+        if attempt := self.current:
+            self._document.change(
+                "Saving",
+                lambda session, _: attempts.set_truth(session, attempt, speaker, stranger=index == _STRANGER),
+            )
+
+    def _enrol(self) -> None:
+        attempt, setup, known = self.current, self._document.setup, [each.name for each in self._speakers]
+        if (
+            attempt is None
+            or (name := dialogs.ask_name(self, "Enrol from this Attempt", attempt.truth or "", known)) is None
+        ):
+            return
+
+        def enrol(session: Session, _: Progress) -> None:
+            check_takes({name: [session.stored(attempt)]}, setup, session)
+            attempts.enrol_attempt(session, attempt, name)
+
+        self._document.change("Enrolling", enrol)
+
+    def _delete(self) -> None:
+        if (attempt := self.current) and dialogs.confirm_deletion(self, "this attempt and its audio"):
+            self._document.change("Deleting", lambda session, _: attempts.delete_attempt(session, attempt))
+
+    def _export(self) -> None:
+        if path := dialogs.choose_new_file(self, "Export the Log", "attempts.csv", "CSV (*.csv)"):
+            self._document.change("Exporting", lambda session, _: attempts.export_log(session, path))

@@ -1,0 +1,129 @@
+"""Record, Live and Play: their actions, their toolbar controls, and the choice of devices."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QToolButton, QWidget
+
+from workbench.devices.portaudio import Direction, device_names
+from workbench.engine.analysis.hearing import SOURCES
+from workbench.engine.progress import Progress
+from workbench.gui import sitting
+from workbench.gui.capture import Capture
+from workbench.gui.document import Document
+from workbench.gui.jobs import Lane
+from workbench.gui.listening import Listening
+from workbench.gui.preferences import Preferences
+from workbench.gui.widgets import add_action, add_choice, label
+
+_DIRECTIONS: dict[Direction, str] = {"input": "&Input Device", "output": "&Output Device"}
+
+
+class Transport(QWidget):
+    def __init__(
+        self, document: Document, capture: Capture, listening: Listening, preferences: Preferences
+    ) -> None:
+        super().__init__()
+        self._document, self._capture, self._listening, self._preferences = (
+            document,
+            capture,
+            listening,
+            preferences,
+        )
+        self.lane = Lane(self, newest_only=True)
+        self.lane.failed.connect(listening.failed)
+        self.menu = menu = QMenu("&Audio", self)
+        self.play = add_action(menu, "&Play", listening.toggle, "Space")
+        self.loop = add_action(menu, "Loo&p", lambda: listening.set_loop(not listening.loop), "Ctrl+Shift+L")
+        add_action(menu, "&Stop", self._stop, "Esc")
+        menu.addSeparator()
+        self.record = add_action(menu, "&Record", self._record, "Ctrl+R")
+        self.live = add_action(menu, "&Live", self._go_live, "Ctrl+L")
+        self.replay = add_action(menu, "Play Recording as if Li&ve", capture.replay_recording)
+        menu.addSeparator()
+        self.device_menus = {direction: menu.addMenu(title) for direction, title in _DIRECTIONS.items()}
+        add_action(menu, "Rescan &Devices", partial(self._scan, rescan=True))
+        self._scanned = False
+        self._list_devices({"input": [], "output": []})
+        for device_menu in self.device_menus.values():  # PortAudio is slow to start, so it waits until wanted
+            device_menu.aboutToShow.connect(lambda: None if self._scanned else self._scan(rescan=False))
+        self.hear = QComboBox()
+        self.hear.addItems(list(SOURCES))
+        self.hear.setAccessibleName("What to hear")
+        self.hear.textActivated.connect(listening.choose_source)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for action, caption in (
+            (self.record, "● Record"),
+            (self.live, "Live"),
+            (self.play, "▶ Play"),
+            (self.loop, "Loop"),
+        ):
+            row.addWidget(_toggle_button(action, caption))
+        row.addWidget(label("Hear"))
+        row.addWidget(self.hear)
+        for signal in (listening.changed, capture.started, capture.ended, document.recording_changed):
+            signal.connect(self._show)
+        self._show()
+
+    def _record(self) -> None:
+        self._toggle(lambda: self._capture.listen(sitting.for_recording(self._document)))
+
+    def _go_live(self) -> None:
+        self._toggle(self._capture.listen)
+
+    def _toggle(self, start: Callable[[], None]) -> None:
+        if self._capture.run:
+            self._capture.stop()
+        else:
+            self._listening.stop()
+            start()
+        self._show()
+
+    def _stop(self) -> None:
+        self._listening.stop()
+        self._capture.stop()
+
+    def _show(self) -> None:
+        run, listening = self._capture.run, self._listening
+        for action, own in (
+            (self.record, bool(run and run.purpose)),
+            (self.live, bool(run and not run.purpose)),
+        ):
+            action.setChecked(own)
+            action.setEnabled(own or run is None)
+        self.replay.setEnabled(run is None and self._document.recording is not None)
+        self.play.setEnabled(run is not None or self._document.recording is not None)
+        self.play.setChecked(listening.playing)
+        self.play.setToolTip(
+            "Hear the live input (use headphones)" if run else "Play the selection, or all (Space)"
+        )
+        self.loop.setChecked(listening.loop)
+        self.hear.setCurrentText(listening.source)
+
+    def _scan(self, *, rescan: bool) -> None:
+        def work(_: Progress) -> Iterator[dict[Direction, list[str]]]:
+            yield {"input": device_names("input", rescan=rescan), "output": device_names("output")}
+
+        self._scanned = True
+        self.lane.submit("Looking for devices", work, self._list_devices)
+
+    def _list_devices(self, names: dict[Direction, list[str]]) -> None:
+        for direction, menu in self.device_menus.items():
+            chosen = self._preferences.device(direction)
+            choices = {"System Default": None, **{name.replace("&", "&&"): name for name in names[direction]}}
+            if chosen and chosen not in names[direction]:
+                choices[chosen.replace("&", "&&") + " (not connected)" * self._scanned] = chosen
+            menu.clear()
+            add_choice(menu, choices, chosen, partial(self._preferences.choose_device, direction))
+
+
+def _toggle_button(action: QAction, caption: str) -> QToolButton:
+    action.setCheckable(True)
+    action.setIconText(caption)
+    action.setToolTip(f"{action.text().replace('&', '')} ({action.shortcut().toString()})")
+    made = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
+    made.setDefaultAction(action)
+    return made

@@ -1,0 +1,68 @@
+"""What a take from the microphone is for: a recording, an enrolment or an identification attempt."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from workbench.engine.audio.mixing import mix
+from workbench.engine.progress import Progress
+from workbench.engine.speakers.decision import identify
+from workbench.engine.storage.attempts import log_attempt
+from workbench.engine.storage.people import delete_take
+from workbench.engine.storage.rosters import check_takes, load_roster
+from workbench.engine.storage.session import Session
+from workbench.engine.storage.state import NewSound, Take
+from workbench.gui.capture import Purpose
+from workbench.gui.document import Document
+from workbench.gui.results import Verdict
+
+ATTEMPT_S = 6.0
+
+
+def for_recording(document: Document) -> Purpose:
+    def store(session: Session, take: NewSound) -> int:
+        return session.add_sound("recordings", take)
+
+    return Purpose("Recording", _timed("Recording"), store, document.show_recording)
+
+
+def for_enrolment(document: Document, name: str, replacing: Take | None, then: Callable[[], None]) -> Purpose:
+    setup = document.setup
+
+    def store(session: Session, take: NewSound) -> None:
+        check_takes({name: [take]}, setup, None)
+        session.add_takes({name: [take]})
+        if replacing:  # only now, so that a failed redo costs nothing
+            delete_take(session, replacing)
+
+    return Purpose("Enrolling", _timed("Take"), store, lambda _: then(), mixed=False)
+
+
+def for_attempt(document: Document) -> Purpose:
+    setup, method, chosen = document.setup, document.method, document.contents.mix
+    read_noise, noise_name = document.noise_reader(), document.noise_name
+
+    def store(session: Session, take: NewSound) -> int:
+        heard = (
+            mix(take.signal, read_noise(), snr_db=chosen.snr_db, seed=chosen.seed)
+            if read_noise
+            else take.signal
+        )
+        found = identify(setup.analyse(heard), load_roster(session, setup, method=method), method=method)
+        return log_attempt(session, take, found, chosen, noise_name)
+
+    return Purpose("Identifying", _timed("Attempt"), store, document.show_attempt, longest_s=ATTEMPT_S)
+
+
+def log_verdict(document: Document, verdict: Verdict) -> None:
+    """Log the result on show, with the audio that it is about."""
+    cut, chosen, noise_name = document.cutter(), document.contents.mix, document.noise_name
+
+    def log(session: Session, _: Progress) -> None:
+        if cut:
+            log_attempt(session, cut(), verdict.identification, chosen, noise_name)
+
+    document.change("Logging", log)
+
+
+def _timed(kind: str) -> str:
+    return f"{kind} {datetime.now():%H:%M:%S}"
