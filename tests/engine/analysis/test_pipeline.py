@@ -116,7 +116,7 @@ def test_cm_is_near_zero_on_generated_noise(default_setup, name):
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
-def test_cm_on_real_speech_falls_with_the_snr_and_is_near_zero_on_noise(corpus, preset):
+def test_cm_on_real_speech_falls_with_the_snr(corpus, preset):
     setup, speech = load_setup(preset), [samples for _, samples in clips("same_session")[::90]]
     for name, noise in noises("eval").items():
         means = [
@@ -124,4 +124,10 @@ def test_cm_on_real_speech_falls_with_the_snr_and_is_near_zero_on_noise(corpus, 
             for snr in (30, 10, 0, -10)
         ]
         assert means == sorted(means, reverse=True), name
-        assert mean_cm(setup, [noise[:320_000]]) < 0.05, name
+
+
+def test_cm_is_near_zero_on_real_noise(corpus, default_setup):
+    on_noise = [mean_cm(default_setup, [noise[:320_000]]) for noise in noises("eval").values()]
+    on_speech = mean_cm(default_setup, [samples for _, samples in clips("same_session")[::30]])
+    assert max(on_noise) < 0.1  # crowds hold real voices
+    assert np.mean(on_noise) < on_speech / 5

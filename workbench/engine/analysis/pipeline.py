@@ -133,12 +133,14 @@ class Analysis(Generic[AllParameters]):
         return self.stage(chosen, frames, lambda block: lpcc(self.signal, block, chosen))
 
     def reliability(self, frames: range) -> Reliability:
+        prior = self.parameters.reliability.speech_prior
+
         def compute(block: range) -> Reliability:
             features = self.harmonic_lpmcc(block, self.models.trained_with("speech", LpmccParameters))
-            posterior = speech_posterior(features, self.models["speech"], self.models["noise"])
+            posterior = speech_posterior(features, self.models["speech"], self.models["noise"], prior)
             return Reliability(posterior * self.audible(block), self.pitch(block).weight)
 
-        return self.stage(("reliability", self._extraction_key, self.models.folder), frames, compute)
+        return self.stage(("reliability", prior, self._extraction_key, self.models.folder), frames, compute)
 
     def usable_knn(self, frames: range) -> UsableVotes:
         def compute(block: range) -> UsableVotes:

@@ -1,5 +1,6 @@
 """Frame reliability, CM (Fujihara et al., Eq. 11)."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +13,15 @@ from workbench.engine.parameter import ParameterGroup, parameter
 class ReliabilityParameters(ParameterGroup):
     """Reliable frame weighting"""
 
+    speech_prior: float = parameter(
+        0.1,
+        paper=0.5,
+        ge=0.001,
+        le=0.999,
+        help="Prior of the speech GMM against the noise GMM. Lower keeps CM down on crowds and music.",
+    )
     sharpness: float = parameter(
-        1.0, paper=1.0, ge=0.1, le=10, help="A frame's weight in the decision is its CM to this power."
+        0.8, paper=1.0, ge=0.1, le=10, help="A frame's weight in the decision is its CM to this power."
     )
 
 
@@ -29,8 +37,8 @@ class Reliability:
         return self.speech_posterior * self.f0_weight
 
 
-def speech_posterior(features: Floats, speech: NamedArrays, noise: NamedArrays) -> Floats:
-    """`p(x|λV) / (p(x|λV) + p(x|λN))`, from the logarithms because the densities underflow."""
+def speech_posterior(features: Floats, speech: NamedArrays, noise: NamedArrays, prior: float = 0.5) -> Floats:
+    """At an even prior, `p(x|λV) / (p(x|λV) + p(x|λN))`. In logarithms, because the densities underflow."""
     as_speech, as_noise = log_likelihoods(features, [speech, noise]).T
-    posterior: Floats = 0.5 + 0.5 * np.tanh((as_speech - as_noise) / 2)
+    posterior: Floats = 0.5 + 0.5 * np.tanh((as_speech - as_noise + math.log(prior / (1 - prior))) / 2)
     return posterior
