@@ -18,7 +18,7 @@ SILENT_MICROPHONE = (
     " Privacy & Security ▸ Microphone in the system's settings, on macOS for the terminal that started it."
 )
 
-_BUFFER_S = 0.2  # how late the callback may be before samples are lost; it adds no delay
+_BUFFER_S = 0.08  # how late the callback may be before samples are lost; sound comes a quarter of it at once
 _PATIENCE_S = 2.5
 _FILE_BLOCK_SAMPLES = sample_count(10)
 

@@ -96,6 +96,7 @@ class Capture(QObject):
     def close(self) -> None:
         self.stop()
         self.lane.close()
+        self.run = None
 
     def _start(self, run: Run, open_input: Callable[[], AbstractContextManager[Input]]) -> None:
         session = self._document.session

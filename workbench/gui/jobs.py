@@ -86,6 +86,7 @@ class Lane(QObject):
         while self._waiting:
             self._thread.submit(self._run, self._waiting.popleft())
         self._thread.shutdown()
+        self.running = None
 
     def _start_next(self) -> None:
         if self._waiting and not self.running:

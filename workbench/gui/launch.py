@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
 _QT_ADVICE = "On Debian or Ubuntu, scripts/system-packages in the source installs Qt's libraries"
-_SWITCH_INTERVAL_S = 0.0005  # how long the GUI thread may wait for the GIL, each time that it needs it
+SWITCH_INTERVAL_S = 0.0005  # how long the GUI thread may wait for the GIL, each time that it needs it
 
 
 def run_window(file: Path | None) -> int:
@@ -45,7 +45,7 @@ def run_window(file: Path | None) -> int:
     qInstallMessageHandler(None)
     application.setApplicationName("Speaker Workbench")
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
-    sys.setswitchinterval(_SWITCH_INTERVAL_S)
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
     window = MainWindow()
     sys.excepthook = lambda *error: report_unexpected(window, *error)
     signal.signal(signal.SIGINT, lambda *_: window.close())

@@ -22,7 +22,7 @@ from workbench.gui.jobs import Lane
 from workbench.gui.picture import Picture, draw_live_picture
 from workbench.gui.results import Results, Verdict
 
-_DRAW_MS = 25
+_DRAW_MS = 20
 _JUDGE_MS = 200
 
 

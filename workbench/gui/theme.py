@@ -106,6 +106,6 @@ def _palette(colours: Colours) -> QPalette:
     ):
         for each in roles:
             palette.setColor(each, QColor(colour))
-    for each in texts:
+    for each in (*texts, role.Highlight, role.Accent):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
     return palette

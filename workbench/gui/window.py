@@ -79,6 +79,7 @@ class MainWindow(QMainWindow):
         listening.playhead_moved.connect(self.stack.show_playhead)
         for source in (document, results, capture, listening):
             source.failed.connect(self.messages.report)
+        self.input_bar.no_longer_true.connect(self.messages.withdraw)
         document.failed.connect(self._ensure_a_session)
         document.opened.connect(self._clear_old_messages)
         document.contents_changed.connect(self._show_session)

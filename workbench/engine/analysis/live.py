@@ -7,8 +7,8 @@ from workbench.engine.analysis.harmonics import Harmonics
 from workbench.engine.analysis.pipeline import Analysis, AnalysisParameters
 from workbench.engine.analysis.tracks import Tracks, tracks_of
 
-DELAY_FRAMES = 4
-"""The newest frames are held back until their own windows are full."""
+DELAY_FRAMES = 3
+"""The newest frames are held back until their own windows are all but full."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Sound that is still arriving: its recent past, and noise mixed in as it comes."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,14 @@ _CAPACITY = (KEPT_S + 30) * SAMPLE_RATE_HZ  # the spare half lets a slow reader 
 _STEP_SAMPLES = sample_count(10)
 _LEVEL_MEMORY_STEPS = 300
 _PAUSE_POWER_RATIO = 0.003  # 25 dB under the running level
+
+
+def steady_resampler(from_hz: float, to_hz: float) -> Callable[[Floats], Floats]:
+    """For consecutive blocks. soxr's variable-rate engine lags by 15 ms; its others answer in 40 ms bursts."""
+    if from_hz == to_hz:
+        return np.asarray
+    resample: Callable[[Floats], Floats] = soxr.ResampleStream(from_hz, to_hz, 1, vr=True).resample_chunk
+    return resample
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +69,14 @@ class Stream:
 
     def __init__(self, rate_hz: int) -> None:
         self.noise: StreamNoise | None = None
-        self._resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, 1, quality="MQ")
+        self._resample = steady_resampler(rate_hz, SAMPLE_RATE_HZ)
         self._clean, self._mixture = np.zeros((2, _CAPACITY), np.float32)
         self._pending: Floats = np.zeros(0, np.float32)
         self._speech_steps, self._gain = 0, 0.0
         self.heard = Heard(Recent(self._clean, 0), Recent(self._mixture, 0), 0.0)
 
     def append(self, samples: Floats) -> None:
-        pending = np.concatenate([self._pending, self._resampler.resample_chunk(samples)])
+        pending = np.concatenate([self._pending, self._resample(samples)])
         whole = len(pending) - len(pending) % _STEP_SAMPLES
         self._pending = pending[whole:]
         for step in pending[:whole].reshape(-1, _STEP_SAMPLES):

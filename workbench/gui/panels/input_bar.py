@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QWidget
 
@@ -50,6 +50,8 @@ class LevelMeter(QWidget):
 
 
 class InputBar(QFrame):
+    no_longer_true = Signal(str)
+
     def __init__(self, document: Document, capture: Capture, theme: Theme) -> None:
         super().__init__()
         self._document, self._capture = document, capture
@@ -106,3 +108,6 @@ class InputBar(QFrame):
         ):
             self._warned = True
             self._capture.failed.emit(SILENT_MICROPHONE)
+        elif self._warned and not run.all_zeros:
+            self._warned = False
+            self.no_longer_true.emit(SILENT_MICROPHONE)

@@ -31,13 +31,20 @@ class MessageBar(QFrame):
         self.hide()
 
     def report(self, message: str) -> None:
-        earlier = [line for line in self.message.text().splitlines() if line != message]
-        self.message.setText("\n".join([*earlier, message][-_MOST_MESSAGES:]))
-        self.show()
+        self._show([*self._others(message), message][-_MOST_MESSAGES:])
+
+    def withdraw(self, message: str) -> None:
+        self._show(self._others(message))
 
     def dismiss(self) -> None:
-        self.message.clear()
-        self.hide()
+        self._show([])
+
+    def _others(self, message: str) -> list[str]:
+        return [line for line in self.message.text().splitlines() if line != message]
+
+    def _show(self, lines: list[str]) -> None:
+        self.message.setText("\n".join(lines))
+        self.setVisible(bool(lines))
 
 
 class StatusBar(QStatusBar):
