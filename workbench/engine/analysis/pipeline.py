@@ -16,6 +16,7 @@ from workbench.engine.analysis.blocks import (
     split_into_blocks,
 )
 from workbench.engine.analysis.cepstra import LpccParameters, LpmccParameters, lpcc, lpmcc
+from workbench.engine.analysis.detectors import LOOK_AHEAD_FRAMES, detect
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, HOP_SAMPLES, all_frames
 from workbench.engine.analysis.harmonics import HarmonicParameters, Harmonics, extract_harmonics
 from workbench.engine.analysis.pitch import Pitch, PitchParameters, track_pitch
@@ -23,6 +24,7 @@ from workbench.engine.analysis.reliability import Reliability, ReliabilityParame
 from workbench.engine.analysis.resynthesis import resynthesise
 from workbench.engine.analysis.spectrum import SILENCE_DB, levels_db
 from workbench.engine.analysis.trained import TrainedModels
+from workbench.engine.analysis.tree import usable_shares
 from workbench.engine.analysis.usable import UsableParameters, UsableVotes, vote_usable
 from workbench.engine.arrays import Flags, Floats
 from workbench.engine.audio.signal import Signal
@@ -54,6 +56,11 @@ class Analysis(Generic[AllParameters]):
     models: TrainedModels
     cache: BlockCache = field(default_factory=BlockCache)
     signal_key: Hashable = field(default_factory=object)
+    clean: Signal | None = None
+    """The speech before noise was added, where that is known."""
+    true_speaker: str | None = None
+    f0_from_clean: bool = False
+    """Extract harmonics at the clean signal's F0: an upper bound, Fujihara's condition (iv)."""
     first_frame: int = 0
     """Earlier frames are not computed, and resynthesise as silence. It spares a live signal's past."""
 
@@ -72,7 +79,8 @@ class Analysis(Generic[AllParameters]):
         pitch, cepstra = self.parameters.pitch, self.models.trained_with("usable_knn", LpccParameters)
         for_f0 = _half_window_frames(pitch.window_ms) + pitch.look_ahead_frames * pitch.tracking
         for_harmonics = max(for_f0, _half_window_frames(self.parameters.harmonics.window_ms))
-        return max(for_harmonics + self.feature_reach_frames, _half_window_frames(cepstra.window_ms))
+        for_usable = max(_half_window_frames(cepstra.window_ms), LOOK_AHEAD_FRAMES)
+        return max(for_harmonics + self.feature_reach_frames, for_usable)
 
     def stage(self, key: Hashable, frames: range, compute: Callable[[range], Track]) -> Track:
         """`compute(frames)`, cached by block. `key` holds the stage's name and all that it depends on."""
@@ -96,7 +104,9 @@ class Analysis(Generic[AllParameters]):
 
     def pitch(self, frames: range) -> Pitch:
         settings = self.parameters.pitch
-        return self.stage(settings, frames, lambda block: track_pitch(self.signal, block, settings))
+        source = self.clean if self.f0_from_clean and self.clean is not None else self.signal
+        key = settings, self.f0_from_clean
+        return self.stage(key, frames, lambda block: track_pitch(source, block, settings))
 
     def harmonics(self, frames: range) -> Harmonics:
         def compute(block: range) -> Harmonics:
@@ -150,9 +160,16 @@ class Analysis(Generic[AllParameters]):
 
         return self.stage((self.parameters.usable, self.models.folder), frames, compute)
 
+    def detectors(self, frames: range) -> Flags:
+        return self.stage("detectors", frames, lambda block: detect(self.signal, block))
+
+    def usable_tree(self, frames: range) -> UsableVotes:
+        share = usable_shares(self.models["usable_tree"], self.detectors(frames)) * self.audible(frames)
+        return UsableVotes(share, share > self.parameters.usable.threshold)
+
     @property
     def _extraction_key(self) -> Hashable:
-        return self.parameters.pitch, self.parameters.harmonics
+        return self.parameters.pitch, self.parameters.harmonics, self.f0_from_clean
 
 
 def _half_window_frames(window_ms: float) -> int:

@@ -22,6 +22,9 @@ class Tracks:
     cm: Floats
     usable_knn_vote: Floats
     usable_knn: Flags
+    usable_tree: Flags
+    detectors: Flags
+    """(frames, detectors), which the CSV spreads over a column each."""
 
 
 def compute_tracks(analysis: Analysis[AnalysisParameters], *, progress: Progress = ignore_progress) -> Tracks:
@@ -45,4 +48,6 @@ def tracks_of(analysis: Analysis[AnalysisParameters], frames: range) -> Tracks:
         cm=reliability.cm,
         usable_knn_vote=votes.share,
         usable_knn=votes.usable,
+        usable_tree=analysis.usable_tree(frames).usable,
+        detectors=analysis.detectors(frames),
     )

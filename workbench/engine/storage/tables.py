@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import replacing
@@ -17,6 +18,7 @@ _DECIMALS = {"time_s": 2, "level_db": 2, "f0_hz": 2}
 def write_tracks(path: Path, tracks: Tracks) -> None:
     """A row for each frame; flags are 0 or 1."""
     columns = {field.name: getattr(tracks, field.name) for field in fields(tracks)}
+    columns |= zip((name.replace(" ", "_") for name in DETECTORS), columns.pop("detectors").T, strict=True)
     formats = [
         "%d" if values.dtype == bool else f"%.{_DECIMALS.get(name, 5)}f" for name, values in columns.items()
     ]
