@@ -1,7 +1,7 @@
 import pytest
 
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.study.corpus import read_corpus
+from workbench.engine.study.corpus import list_corpus, read_corpus
 
 
 @pytest.mark.parametrize(
@@ -49,3 +49,102 @@ def test_a_folder_gives_a_speaker_for_each_subfolder_and_ignores_strays(tmp_path
     (tmp_path / "loose.wav").touch()
     with pytest.raises(WorkbenchError, match=r"who speaks in .*loose\.wav"):
         read_corpus(tmp_path)
+
+
+def tree(root, *names, **texts):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+    for name, text in texts.items():
+        (root / name).write_text(text)
+    return root
+
+
+def listed(source):
+    return [(entry.speaker, entry.path.name, entry.sex) for entry in list_corpus(source).entries]
+
+
+def test_a_manifest_gives_sexes_where_it_has_them(tmp_path):
+    (tmp_path / "m.csv").write_text("Gender,path,speaker\nfemale,1.wav,a\nM,2.wav,b\n?,3.wav,c\n")
+    assert listed(tmp_path / "m.csv") == [("a", "1.wav", "F"), ("b", "2.wav", "M"), ("c", "3.wav", "")]
+
+
+@pytest.mark.parametrize("level", ["", "LibriSpeech", "LibriSpeech/dev-clean"])
+def test_librispeech_is_read_from_any_level(tmp_path, level):
+    files = (
+        "19/198/19-198-0001.flac",
+        "19/198/19-198.trans.txt",
+        "19/227/19-227-0000.flac",
+        "26/4/26-4-0.flac",
+    )
+    tree(tmp_path / "LibriSpeech/dev-clean", *files)
+    (tmp_path / "LibriSpeech/SPEAKERS.TXT").write_text(";ID |SEX\n19   | F | dev | 25 | Zoë\n26 | M | dev\n")
+    expected = [("19", "19-198-0001.flac", "F"), ("19", "19-227-0000.flac", "F"), ("26", "26-4-0.flac", "M")]
+    assert listed(tmp_path / level) == expected
+
+
+def test_timit_gives_speakers_not_dialects_and_each_utterance_once(tmp_path):
+    tree(tmp_path / "TRAIN/DR1/FABC0", "SA1.WAV", "SA1.WAV.wav", "SA1.PHN", "SX37.WAV")
+    tree(tmp_path / "test/dr2/mxyz1", "si648.wav")
+    assert listed(tmp_path) == [
+        ("FABC0", "SA1.WAV", "F"),
+        ("FABC0", "SX37.WAV", "F"),
+        ("mxyz1", "si648.wav", "M"),
+    ]
+    assert [reason for _, reason in list_corpus(tmp_path).skipped] == ["It is another copy of SA1.WAV."]
+
+
+def test_vctk_gives_one_microphone(tmp_path):
+    files = ("p225/p225_001_mic1.flac", "p225/p225_001_mic2.flac", "s5/s5_002_mic2.flac", "p225/beep.wav")
+    tree(tmp_path / "wav48_silence_trimmed", *files)
+    (tmp_path / "speaker-info.txt").write_text("ID  AGE  GENDER\n225  23  F  English\ns5  22  M  British\n")
+    assert listed(tmp_path) == [("p225", "p225_001_mic1.flac", "F"), ("s5", "s5_002_mic2.flac", "M")]
+    stray, second = list_corpus(tmp_path).skipped
+    assert "not named as VCTK" in stray.reason
+    assert "second microphone" in second.reason
+
+
+def test_kaldi_paths_are_followed_and_its_commands_never_run(tmp_path):
+    marker = tmp_path / "ran"
+    tree(tmp_path, "audio/one take.wav", "audio/2.wav", "data/train/text")
+    table = (
+        f"u1 audio/one take.wav\r\nu2\t{tmp_path}/audio/2.wav\nu3 touch {marker} |\nu4 a.ark:17\nu5 x.wav\n"
+    )
+    speakers = "u1 a\nu2 b\nu3 a\nu4 a\nu6 b\n"
+    folder = tree(tmp_path / "data/train", utt2spk=speakers, spk2gender="a f\n", **{"wav.scp": table})
+    for source in (folder, folder / "wav.scp"):
+        assert read_corpus(source) == {
+            "a": [tmp_path / "audio/one take.wav"],
+            "b": [tmp_path / "audio/2.wav"],
+        }
+    assert [sex for *_, sex in listed(folder)] == ["F", ""]
+    causes = ("pipe command", "archive", "not in utt2spk", "not in wav.scp")
+    assert all(cause in each.reason for cause, each in zip(causes, list_corpus(folder).skipped, strict=True))
+    assert not marker.exists()
+    with pytest.raises(WorkbenchError, match=r"data/train/wav\.scp"):
+        read_corpus(tmp_path)
+    (folder / "segments").touch()
+    with pytest.raises(WorkbenchError, match="segments"):
+        read_corpus(folder)
+
+
+def test_a_folder_of_manifests_is_not_taken_for_speakers(tmp_path):
+    tree(tmp_path, "one/a/1.wav", "two/a/1.wav", **{"one.csv": "path,speaker\none/a/1.wav,a\n"})
+    assert read_corpus(tmp_path) == {"a": [tmp_path / "one/a/1.wav"]}
+    (tmp_path / "two.csv").write_text("path,speaker\ntwo/a/1.wav,a\n")
+    with pytest.raises(WorkbenchError, match=r"one\.csv, two\.csv"):
+        read_corpus(tmp_path)
+
+
+@pytest.mark.parametrize("tops", [["recordings"], ["train", "test"]])
+def test_a_level_above_the_speakers_is_refused(tmp_path, tops):
+    tree(tmp_path, *(f"{top}/{name}/1.wav" for top in tops for name in "ab"))
+    with pytest.raises(WorkbenchError, match="may be different speakers"):
+        read_corpus(tmp_path)
+
+
+def test_sittings_inside_speakers_folders_are_read_with_a_note(tmp_path):
+    listing = list_corpus(tree(tmp_path, "a/monday/1.wav", "a/friday/1.wav", "b/monday/1.wav", "b/1.raw"))
+    assert list(listing.paths_by_speaker()) == ["a", "b"]
+    assert "as one speaker" in listing.notes[0]
+    assert [each.item for each in listing.skipped] == [str(tmp_path / "b/1.raw")]

@@ -1,107 +1,68 @@
 """Which files belong to which speaker."""
 
-import csv
-import io
-from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
-from workbench.engine.audio.reading import AUDIO_SUFFIXES
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.names import clean_name
+from workbench.engine.study.layouts.folders import list_folders
+from workbench.engine.study.layouts.kaldi import AUDIO_TABLE, list_kaldi
+from workbench.engine.study.layouts.listing import Listing, files_under, is_audio, visible_entries
+from workbench.engine.study.layouts.manifest import is_manifest, list_manifest
+from workbench.engine.study.layouts.trees import list_tree
 
 Corpus = dict[str, list[Path]]
 
-_SEPARATORS = ",;\t|"
-_COLUMNS = ("path", "speaker")
-
 
 def read_corpus(source: str | PathLike[str]) -> Corpus:
-    """A CSV manifest with `path` and `speaker` columns, or a folder that holds a folder for each speaker."""
+    return list_corpus(source).paths_by_speaker()
+
+
+def list_corpus(source: str | PathLike[str]) -> Listing:
+    """A CSV manifest, a Kaldi data folder, a LibriSpeech, TIMIT or VCTK tree, or a folder for each speaker.
+
+    No audio is opened.
+    """
     source = Path(source)
-    corpus: Corpus = {}
     try:
-        for speaker, path in _folder_entries(source) if source.is_dir() else _manifest_entries(source):
-            corpus.setdefault(clean_name(speaker), []).append(path)
+        if source.is_dir():
+            listing = _list_folder(source)
+        elif source.suffix == ".scp" and source.exists():
+            listing = list_kaldi(source)
+        else:
+            listing = list_manifest(source)
     except FileNotFoundError:
         raise WorkbenchError(f"{source} does not exist.") from None
     except OSError as error:
         raise WorkbenchError(f"Cannot read {error.filename}: {error.strerror}.") from error
-    if not corpus:
-        raise WorkbenchError(f"{source} holds no audio files.")
-    return corpus
+    if not listing.entries:
+        causes = [f" Skipped {item}. {reason}" for item, reason in listing.skipped[:1]]
+        raise WorkbenchError(f"{source} holds no audio files.{''.join(causes)}")
+    return listing
 
 
 def audio_files(folder: Path) -> list[Path]:
     """The audio files at any depth."""
-    found = []
-    for entry in _visible_entries(folder):
-        if entry.is_dir():
-            links_to_ancestor = entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())
-            found += [] if links_to_ancestor else audio_files(entry)
-        elif entry.suffix.lower() in AUDIO_SUFFIXES:
-            found.append(entry)
-    return found
+    return list(filter(is_audio, files_under(folder)))
 
 
 def is_one_speakers_folder(folder: Path) -> bool:
-    """It holds audio files and no folders, which might be other people's."""
-    entries = _visible_entries(folder)
-    return not any(map(Path.is_dir, entries)) and any(
-        each.suffix.lower() in AUDIO_SUFFIXES for each in entries
+    """It holds audio files, and neither folders nor a list that might name other people."""
+    entries = visible_entries(folder)
+    return any(map(is_audio, entries)) and not any(
+        each.is_dir() or each.name == AUDIO_TABLE or is_manifest(each) for each in entries
     )
 
 
-def _visible_entries(folder: Path) -> list[Path]:
-    """Without hidden files such as macOS's `._take.wav`."""
-    try:
-        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    except OSError as error:
-        raise WorkbenchError(f"Cannot read {folder}: {error.strerror}.") from error
-
-
-def _folder_entries(folder: Path) -> Iterator[tuple[str, Path]]:
-    for path in audio_files(folder):
-        if path.parent == folder:
-            advice = "Put each speaker's files in a folder named after them, or list them in a CSV manifest"
-            raise WorkbenchError(f"Nothing says who speaks in {path}. {advice}.")
-        yield path.relative_to(folder).parts[0], path
-
-
-def _manifest_entries(manifest: Path) -> Iterator[tuple[str, Path]]:
-    try:
-        lines = io.StringIO(manifest.read_text(encoding="utf-8-sig")).readlines()
-    except UnicodeDecodeError:
-        raise WorkbenchError(f"{manifest} is not UTF-8 text. Save the manifest as 'CSV UTF-8'.") from None
-    try:
-        header_line, separator, header = _find_header(manifest, lines)
-        rows = csv.reader(lines[header_line:], delimiter=separator, skipinitialspace=True)
-        lines_read = 0
-        for row in rows:
-            where, lines_read = f"{manifest}, line {header_line + lines_read + 1}", rows.line_num
-            cells = [cell.strip() for cell in row] + [""] * len(header)
-            path, speaker = (cells[header.index(column)] for column in _COLUMNS)
-            if not (path or speaker) or (path.lower(), speaker.lower()) == _COLUMNS:
-                continue
-            if any(cells[len(header) :]):
-                raise WorkbenchError(f"{where}: more cells than columns. Quote any that holds '{separator}'.")
-            if "\n" in path + speaker:
-                raise WorkbenchError(f"{where}: a quotation mark is not closed.")
-            if not (path and speaker):
-                raise WorkbenchError(f"{where}: the {'speaker' if path else 'path'} is missing.")
-            yield speaker, manifest.parent / path.replace("\\", "/")
-    except csv.Error as error:
-        raise WorkbenchError(f"{manifest} is not a CSV manifest: {error}.") from None
-
-
-def _find_header(manifest: Path, lines: list[str]) -> tuple[int, str, list[str]]:
-    """The first line that names both columns, and the separator under which it does."""
-    for index, line in enumerate(lines):
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            header = [cell.strip().lower() for cell in cells]
-            if all(column in header for column in _COLUMNS):
-                if any(header.count(column) > 1 for column in _COLUMNS):
-                    raise WorkbenchError(f"{manifest} has more than one 'path' or 'speaker' column.")
-                return index, separator, header
-    raise WorkbenchError(f"{manifest} has no header with the columns 'path' and 'speaker'.")
+def _list_folder(folder: Path) -> Listing:
+    if (folder / AUDIO_TABLE).exists():
+        return list_kaldi(folder / AUDIO_TABLE)
+    manifests = list(filter(is_manifest, visible_entries(folder)))
+    if len(manifests) == 1:
+        listing = list_manifest(manifests[0])
+        listing.notes.append(f"{folder} is read by its manifest, {manifests[0].name}.")
+        return listing
+    files = [] if manifests else list(files_under(folder))
+    if lists := manifests or [path for path in files if path.name == AUDIO_TABLE]:
+        names = ", ".join(str(path.relative_to(folder)) for path in lists[:6])
+        raise WorkbenchError(f"{folder} holds lists of files ({names}). Name the one that you mean.")
+    return list_tree(list(filter(is_audio, files))) or list_folders(folder, files)

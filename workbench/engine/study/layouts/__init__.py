@@ -1,0 +1,1 @@
+"""The ways in which corpora come. Each module turns one into a `Listing`."""
