@@ -1,23 +1,37 @@
 """Work in other processes, where its Python loops cannot hold up a window."""
 
 import os
+import signal
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from workbench.engine.errors import Cancelled, WorkbenchError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Result = TypeVar("Result")
 
 DEFAULT_JOBS = max(2, min(os.cpu_count() or 2, 8))
+_POLL_S = 0.05
+_GRACE_S = 5.0
 
 
 def in_processes(
     function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]], jobs: int
 ) -> Iterator[Result]:
-    """`function(*each)` for each of `arguments`, in order. Abandoning the iterator stops the work."""
+    """`function(*each)` for each of `arguments`, in order. Abandoning the iterator stops the work.
+
+    No backend is named, so `joblib.parallel_config(backend="dask")` sends the work to a cluster.
+    """
     import joblib  # slow to import
 
     run = joblib.Parallel(jobs, return_as="generator", max_nbytes=None, batch_size=1)
-    results = run(joblib.delayed(function)(*each) for each in arguments)
+    results = run(joblib.delayed(_on_one_thread)(function, *each) for each in arguments)
     try:
         for result in results:  # noqa: UP028 - `yield from` would close `results` before the filter is set
             yield result
@@ -25,3 +39,71 @@ def in_processes(
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # joblib warns of the tasks that a cancel leaves undone
             results.close()
+
+
+def _on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Sums that are split among threads round differently, so results would depend on the worker count."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        return function(*arguments)
+
+
+def run_spawned(work: Callable[..., Result], progress: Callable[[Any], None]) -> Result:
+    """`work(progress=...)` in a new process, whose reports and errors arrive here.
+
+    `progress` hears the latest report again and again, or None before the first, so it can always cancel.
+    """
+    import multiprocessing
+
+    context = multiprocessing.get_context("spawn")
+    here, there = context.Pipe()
+    child = context.Process(target=_serve, args=(work, there))
+    child.start()
+    there.close()
+    try:
+        report = None
+        while True:
+            if here.poll(_POLL_S):
+                kind, content = here.recv()
+                if kind == "result":
+                    return cast(Result, content)
+                if kind == "error":
+                    raise content
+                report = content
+            progress(report)
+    except (EOFError, ConnectionError):
+        raise WorkbenchError("The worker process ended early. It may have run out of memory.") from None
+    finally:
+        here.close()
+        child.terminate()
+        child.join(_GRACE_S)
+        child.kill()
+        child.join()
+
+
+def _serve(work: Callable[..., object], parent: "Connection") -> None:
+    def report(status: object) -> None:
+        try:
+            parent.send(("report", status))
+        except ConnectionError:
+            cancel()
+
+    def cancel(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        raise Cancelled  # unwinding stops this process's own workers, and removes its scratch files
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, cancel)
+    with suppress(Cancelled, ConnectionError):
+        try:
+            outcome = "result", work(progress=report)
+        except Exception as error:
+            error.add_note(traceback.format_exc())
+            outcome = "error", error
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        parent.send(outcome)
+    if "joblib" in sys.modules:  # idle workers would keep this process alive
+        from joblib.externals.loky import get_reusable_executor
+
+        get_reusable_executor(reuse=True).shutdown(kill_workers=True)

@@ -1,18 +1,17 @@
 """The log of identification attempts."""
 
-import csv
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from workbench.engine.files import refuse_overwriting, replacing
+from workbench.engine.files import refuse_overwriting
 from workbench.engine.names import clean_name, printable
 from workbench.engine.speakers.decision import Identification
+from workbench.engine.spreadsheet import write_csv
 from workbench.engine.storage.database import drop_unused_audio, transaction
 from workbench.engine.storage.session import Session, store_audio
 from workbench.engine.storage.state import Attempt, Mix, NewSound, Speaker
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _PERSON_NAMED = "SELECT id FROM speakers WHERE name = ? AND merged_into IS NULL"
 
 
@@ -90,11 +89,4 @@ def export_log(session: Session, path: Path) -> None:
                 *(scores.get((each.id, speaker.id)) for speaker in contents.speakers),
             ]
         )
-    # With a byte-order mark, Excel reads names in any script.
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([_as_text_cell(cell) for cell in row] for row in rows)
-
-
-def _as_text_cell(cell: object) -> object:
-    """A spreadsheet would run a name such as `=1+1`."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+    write_csv(path, rows)
