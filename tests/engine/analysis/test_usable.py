@@ -29,4 +29,4 @@ def test_votes_equal_equation_3_worked_frame_by_frame(weigh_by_prior, unusable_c
             votes.append(len(own) / 9 / own.mean() * prior if len(own) else 0)
         expected.append(votes[0] / sum(votes))
     found = vote_usable(features, templates, UsableParameters(neighbours=9, weigh_by_prior=weigh_by_prior))
-    assert found.share == pytest.approx(expected, abs=1e-5)
+    assert found == pytest.approx(expected, abs=1e-5)

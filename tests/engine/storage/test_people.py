@@ -7,7 +7,8 @@ from tests.engine.storage.conftest import outcome
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.setup import load_setup
 from workbench.engine.storage.attempts import accuracy, enrol_attempt, export_log, log_attempt, set_truth
-from workbench.engine.storage.people import delete_speaker, delete_take, merge_speakers, rename_speaker, undo
+from workbench.engine.storage.notes import undo
+from workbench.engine.storage.people import delete_speaker, delete_take, merge_speakers, rename_speaker
 from workbench.engine.storage.rosters import load_roster
 from workbench.engine.storage.state import Mix, NewSound, Stretch
 
@@ -46,7 +47,7 @@ def test_renames_and_merges_are_undone_in_turn(session):
     for expected in states[-2::-1]:
         undo(session)
         assert session.contents() == expected
-    assert session.contents().undoable is None
+    assert session.contents().undoable() is None
 
 
 def test_a_name_is_never_given_twice(session):
@@ -87,7 +88,7 @@ def test_a_deleted_person_leaves_the_files_bytes_and_others_do_not(session):
     assert not any(trace in path.read_bytes() for trace in private for path in session.path.parent.iterdir())
     contents = session.contents()
     assert (roll(session), [each.name for each in contents.attempts]) == ({"Kept-name": 1}, ["sound 7"])
-    assert contents.undoable is None
+    assert contents.undoable() is None
     assert np.array_equal(session.samples(contents.recordings[0]), talk.samples)
 
 

@@ -9,17 +9,43 @@ import pytest
 
 from tests.conftest import SAMPLE
 from tests.engine.storage.conftest import outcome
+from workbench.engine.analysis.edits import Edit
+from workbench.engine.analysis.labels import Label, Tier
+from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.speakers.setup import load_setup
+from workbench.engine.speakers.setup import SHIPPED_MODELS, load_setup
 from workbench.engine.storage import rosters
 from workbench.engine.storage.attempts import log_attempt, set_truth
-from workbench.engine.storage.people import merge_speakers, undo
+from workbench.engine.storage.notes import add_edit, add_tiers, change_scenes, redo, undo
+from workbench.engine.storage.own_models import embed_models, session_setup
+from workbench.engine.storage.people import merge_speakers
 from workbench.engine.storage.recorder import Recorder, recover_takes
 from workbench.engine.storage.rosters import load_roster
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import About, Dropout, Mix, NewSound, Stretch, Tuning, View
+from workbench.engine.storage.state import (
+    About,
+    Display,
+    Dropout,
+    Mix,
+    NewSound,
+    Scene,
+    Stretch,
+    Tuning,
+    View,
+)
 
 FORMATS = Path(__file__).parent / "formats"
+TIER = Tier("words", (Label(0.0, 0.02, "ə"), Label(0.03, 0.03, "point")))
+EDITS = (Edit(1, 3, (100.0, 110.5)), Edit(0, 2, usable=False))
+SCENE = Scene(
+    name="one",
+    caption="See?",
+    mix=Mix(noise="hum"),
+    view=View(recording=1),
+    display=Display(scale="mel"),
+    tracks=("Waveform",),
+    hear="Clean",
+)
 RAMP = np.arange(-400, 400, dtype=np.float32) / 32768
 
 
@@ -53,6 +79,13 @@ def fill(session):
     )
     set_truth(session, session.contents().attempts[0], first)
     merge_speakers(session, twin, first)
+    session.set_true_speaker(1, "007")
+    add_tiers(session, 1, TIER)
+    for edit in EDITS:
+        add_edit(session, 1, edit)
+    undo(session, 1)
+    change_scenes(session, lambda scenes: scenes.append(SCENE))
+    session.save(SCENE.display)
     recorder = Recorder(session, "cut short", 8000)
     recorder.append(np.tile(RAMP, 5))
     recorder.finish()
@@ -85,6 +118,11 @@ def assert_whole(session):
         recording=1, method="vq", visible_s=(0.01, 0.04), selection_s=(0.02, 0.03), cursor_s=0.025
     )
     assert contents.about.notice == "A test"
+    assert (contents.scenes, contents.display) == ((SCENE,), SCENE.display)
+    notes = contents.notes[1]
+    assert (notes.speaker, notes.tiers, notes.edits) == ("007", (TIER,), EDITS[:1])
+    redo(session, 1)
+    assert session.contents().notes[1].edits == EDITS
     undo(session)
     assert session.contents().attempts[0].speaker == "Twin"
     assert recover_takes(session) == ["cut short (recovered)"]
@@ -181,3 +219,26 @@ def test_models_are_rebuilt_exactly_when_what_they_depend_on_changes(session, sp
     monkeypatch.setattr(rosters, "_code_digest", lambda: "another release")
     assert retrained() == {"Alto", "Bass"}
     assert retrained(**{"vq.codewords": 8}) == {"Alto", "Bass"}
+
+
+def test_own_models_travel_inside_the_session(session, spoken, tmp_path):
+    folder = shutil.copytree(SHIPPED_MODELS, tmp_path / "mine")
+    own = TrainedModels(folder / "default")
+    own.save("usable_tree", {**own["usable_tree"], "share": 1 - own["usable_tree"]["share"]})
+    embed_models(session, folder, Tuning())
+    shutil.rmtree(folder)
+
+    def tree_labels():
+        return (
+            session_setup(session, session.contents().tuning)
+            .analyse(spoken("Alto")[0])
+            .usable_tree(range(300))
+            .usable
+        )
+
+    mine = tree_labels()
+    assert session.contents().tuning.own_models == "mine"
+    with pytest.raises(WorkbenchError, match="holds no models"):
+        embed_models(session, tmp_path, Tuning())
+    embed_models(session, None, session.contents().tuning)
+    assert np.array_equal(tree_labels(), ~mine)

@@ -70,7 +70,8 @@ def detect(signal: Signal, frames: range) -> Flags:
     voiced_near = np.roll(sonorant & (below_loudest_db < 15), -2) | _earlier(voice_bar, 3).any(axis=0)
     stops = burst & voiced_near, burst & ~voiced_near
     columns = sonorant, vowel, nasal, semivowel, voice_bar, voiced_fricative, *stops, flatness_db(shape) > -8
-    return (np.stack(columns, axis=1) & sounding[:, None])[before : before + len(frames)]
+    detected: Flags = np.stack(columns, axis=1) & sounding[:, None]
+    return detected[before : before + len(frames)]
 
 
 def _earlier(values: NDArray[Any], count: int) -> NDArray[Any]:

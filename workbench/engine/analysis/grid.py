@@ -24,13 +24,18 @@ def windows(signal: Signal, frames: range, length: int) -> Floats:
 
     Frames may lie outside the signal, which is silent there.
     """
-    start = frames.start * HOP_SAMPLES - length // 2
-    stride = frames.step * HOP_SAMPLES
-    if frames and stride > 4 * length:  # sparse frames of a long recording: leave the gaps unread
-        starts = range(start, start + len(frames) * stride, stride)
-        return np.stack([read_padded(signal, first, first + length) for first in starts])
-    samples = read_padded(signal, start, start + len(frames) * stride + length)
-    return sliding_window_view(samples, length)[::stride][: len(frames)]
+    centres = range(frames.start * HOP_SAMPLES, frames.stop * HOP_SAMPLES, frames.step * HOP_SAMPLES)
+    return windows_at(signal, centres, length)
+
+
+def windows_at(signal: Signal, centres: range, length: int) -> Floats:
+    """As `windows`, around any evenly spaced samples."""
+    start = centres.start - length // 2
+    if centres and centres.step > 4 * length:  # sparse columns of a long recording: leave the gaps unread
+        firsts = (centre - length // 2 for centre in centres)
+        return np.stack([read_padded(signal, first, first + length) for first in firsts])
+    samples = read_padded(signal, start, start + len(centres) * centres.step + length)
+    return sliding_window_view(samples, length)[:: centres.step][: len(centres)]
 
 
 def frames_between(start_s: float, stop_s: float, frames: range) -> range:

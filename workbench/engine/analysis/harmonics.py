@@ -38,10 +38,19 @@ class Harmonics:
     """Of the cosine, at the frame's centre."""
 
 
+def search_bands_hz(f0_hz: Floats, parameters: HarmonicParameters) -> tuple[Floats, Floats]:
+    """(frames, harmonics) lower and upper ends: `l·F0·2^(±r/1200)`."""
+    centres_hz, spread = (
+        np.outer(f0_hz, np.arange(1, parameters.count + 1)),
+        2 ** (parameters.tolerance_cents / 1200),
+    )
+    return centres_hz / spread, centres_hz * spread
+
+
 def extract_harmonics(
     signal: Signal, frames: range, f0_hz: Floats, parameters: HarmonicParameters
 ) -> Harmonics:
-    """The spectrum's highest point within `l·F0·2^(±r/1200)` for each order `l` (Eqs. 6–8).
+    """The spectrum's highest point in each harmonic's search band (Eqs. 6–8).
 
     The lowest bands are narrower than a bin, so the log spectrum is interpolated by a parabola.
     """
@@ -51,11 +60,12 @@ def extract_harmonics(
     magnitude = np.abs(spectrum).ravel()
     row_starts = np.arange(len(frames))[:, None] * spectrum.shape[1]
 
-    spread = 2 ** (parameters.tolerance_cents / 1200)
-    centres = np.outer(f0_hz, np.arange(1, parameters.count + 1)) * (size / SAMPLE_RATE_HZ)  # in bins
-    top_bin = size // 2 - 1
+    low, high = (
+        edge_hz * (size / SAMPLE_RATE_HZ) for edge_hz in search_bands_hz(f0_hz, parameters)
+    )  # in bins
+    centres, top_bin = np.sqrt(low * high), size // 2 - 1
     in_range = centres <= top_bin
-    low, high = ((centres * factor).clip(1, top_bin) for factor in (1 / spread, spread))
+    low, high = low.clip(1, top_bin), high.clip(1, top_bin)
     first, last = (row_starts + np.rint(edge).astype(np.intp) for edge in (low, high))
     searched = np.minimum(first[..., None] + np.arange((last - first).max(initial=0) + 1), last[..., None])
     peaks = first + magnitude[searched].argmax(axis=2)

@@ -17,9 +17,10 @@ from workbench.engine.analysis.blocks import (
 )
 from workbench.engine.analysis.cepstra import LpccParameters, LpmccParameters, lpcc, lpmcc
 from workbench.engine.analysis.detectors import LOOK_AHEAD_FRAMES, detect
+from workbench.engine.analysis.edits import Edit, redrawn_f0, with_forced_labels
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, HOP_SAMPLES, all_frames
 from workbench.engine.analysis.harmonics import HarmonicParameters, Harmonics, extract_harmonics
-from workbench.engine.analysis.pitch import Pitch, PitchParameters, track_pitch
+from workbench.engine.analysis.pitch import Pitch, PitchParameters, f0_pdf, redraw, track_pitch
 from workbench.engine.analysis.reliability import Reliability, ReliabilityParameters, speech_posterior
 from workbench.engine.analysis.resynthesis import resynthesise
 from workbench.engine.analysis.spectrum import SILENCE_DB, levels_db
@@ -59,6 +60,7 @@ class Analysis(Generic[AllParameters]):
     clean: Signal | None = None
     """The speech before noise was added, where that is known."""
     true_speaker: str | None = None
+    edits: tuple[Edit, ...] = ()
     f0_from_clean: bool = False
     """Extract harmonics at the clean signal's F0: an upper bound, Fujihara's condition (iv)."""
     first_frame: int = 0
@@ -106,7 +108,14 @@ class Analysis(Generic[AllParameters]):
         settings = self.parameters.pitch
         source = self.clean if self.f0_from_clean and self.clean is not None else self.signal
         key = settings, self.f0_from_clean
-        return self.stage(key, frames, lambda block: track_pitch(source, block, settings))
+        pitch = self.stage(key, frames, lambda block: track_pitch(source, block, settings))
+        if self._f0_edits and not np.isnan(drawn_hz := redrawn_f0(self._f0_edits, frames)).all():
+            return redraw(pitch, drawn_hz, self.f0_pdf(frames), settings)
+        return pitch
+
+    def f0_pdf(self, frames: range) -> Floats:
+        settings = self.parameters.pitch
+        return self.stage(("pdf", settings), frames, lambda block: f0_pdf(self.signal, block, settings))
 
     def harmonics(self, frames: range) -> Harmonics:
         def compute(block: range) -> Harmonics:
@@ -150,26 +159,32 @@ class Analysis(Generic[AllParameters]):
             posterior = speech_posterior(features, self.models["speech"], self.models["noise"], prior)
             return Reliability(posterior * self.audible(block), self.pitch(block).weight)
 
-        return self.stage(("reliability", prior, self._extraction_key, self.models.folder), frames, compute)
+        return self.stage(("reliability", prior, self._extraction_key, self.models), frames, compute)
 
     def usable_knn(self, frames: range) -> UsableVotes:
-        def compute(block: range) -> UsableVotes:
+        def compute(block: range) -> Floats:
             features = self.lpcc(block, self.models.trained_with("usable_knn", LpccParameters))
-            votes = vote_usable(features, self.models["usable_knn"], self.parameters.usable)
-            return UsableVotes(votes.share * self.audible(block), votes.usable & self.audible(block))
+            return vote_usable(features, self.models["usable_knn"], self.parameters.usable)
 
-        return self.stage((self.parameters.usable, self.models.folder), frames, compute)
+        return self._labelled(frames, self.stage((self.parameters.usable, self.models), frames, compute))
 
     def detectors(self, frames: range) -> Flags:
         return self.stage("detectors", frames, lambda block: detect(self.signal, block))
 
     def usable_tree(self, frames: range) -> UsableVotes:
-        share = usable_shares(self.models["usable_tree"], self.detectors(frames)) * self.audible(frames)
+        return self._labelled(frames, usable_shares(self.models["usable_tree"], self.detectors(frames)))
+
+    def _labelled(self, frames: range, share: Floats) -> UsableVotes:
+        share = with_forced_labels(self.edits, frames, share * self.audible(frames))
         return UsableVotes(share, share > self.parameters.usable.threshold)
 
     @property
+    def _f0_edits(self) -> tuple[Edit, ...]:
+        return tuple(edit for edit in self.edits if edit.f0_hz)
+
+    @property
     def _extraction_key(self) -> Hashable:
-        return self.parameters.pitch, self.parameters.harmonics, self.f0_from_clean
+        return self.parameters.pitch, self.parameters.harmonics, self.f0_from_clean, self._f0_edits
 
 
 def _half_window_frames(window_ms: float) -> int:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from workbench.engine.analysis.blocks import join, split_into_blocks
+from workbench.engine.analysis.edits import is_edited
 from workbench.engine.analysis.grid import times_s
 from workbench.engine.analysis.pipeline import Analysis, AnalysisParameters
 from workbench.engine.arrays import Flags, Floats
@@ -23,6 +24,7 @@ class Tracks:
     usable_knn_vote: Floats
     usable_knn: Flags
     usable_tree: Flags
+    edited: Flags
     detectors: Flags
     """(frames, detectors), which the CSV spreads over a column each."""
 
@@ -49,5 +51,6 @@ def tracks_of(analysis: Analysis[AnalysisParameters], frames: range) -> Tracks:
         usable_knn_vote=votes.share,
         usable_knn=votes.usable,
         usable_tree=analysis.usable_tree(frames).usable,
+        edited=is_edited(analysis.edits, frames),
         detectors=analysis.detectors(frames),
     )

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import zipfile
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -33,17 +34,17 @@ def unpack_arrays(packed: bytes) -> NamedArrays:
 
 
 class TrainedModels:
-    """Each model is `<name>.npz`, read when it is first needed."""
+    """Each model is `<name>.npz`, read when it is first needed, unless `packed` holds those files' bytes."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, packed: Mapping[str, bytes] | None = None) -> None:
+        self.folder, self._packed = folder, packed or {}
         self._loaded: dict[str, NamedArrays] = {}
 
     def __getitem__(self, name: str) -> NamedArrays:
         if name not in self._loaded:
             path = self.folder / f"{name}.npz"
             try:
-                self._loaded[name] = unpack_arrays(path.read_bytes())
+                self._loaded[name] = unpack_arrays(self._packed.get(name) or path.read_bytes())
             except (OSError, ValueError) as error:
                 advice = "`workbench train` writes a folder of models"
                 raise WorkbenchError(f"The model {path} is missing or damaged; {advice}.") from error
@@ -64,6 +65,6 @@ class TrainedModels:
     def digest(self) -> str:
         """Changes when any model does."""
         contents = hashlib.sha256()
-        for path in sorted(self.folder.glob("*.npz")):
-            contents.update(path.read_bytes())
+        for name in sorted(self._packed or (path.stem for path in self.folder.glob("*.npz"))):
+            contents.update(self._packed.get(name) or (self.folder / f"{name}.npz").read_bytes())
         return contents.hexdigest()

@@ -21,7 +21,8 @@ def usable_shares(tree: NamedArrays, answers: Flags) -> Floats:
 
 def path_through(tree: NamedArrays, answers: Flags) -> list[tuple[int, bool, float]]:
     """For one frame: each question asked, its answer, and the usable share among frames that got so far."""
-    path, node = [], 0
+    path: list[tuple[int, bool, float]] = []
+    node = 0
     while len(path) < len(answers) and (question := int(tree["question"][node])) >= 0:
         node = tree["children"][node, int(answers[question])]
         path.append((question, bool(answers[question]), float(tree["share"][node])))

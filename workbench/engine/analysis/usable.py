@@ -21,7 +21,7 @@ class UsableParameters(ParameterGroup):
         False, paper=True, help="Multiply each class's vote by its share of the templates, as Eq. 3 does."
     )
     threshold: float = parameter(
-        0.5, paper=0.5, printed=False, ge=0, le=1, help="Share of the vote above which a frame is usable."
+        0.5, paper=0.5, printed=False, ge=0, le=0.99, help="Share of the vote above which a frame is usable."
     )
 
 
@@ -52,12 +52,12 @@ def nearest_distances(features: Floats, points: Floats, count: int) -> Floats:
     return distances
 
 
-def vote_usable(features: Floats, templates: NamedArrays, parameters: UsableParameters) -> UsableVotes:
-    """Eq. 3, normalised, against `points` with their `own_labels` or `pooled_labels`.
+def vote_usable(features: Floats, templates: NamedArrays, parameters: UsableParameters) -> Floats:
+    """The usable class's share of Eq. 3, against `points` with their `own_labels` or `pooled_labels`.
 
     A class's vote is its count of neighbours over their mean distance, and 0 without any.
     """
-    labels = templates["pooled_labels" if parameters.pooled_labels else "own_labels"]
+    labels = _template_labels(templates, parameters)
     classes = templates["points"][labels], templates["points"][~labels]
     nearest = [nearest_distances(features, points, parameters.neighbours) for points in classes]
     reach = np.sort(np.concatenate(nearest, axis=1), axis=1)[:, : parameters.neighbours][:, -1:]
@@ -66,5 +66,18 @@ def vote_usable(features: Floats, templates: NamedArrays, parameters: UsablePara
         count = (distances <= reach).sum(axis=1)
         vote = count**2 / ((distances * (distances <= reach)).sum(axis=1) + 1e-9)
         votes.append(vote * len(points) if parameters.weigh_by_prior else vote)
-    share = (votes[0] / (votes[0] + votes[1])).astype(np.float32)
-    return UsableVotes(share, share > parameters.threshold)
+    share: Floats = votes[0] / (votes[0] + votes[1])
+    return share.astype(np.float32)
+
+
+def neighbours_of(
+    features: Floats, templates: NamedArrays, parameters: UsableParameters
+) -> tuple[Floats, Flags]:
+    """The distances and labels of the templates that vote on one frame, nearest first."""
+    distances = np.linalg.norm(templates["points"] - features, axis=1)
+    nearest = distances.argsort()[: parameters.neighbours]
+    return distances[nearest], _template_labels(templates, parameters)[nearest]
+
+
+def _template_labels(templates: NamedArrays, parameters: UsableParameters) -> Flags:
+    return templates["pooled_labels" if parameters.pooled_labels else "own_labels"]

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from json import JSONDecodeError
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -31,7 +32,16 @@ _SCHEMA = (
         origin_digest TEXT NOT NULL, origin_start INTEGER NOT NULL, origin_stop INTEGER NOT NULL,
         UNIQUE (speaker, digest))""",
     """CREATE TABLE recordings (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, digest TEXT NOT NULL REFERENCES audio)""",
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, digest TEXT NOT NULL REFERENCES audio,
+        speaker INTEGER REFERENCES speakers ON DELETE SET NULL)""",
+    """CREATE TABLE edits (
+        id INTEGER PRIMARY KEY, recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+        json TEXT NOT NULL, time_ns INTEGER NOT NULL, undone INTEGER NOT NULL)""",
+    """CREATE TABLE tiers (
+        id INTEGER PRIMARY KEY, recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+        name TEXT NOT NULL, labels TEXT NOT NULL, UNIQUE (recording, name))""",
+    "CREATE TABLE scenes (id INTEGER PRIMARY KEY, json TEXT NOT NULL)",
+    "CREATE TABLE trained (preset TEXT NOT NULL, name TEXT NOT NULL, arrays BLOB NOT NULL)",
     """CREATE TABLE noises (
         id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, digest TEXT NOT NULL REFERENCES audio)""",
     "CREATE TABLE settings (name TEXT PRIMARY KEY, json TEXT NOT NULL)",
@@ -51,7 +61,7 @@ _SCHEMA = (
         place INTEGER NOT NULL, score REAL NOT NULL, PRIMARY KEY (attempt, speaker))""",
     """CREATE TABLE undo (
         id INTEGER PRIMARY KEY, speaker INTEGER NOT NULL REFERENCES speakers ON DELETE CASCADE,
-        kind TEXT NOT NULL, name TEXT NOT NULL)""",
+        kind TEXT NOT NULL, name TEXT NOT NULL, time_ns INTEGER NOT NULL)""",
     """CREATE TABLE chunks (
         id INTEGER PRIMARY KEY, capture TEXT NOT NULL, name TEXT NOT NULL, rate_hz INTEGER NOT NULL,
         dropouts TEXT NOT NULL, pcm BLOB NOT NULL)""",
@@ -91,8 +101,8 @@ def transaction(path: Path, *, write: bool = False, create: bool = False) -> Ite
     except sqlite3.Error as error:
         cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"cannot be used: {error}")
         raise WorkbenchError(f"{path} {cause}.") from error
-    except ValidationError as error:
-        raise WorkbenchError(f"{path} is damaged: its {error.title.lower()} cannot be read.") from error
+    except (ValidationError, JSONDecodeError) as error:
+        raise WorkbenchError(f"{path} is damaged: a setting or a note in it cannot be read.") from error
 
 
 def drop_unused_audio(database: sqlite3.Connection) -> None:

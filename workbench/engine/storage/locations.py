@@ -10,6 +10,7 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import SAMPLE_SESSIONS
 
 SESSION_SUFFIX = ".workbench"
+FIRST_SAMPLE = SAMPLE_SESSIONS / f"Voices in babble{SESSION_SUFFIX}"
 
 
 def data_folder() -> Path:

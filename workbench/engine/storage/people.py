@@ -1,6 +1,7 @@
 """Renaming, merging and deleting people and their takes."""
 
 import sqlite3
+import time
 
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.names import clean_name
@@ -16,7 +17,7 @@ def rename_speaker(session: Session, speaker: Speaker, name: str) -> None:
         return
     with session.changing() as database:
         _set_name(database, speaker.id, clean_name(name))
-        database.execute("INSERT INTO undo VALUES (NULL, ?, 'rename', ?)", (speaker.id, speaker.name))
+        _remember(database, speaker, "rename")
 
 
 def merge_speakers(session: Session, speaker: Speaker, into: Speaker) -> None:
@@ -26,10 +27,10 @@ def merge_speakers(session: Session, speaker: Speaker, into: Speaker) -> None:
         if database.execute(query, (speaker.id, into.id)).fetchone()[0] != 2:
             raise WorkbenchError("Merging needs two different people who are both still enrolled.")
         database.execute("UPDATE speakers SET merged_into = ? WHERE id = ?", (into.id, speaker.id))
-        database.execute("INSERT INTO undo VALUES (NULL, ?, 'merge', ?)", (speaker.id, speaker.name))
+        _remember(database, speaker, "merge")
 
 
-def undo(session: Session) -> None:
+def undo_people_change(session: Session) -> None:
     """Take back the latest rename or merge."""
     with session.changing() as database:
         for entry, speaker, name in database.execute(
@@ -63,6 +64,11 @@ def _erase_the_takeless(database: sqlite3.Connection) -> None:
     for (person,) in database.execute(query).fetchall():
         _erase(database, person)
     drop_unused_audio(database)
+
+
+def _remember(database: sqlite3.Connection, speaker: Speaker, kind: str) -> None:
+    row = speaker.id, kind, speaker.name, time.time_ns()
+    database.execute("INSERT INTO undo VALUES (NULL, ?, ?, ?, ?)", row)
 
 
 def _set_name(database: sqlite3.Connection, speaker: int, name: str) -> None:

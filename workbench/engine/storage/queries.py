@@ -2,14 +2,22 @@
 
 import json
 import sqlite3
+from functools import cache
 from typing import Any
 
+from pydantic import TypeAdapter
+
+from workbench.engine.analysis.edits import Edit
+from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.storage.state import (
     About,
     Attempt,
     Contents,
+    Display,
     Dropout,
     Mix,
+    Notes,
+    Scene,
     Sound,
     Speaker,
     Stretch,
@@ -33,7 +41,7 @@ def read_contents(database: sqlite3.Connection) -> Contents:
         take = Take(**_sound_fields(row), origin=_origin(row))
         takes.setdefault(person_of[row["speaker"]], {}).setdefault(take.digest, take)
     settings = {name: text for name, text in database.execute("SELECT name, json FROM settings")}  # noqa: C416
-    undo = database.execute("SELECT kind FROM undo ORDER BY id DESC LIMIT 1").fetchone()
+    undo = database.execute("SELECT time_ns, kind FROM undo ORDER BY id DESC LIMIT 1").fetchone()
     return Contents(
         speakers=tuple(Speaker(id, str(name_of[id]), tuple(takes[id].values())) for id in sorted(takes)),
         recordings=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "recordings")),
@@ -51,12 +59,39 @@ def read_contents(database: sqlite3.Connection) -> Contents:
             )
             for row in _with_audio(database, "attempts")
         ),
-        undoable=undo[0] if undo else None,
+        notes={
+            id: _notes(database, id, name_of[speaker])
+            for id, speaker in database.execute("SELECT id, speaker FROM recordings")
+        },
+        scenes=tuple(
+            Scene.model_validate_json(text)
+            for (text,) in database.execute("SELECT json FROM scenes ORDER BY id")
+        ),
+        people_change=(undo[0], undo[1]) if undo else None,
+        display=Display.model_validate_json(settings.get("display", "{}")),
         mix=Mix.model_validate_json(settings.get("mix", "{}")),
         tuning=Tuning.model_validate_json(settings.get("tuning", "{}")),
         view=View.model_validate_json(settings.get("view", "{}")),
         about=About.model_validate_json(settings.get("about", "{}")),
     )
+
+
+def _notes(database: sqlite3.Connection, recording: int, speaker: str | None) -> Notes:
+    edits = database.execute("SELECT * FROM edits WHERE recording = ? ORDER BY id", (recording,)).fetchall()
+    done = [row for row in edits if not row["undone"]]
+    tiers = database.execute("SELECT name, labels FROM tiers WHERE recording = ? ORDER BY id", (recording,))
+    return Notes(
+        speaker=speaker,
+        edits=tuple(_reader(Edit).validate_json(row["json"]) for row in done),
+        edited_ns=done[-1]["time_ns"] if done else 0,
+        redoable=len(done) < len(edits),
+        tiers=tuple(Tier(name, _reader(tuple[Label, ...]).validate_json(labels)) for name, labels in tiers),
+    )
+
+
+@cache
+def _reader(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 def _with_audio(database: sqlite3.Connection, table: str) -> sqlite3.Cursor:

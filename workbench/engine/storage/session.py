@@ -90,6 +90,11 @@ class Session:
                 ).rowcount
         return added
 
+    def set_true_speaker(self, recording: int, name: str | None) -> None:
+        with self.changing() as database:
+            person = "SELECT id FROM speakers WHERE name = ? AND merged_into IS NULL"
+            database.execute(f"UPDATE recordings SET speaker = ({person}) WHERE id = ?", (name, recording))
+
     def delete_sound(self, table: SoundTable, sound: Sound) -> None:
         with self.changing() as database:
             database.execute(f"DELETE FROM {table} WHERE id = ?", (sound.id,))

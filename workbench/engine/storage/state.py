@@ -1,11 +1,14 @@
 """What a session holds, as plain frozen values."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from workbench.engine.analysis.edits import Edit
+from workbench.engine.analysis.labels import Tier
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.mixing import SNR_LIMIT_DB
 from workbench.engine.audio.reading import at_analysis_rate
@@ -29,6 +32,8 @@ class Mix(Setting):
 class Tuning(Setting):
     preset: str = "default"
     changes: dict[str, bool | int | float | str] = {}
+    own_models: str | None = None
+    """The name of the folder that the session's own trained models came from."""
 
 
 class View(Setting):
@@ -37,6 +42,30 @@ class View(Setting):
     visible_s: tuple[float, float] | None = None
     selection_s: tuple[float, float] | None = None
     cursor_s: float = 0.0
+    rival: int | None = None
+    """The id of the speaker that the evidence and the usable truth are drawn against."""
+
+
+class Display(Setting):
+    window_ms: float = Field(default=32.0, ge=2, le=128)
+    scale: Literal["linear", "log", "mel"] = "linear"
+    top_hz: int = Field(default=5000, ge=500, le=SAMPLE_RATE_HZ // 2)
+    range_db: int = Field(default=60, ge=10, le=140)
+    colour_map: Literal["grey", "magma", "viridis", "cividis"] = "grey"
+    source: Literal["Clean", "Mixture", "Harmonics"] = "Mixture"
+    lower: Literal["harmonics", "salience", "mask"] = "harmonics"
+    """What the track under the spectrogram shows."""
+
+
+class Scene(Setting):
+    name: str
+    caption: str
+    mix: Mix
+    view: View
+    display: Display = Display()
+    tracks: tuple[str, ...] = ()
+    """Those on show. With none, the user's own layout stays."""
+    hear: str = "Mixture"
 
 
 class About(Setting):
@@ -121,17 +150,38 @@ class Speaker:
 
 
 @dataclass(frozen=True)
+class Notes:
+    """What the user has said of one recording."""
+
+    speaker: str | None = None
+    edits: tuple[Edit, ...] = ()
+    edited_ns: int = 0
+    redoable: bool = False
+    tiers: tuple[Tier, ...] = ()
+
+
+@dataclass(frozen=True)
 class Contents:
     speakers: tuple[Speaker, ...] = ()
     recordings: tuple[Sound, ...] = ()
     noises: tuple[Sound, ...] = ()
     attempts: tuple[Attempt, ...] = ()
-    undoable: str | None = None
-    """What undo would take back: "rename" or "merge"."""
+    notes: Mapping[int, Notes] = field(default_factory=dict)
+    """By the recording's id."""
+    scenes: tuple[Scene, ...] = ()
+    people_change: tuple[int, str] | None = None
+    """The time in nanoseconds of the latest "rename" or "merge", and which it was."""
+    display: Display = field(default_factory=Display)
     mix: Mix = field(default_factory=Mix)
     tuning: Tuning = field(default_factory=Tuning)
     view: View = field(default_factory=View)
     about: About = field(default_factory=About)
+
+    def undoable(self, recording: int | None = None) -> str | None:
+        """What undo would take back: "rename", "merge", or an "edit" of this recording."""
+        notes = self.notes.get(recording or 0, Notes())
+        changes = [each for each in (self.people_change, notes.edits and (notes.edited_ns, "edit")) if each]
+        return max(changes)[1] if changes else None
 
     def enrolled_from(self, heard: Stretch) -> tuple[str, ...]:
         """Who was enrolled from any of this audio. A result on it flatters them."""

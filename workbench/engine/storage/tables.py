@@ -1,24 +1,49 @@
-"""Tracks as CSV."""
+"""Tracks as CSV and NPZ."""
 
 from collections.abc import Sequence
 from dataclasses import fields
 from os.path import commonpath
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from workbench.engine.analysis.blocks import join, split_into_blocks
 from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.tracks import Tracks
+from workbench.engine.analysis.trained import pack_arrays
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import replacing
+from workbench.engine.progress import Progress, steps
+from workbench.engine.speakers.setup import VoiceAnalysis
 
 _DECIMALS = {"time_s": 2, "level_db": 2, "f0_hz": 2}
 
 
-def write_tracks(path: Path, tracks: Tracks) -> None:
-    """A row for each frame; flags are 0 or 1."""
+def track_columns(tracks: Tracks) -> dict[str, NDArray[Any]]:
     columns = {field.name: getattr(tracks, field.name) for field in fields(tracks)}
     columns |= zip((name.replace(" ", "_") for name in DETECTORS), columns.pop("detectors").T, strict=True)
+    return columns
+
+
+def write_frame_arrays(path: Path, analysis: VoiceAnalysis, tracks: Tracks, progress: Progress) -> None:
+    """NPZ: the CSV's columns, and the (frames, n) harmonics and features that a CSV has no room for."""
+    parts: dict[str, list[NDArray[Any]]] = {}
+    for block, _ in steps(split_into_blocks(analysis.frames), progress):
+        matrices = {f"harmonic_{name}": values for name, values in vars(analysis.harmonics(block)).items()}
+        matrices |= {name: getattr(analysis, name)(block) for name in ("lpmcc", "harmonic_lpmcc", "lpcc")}
+        for name, values in matrices.items():
+            parts.setdefault(name, []).append(values)
+    with replacing(path) as scratch:
+        scratch.write_bytes(
+            pack_arrays(track_columns(tracks) | {name: join(each) for name, each in parts.items()})
+        )
+
+
+def write_tracks(path: Path, tracks: Tracks) -> None:
+    """A row for each frame; flags are 0 or 1."""
+    columns = track_columns(tracks)
     formats = [
         "%d" if values.dtype == bool else f"%.{_DECIMALS.get(name, 5)}f" for name, values in columns.items()
     ]

@@ -8,7 +8,7 @@ from workbench.engine.analysis.pitch.history import with_history
 from workbench.engine.analysis.pitch.levels import Levels, relative_levels
 from workbench.engine.analysis.pitch.parameters import CENTS_PER_OCTAVE, PitchParameters, candidate_f0s_hz
 from workbench.engine.analysis.pitch.peaks import Peaks, find_peaks
-from workbench.engine.analysis.pitch.prefest import fit_f0_pdf
+from workbench.engine.analysis.pitch.prefest import ToneFit, explain_fit, fit_f0_pdf
 from workbench.engine.analysis.pitch.refinement import refine
 from workbench.engine.analysis.pitch.spectrum import magnitude_spectra
 from workbench.engine.analysis.pitch.tracking import frames_needed, track
@@ -58,6 +58,24 @@ def f0_pdf(signal: Signal, frames: range, parameters: PitchParameters) -> Floats
         return np.zeros((0, len(candidate_f0s_hz(parameters))), np.float32)
     _, pdf, _ = _analyse(signal, np.array(frames), parameters)
     return pdf
+
+
+def fit_in_frame(signal: Signal, frame: int, parameters: PitchParameters) -> ToneFit:
+    peaks, _, _ = _analyse(signal, np.array([frame]), parameters)
+    return explain_fit(peaks, parameters)
+
+
+def redraw(pitch: Pitch, f0_hz: Floats, pdf: Floats, parameters: PitchParameters) -> Pitch:
+    """`pitch`, voiced at `f0_hz` wherever that is not NaN. Its weight is then the PDF's mass there."""
+    drawn = ~np.isnan(f0_hz)
+    f0_hz = np.where(drawn, f0_hz, pitch.f0_hz)
+    weight = np.where(drawn, _mass_around(f0_hz, pdf, parameters), pitch.weight)
+    return Pitch(f0_hz, weight, pitch.voiced | drawn)
+
+
+def _mass_around(f0_hz: Floats, pdf: Floats, parameters: PitchParameters) -> Floats:
+    mass: Floats = np.vecdot(pdf, _span_around(f0_hz, pdf.shape[1], parameters))
+    return np.minimum(mass, 1)
 
 
 def _analyse(signal: Signal, wanted: Ints, parameters: PitchParameters) -> tuple[Peaks, Floats, Levels]:

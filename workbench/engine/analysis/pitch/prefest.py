@@ -22,12 +22,24 @@ _NEGLIGIBLE = 1e-12  # keeps quotients finite, and products clear of slow subnor
 class _Mixture:
     """The models that explain an observed PDF: a tone model for each candidate, then the noise model."""
 
+    cell_hz: Floats
     band_pass: Floats
-    """(cells,)"""
+    """Both (cells,)."""
     pdfs: Floats
     """p(x|F), (models, cells)."""
     starting_weights: Floats
     """(models,)"""
+
+
+@dataclass(frozen=True)
+class ToneFit:
+    """One frame's F0 PDF, and over `frequencies_hz` its observed PDF and the weighted sum of tone models."""
+
+    candidates_hz: Floats
+    f0_pdf: Floats
+    frequencies_hz: Floats
+    observed: Floats
+    fitted: Floats
 
 
 def fit_f0_pdf(peaks: Peaks, frame_count: int, parameters: PitchParameters) -> Floats:
@@ -47,6 +59,13 @@ def fit_f0_pdf(peaks: Peaks, frame_count: int, parameters: PitchParameters) -> F
         weights = update / (update.sum(axis=1, keepdims=True) + _NEGLIGIBLE)
         weights *= weights > _NEGLIGIBLE
     return weights[:, :-1] * observed.any(axis=1, keepdims=True)
+
+
+def explain_fit(peaks: Peaks, parameters: PitchParameters) -> ToneFit:
+    """For the peaks of one frame."""
+    mixture, pdf = _mixture(parameters), fit_f0_pdf(peaks, 1, parameters)[0]
+    observed = _observed_pdf(peaks, 1, mixture.band_pass, parameters)[0]
+    return ToneFit(candidate_f0s_hz(parameters), pdf, mixture.cell_hz, observed, pdf @ mixture.pdfs[:-1])
 
 
 def harmonic_width_hz(frequency_hz: Floats, parameters: PitchParameters) -> Floats:
@@ -104,7 +123,9 @@ def _mixture(parameters: PitchParameters) -> _Mixture:
     pdfs[pdfs < _NEGLIGIBLE] = 0
     tone_weights = np.full(len(f0s_hz), (1 - parameters.noise_share) / len(f0s_hz))
     weights = np.append(tone_weights, parameters.noise_share)
-    return _Mixture(band_pass.astype(np.float32), pdfs.astype(np.float32), weights.astype(np.float32))
+    return _Mixture(
+        cell_hz, band_pass.astype(np.float32), pdfs.astype(np.float32), weights.astype(np.float32)
+    )
 
 
 def _band_pass(frequency_hz: Floats, parameters: PitchParameters) -> Floats:

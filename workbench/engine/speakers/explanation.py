@@ -1,0 +1,122 @@
+"""Why one speaker beat another, frame by frame, and how that holds across methods and SNRs."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.engine.analysis.blocks import BlockCache, join, split_into_blocks
+from workbench.engine.analysis.usable import usable_truth
+from workbench.engine.arrays import Flags, Floats
+from workbench.engine.audio.mixing import mix
+from workbench.engine.progress import Progress, ignore_progress, steps
+from workbench.engine.speakers.decision import Identification, identify
+from workbench.engine.speakers.enrolment import Roster
+from workbench.engine.speakers.families import VQ
+from workbench.engine.speakers.setup import VoiceAnalysis
+
+SWEEP_SNRS_DB = tuple(range(30, -11, -5))
+_MISLEADING_GAP_FRAMES = 5
+
+
+@dataclass(frozen=True)
+class Duel:
+    winner: str
+    rival: str
+    frames: range
+    gains: Floats
+    """What each frame adds to the winner's lead. They sum to the difference of the two scores."""
+
+    @property
+    def running_lead(self) -> Floats:
+        return np.cumsum(self.gains)
+
+    def misleading_frames(self, true_speaker: str | None, count: int = 10) -> list[int]:
+        """Those that push hardest away from the truth, or if that is not the rival, from the winner.
+
+        The worst comes first, and its close neighbours are passed over.
+        """
+        harm = self.gains.copy() if true_speaker == self.rival else -self.gains
+        frames = []
+        while len(frames) < count and harm[row := int(harm.argmax())] > 0:
+            frames.append(self.frames[row])
+            harm[max(row - _MISLEADING_GAP_FRAMES, 0) : row + _MISLEADING_GAP_FRAMES + 1] = 0
+        return frames
+
+
+def duel(found: Identification, *rivals: str | None) -> Duel | None:
+    """The winner against the first of `rivals` who is another enrolled speaker, or else the runner-up."""
+    if len(found.ranking) < 2:
+        return None
+    evidence, winner = found.evidence, found.ranking[0].speaker
+    rival = next((each for each in rivals if each in evidence.names and each != winner), None)
+    rival = rival or found.ranking[1].speaker
+    ahead, behind = (evidence.scores[:, evidence.names.index(name)] for name in (winner, rival))
+    weights = evidence.weights.astype(np.float64)
+    return Duel(winner, rival, evidence.frames, weights * (ahead - behind) / weights.sum())
+
+
+def margin_of(found: Identification, speaker: str) -> float:
+    """Their score less the best other: below zero they lose. NaN where nobody was ranked against them."""
+    others = [score for name, score in found.ranking if name != speaker]
+    return dict(found.ranking)[speaker] - others[0] if others else float("nan")
+
+
+def compare_methods(
+    analysis: VoiceAnalysis,
+    frames: range,
+    methods: Sequence[str],
+    roster_for: Callable[[str, Progress], Roster],
+    progress: Progress = ignore_progress,
+) -> Iterator[Identification]:
+    for method, step in steps(methods, progress):
+        yield identify(analysis, roster_for(method, step), method=method, frames=frames, progress=step)
+
+
+def sweep_snr(analysis: VoiceAnalysis, noise: Floats, seed: int) -> list[tuple[int, VoiceAnalysis]]:
+    """The analysis of the same clean speech and noise at each of `SWEEP_SNRS_DB`."""
+    mixture = mix(analysis.signal if analysis.clean is None else analysis.clean, noise, snr_db=0, seed=seed)
+    cache = BlockCache(64)
+    return [
+        (
+            snr_db,
+            replace(
+                analysis,
+                signal=replace(mixture, snr_db=snr_db),
+                clean=mixture.speech,
+                cache=cache,
+                signal_key=snr_db,
+            ),
+        )
+        for snr_db in SWEEP_SNRS_DB
+    ]
+
+
+@dataclass(frozen=True)
+class UsableTruth:
+    """Iyer's Eq. 1 for each frame, and the two distances of the paper's Figure 2."""
+
+    own_distance: Floats
+    rival_distance: Floats
+    usable: Flags
+    audible: Flags
+
+
+def find_usable_truth(
+    analysis: VoiceAnalysis,
+    roster: Roster,
+    speaker: str,
+    rival: str | None,
+    progress: Progress = ignore_progress,
+) -> UsableTruth:
+    """`roster` holds codebooks. Without a `rival`, each frame's rival is its nearest other speaker."""
+    rivals = (
+        [rival] if rival in roster.names and rival != speaker else [n for n in roster.names if n != speaker]
+    )
+    models = [roster.models[roster.names.index(name)] for name in (speaker, *rivals)]
+    parts = []
+    for block, _ in steps(split_into_blocks(analysis.frames), progress):
+        distances, audible = -VQ.score(analysis, block, models), analysis.audible(block)
+        usable = usable_truth(distances, 0) & audible
+        parts.append(UsableTruth(distances[:, 0].copy(), distances[:, 1:].min(axis=1), usable, audible))
+    return join(parts)

@@ -1,0 +1,148 @@
+"""Tiers to and from TextGrid, Audacity labels and TIMIT's .PHN and .WRD; F0 to PitchTier."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from praatio import textgrid
+from praatio.data_classes.data_point import PointObject2D
+from praatio.utilities import errors
+
+from workbench.engine.analysis.labels import Label, Tier
+from workbench.engine.analysis.tracks import Tracks
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.files import replacing
+
+ANNOTATION_SUFFIXES = (".textgrid", ".txt", ".phn", ".wrd")
+_TIMIT_RATE_HZ = 16_000
+
+
+def read_tiers(path: Path) -> list[Tier]:
+    """A TextGrid or a TIMIT file by its suffix, and anything else as Audacity's labels."""
+    suffix = path.suffix.lower()
+    try:
+        if suffix == ".textgrid":
+            return _read_textgrid(path)
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except OSError as error:
+        raise WorkbenchError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeError:
+        raise WorkbenchError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    timit_name = {".phn": "phones", ".wrd": "words"}.get(suffix)
+    labels = sorted(_read_lines(path, lines, _TIMIT_RATE_HZ if timit_name else 1))
+    if not labels:
+        raise WorkbenchError(f"{path} holds no labels: each line should be a start, an end and a text.")
+    return [Tier(timit_name or path.stem, tuple(labels))]
+
+
+def write_textgrid(path: Path, tiers: Sequence[Tier], duration_s: float) -> None:
+    """Praat allows no overlap in a tier, nor points among intervals, so those get tiers of their own."""
+    every_label = [label for tier in tiers for label in tier.labels]
+    start_s = min([0.0, *(label.start_s for label in every_label)])
+    stop_s = max([duration_s, *(label.stop_s for label in every_label)])
+    grid = textgrid.Textgrid(start_s, stop_s)
+    for tier in tiers:
+        for layer in _layers(tier.labels):
+            name = tier.name
+            while name in grid.tierNames:
+                name += "+"
+            if layer and layer[0].start_s == layer[0].stop_s:
+                grid.addTier(
+                    textgrid.PointTier(name, [(each.start_s, each.text) for each in layer], start_s, stop_s)
+                )
+            else:
+                grid.addTier(textgrid.IntervalTier(name, layer, start_s, stop_s))
+    with replacing(path) as scratch:
+        grid.save(str(scratch), "long_textgrid", includeBlankSpaces=True)
+
+
+def write_audacity_labels(path: Path, tier: Tier) -> None:
+    lines = (
+        f"{start_s:.6f}\t{stop_s:.6f}\t{' '.join(text.split())}\n" for start_s, stop_s, text in tier.labels
+    )
+    with replacing(path) as scratch:
+        scratch.write_text("".join(lines), encoding="utf-8")
+
+
+def write_pitch_tier(path: Path, tracks: Tracks, duration_s: float) -> None:
+    """The voiced frames."""
+    points = list(
+        zip(tracks.time_s[tracks.voiced].tolist(), tracks.f0_hz[tracks.voiced].tolist(), strict=True)
+    )
+    with replacing(path) as scratch:
+        PointObject2D(points, "PitchTier", 0, duration_s).save(str(scratch))
+
+
+def _read_textgrid(path: Path) -> list[Tier]:
+    try:
+        grid = textgrid.openTextgrid(str(path), False, "silence", "rename")
+    except (
+        errors.PraatioException,
+        UnicodeDecodeError,
+        ValueError,
+        LookupError,
+        AttributeError,
+        TypeError,
+    ) as error:
+        raise WorkbenchError(
+            f"{path} is not a TextGrid in UTF-8 or UTF-16 text, or it is damaged."
+        ) from error
+    return [
+        Tier(tier.name, tuple(Label(each[0], each[-2], each[-1]) for each in tier.entries))
+        for tier in grid.tiers
+    ]
+
+
+def _read_lines(path: Path, lines: Sequence[str], units_per_s: int) -> Iterator[Label]:
+    began = False
+    for number, line in enumerate(lines, 1):
+        cells = [cell.strip().strip('"') for cell in line.strip().split(_separator(line), 2)]
+        if (
+            not any(cell.strip(";,") for cell in cells) or cells[0] == "\\"
+        ):  # Audacity's line for a frequency range
+            continue
+        try:
+            start_s, stop_s = (float(cell.replace(",", ".")) / units_per_s for cell in cells[:2])
+        except ValueError:
+            if (
+                began
+                or cells[0][:1].isdigit()
+                or (_separator(line) and cells[1:2] and cells[1][:1].isdigit())
+            ):
+                raise WorkbenchError(
+                    f"{path}, line {number}: expected a start, an end and a text, apart by tabs."
+                ) from None
+            continue  # a title or a header
+        if not (math.isfinite(start_s + stop_s) and start_s <= stop_s):
+            raise WorkbenchError(f"{path}, line {number}: the label must end at or after its start.")
+        began = True
+        yield Label(start_s, stop_s, "".join(cells[2:]))
+
+
+def _separator(line: str) -> str | None:
+    """None stands for spaces. One comma in the first word is a decimal comma; two part the cells."""
+    first_word = "".join(line.split()[:1])
+    marks = {
+        "\t": "\t" in line,
+        ";": ";" in first_word,
+        ",": first_word.count(",") > 1 or first_word.endswith(","),
+    }
+    return next((mark for mark, found in marks.items() if found), None)
+
+
+def _layers(labels: Sequence[Label]) -> list[list[Label]]:
+    layers: list[list[Label]] = []
+    for label in labels:
+        is_point = label.start_s == label.stop_s
+        for layer in layers:
+            last = layer[-1]
+            if (
+                (last.start_s == last.stop_s) == is_point
+                and last.stop_s <= label.start_s
+                and last.stop_s < label.stop_s
+            ):
+                layer.append(label)
+                break
+        else:
+            layers.append([label])
+    return layers or [[]]
