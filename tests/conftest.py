@@ -15,14 +15,12 @@ from hypothesis import settings
 
 from benchmarks.corpus import CORPUS
 from benchmarks.room import Room
-from workbench.engine.files import SAMPLE_SESSIONS
 from workbench.engine.speakers.setup import load_setup
+from workbench.engine.storage.locations import FIRST_SAMPLE as SAMPLE
 from workbench.engine.storage.session import Session
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
-
-SAMPLE = SAMPLE_SESSIONS / "Voices in babble.workbench"
 
 
 @pytest.fixture(autouse=True)

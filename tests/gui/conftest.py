@@ -29,6 +29,9 @@ class Driver:
             self.window.transport.lane,
             self.window.roster_check.lane,
             *self.window.guided.lanes,
+            *self.window.why.lanes,
+            self.window.inspector.lane,
+            self.window.labels.lane,
         ]
         self.qtbot.waitUntil(
             lambda: not (self.results.busy or any(lane.running for lane in lanes)), timeout=120_000
@@ -37,7 +40,7 @@ class Driver:
     def menu(self, text, answer=None):
         """Trigger a menu entry. `answer` fills in the dialog that it opens."""
         actions = [action for menu in self.window.menuBar().actions() for action in _leaves(menu)]
-        (action,) = (each for each in actions if each.text().replace("&", "") == text)
+        (action,) = (each for each in actions if each.text().replace("&", "").split("\t")[0] == text)
         assert action.isEnabled()
         self.answering(action.trigger, *([answer] if callable(answer) else answer or []))
 
@@ -102,9 +105,10 @@ def naming(name):
 
 
 @pytest.fixture
-def start(qtbot):
+def start(qtbot, monkeypatch):
     """Starts windows, and checks that closing them leaves no thread behind."""
     drivers = []
+    monkeypatch.setattr("workbench.gui.layout._ROOM_FOR_DETAILS_PX", 9999)  # as on a small screen
     gc.disable()  # as in the app: a collection on a worker thread can destroy Qt objects there
     yield lambda file=None: drivers.append(Driver(qtbot, file)) or drivers[-1]
     for driver in drivers:

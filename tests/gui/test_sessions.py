@@ -39,9 +39,8 @@ def test_the_first_start_opens_a_sample_mixed_analysed_and_marked_synthetic(star
     assert "Synthetic" in driver.window.notice.text()
 
 
-@pytest.mark.parametrize("path", sample_sessions(), ids=lambda path: path.stem)
-def test_each_samples_voices_rank_first_and_its_stranger_gets_no_name(start, path):
-    driver = start(path)
+def test_the_samples_voices_rank_first_and_its_stranger_gets_no_name(start):
+    driver = start()
     table = driver.window.recordings.table
     for row, name in enumerate(names_in(table)):
         table.setCurrentItem(table.topLevelItem(row))
@@ -147,7 +146,7 @@ def test_the_form_has_every_parameter_and_drives_the_analysis(sample):
     assert list(form.editors) == list(all_declarations())
     form.editors["harmonics.count"].setValue(3)
     sample.settle()
-    assert not sample.results.picture.harmonics[60:].any()
+    assert not sample.results.picture.lower.image[60:].any()
     form.editors["pitch.lowest_f0_hz"].setValue(499)
     assert "highest_f0_hz" in sample.window.messages.message.text()
     assert form.editors["pitch.lowest_f0_hz"].value() == all_declarations()["pitch.lowest_f0_hz"].default

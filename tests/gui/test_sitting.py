@@ -15,7 +15,7 @@ from tests.gui.conftest import names_in, naming, picking, pressing
 from workbench.devices.inputs import Arrival, microphone
 from workbench.gui import capture
 from workbench.gui.preferences import Preferences
-from workbench.gui.tracks.turns import TurnsTrack
+from workbench.gui.tracks.intervals import TurnsTrack
 from workbench.gui.tracks.waveform import WaveformTrack
 
 
@@ -171,9 +171,10 @@ def test_live_names_each_voice_in_turn_and_freezes_into_a_recording(sample, say,
     stop(sample)
     strip = window.stack.tracks[TurnsTrack]
     assert strip.isVisible()
-    assert [
-        turn.speaker for turn in strip.strip.turns if turn.speaker and turn.stop_s - turn.start_s > 1
-    ] == ["Alto", "Bass"]
+    assert [turn.text for turn in strip.strip.rows[0] if turn.text and turn.stop_s - turn.start_s > 1] == [
+        "Alto",
+        "Bass",
+    ]
     assert sample.results.analysed.achieved_snr_db == pytest.approx(25, abs=3)
     heard = sample.results.analysed.analysis.signal
     window.input_bar.keep_mixed_button.click()

@@ -1,3 +1,4 @@
+import re
 import threading
 
 import numpy as np
@@ -12,7 +13,7 @@ from workbench.engine.analysis import pipeline
 from workbench.engine.analysis.tracks import compute_tracks
 from workbench.engine.audio.mixing import mix
 from workbench.engine.audio.noise import generated_noise
-from workbench.gui.picture import BIN_HZ
+from workbench.gui.rasters import frequency_at, height_of
 from workbench.gui.tracks.reliability import ReliabilityTrack, UsableTrack
 from workbench.gui.tracks.spectral import HarmonicsTrack, SpectrogramTrack
 from workbench.gui.tracks.waveform import WaveformTrack
@@ -28,7 +29,7 @@ def drawn(driver):
         tracks[SpectrogramTrack].f0.yData,
         tracks[HarmonicsTrack].image.image,
         tracks[ReliabilityTrack].cm.yData,
-        tracks[UsableTrack].knn.image,
+        tracks[UsableTrack].lanes.image,
     ]
 
 
@@ -77,24 +78,28 @@ def test_the_window_shows_what_the_engine_computes_off_the_gui_thread(
     assert np.array_equal(drawn(sample)[4], compute_tracks(default_setup.analyse(mixture)).cm)
 
 
-def test_a_known_tone_is_drawn_and_read_where_it_is(empty, wav, qtbot):
+@pytest.mark.parametrize("scale", ["Linear", "Logarithmic", "Mel"])
+def test_a_known_tone_is_drawn_and_read_where_it_is(empty, wav, scale):
+    empty.menu(scale)
     tone = np.pad(harmonic_tone(250, [0.2, 0.1, 0.1, 0.1], np.zeros(4)), (16_000, 0))
     empty.menu("Open Audio…", picking(wav("tone.wav", tone)))
     for kind in (SpectrogramTrack, HarmonicsTrack):
         image = empty.window.stack.tracks[kind].image
         row = image.image[:, 150].argmax()
-        assert row * BIN_HZ == 250
         centre = image.mapToParent(QPointF(150.5, row + 0.5))
-        assert (centre.x(), centre.y()) == pytest.approx((1.5, 250))
+        assert centre.x() == pytest.approx(1.5)
+        assert frequency_at(centre.y(), empty.document.contents.display) == pytest.approx(250, abs=25)
         assert not image.image[:, :90].any()
     plot = empty.window.stack.tracks[SpectrogramTrack].plot
-    plot.hovered.emit(QPointF(1.5, 500))
-    assert "t 1.500 s  ·  500 Hz at −20 dB  ·  level −14 dB  ·  F0 250." in empty.window.status.reading.text()
+    plot.hovered.emit(QPointF(1.5, float(height_of(np.array(500.0), empty.document.contents.display))))
+    assert re.match(
+        "t 1.500 s  ·  500 Hz at −2[01] dB  ·  level −14 dB  ·  F0 250.", empty.window.status.reading.text()
+    )
 
 
 def test_all_tracks_share_one_axis_cursor_and_selection(sample, qtbot):
     stack = sample.window.stack
-    plots = [track.plot for track in stack.tracks.values()] + [stack.ruler]
+    plots = [track.plot for track in stack.tracks.values() if track.isVisible()] + [stack.ruler]
     plot, at_two_s = plots[1], sample.pixel(plots[1], 2.0)
     turn_wheel(plot, at_two_s, 3)
     start_s, stop_s = sample.document.visible_s
@@ -151,7 +156,7 @@ def test_a_long_recording_is_drawn_first_shows_progress_and_can_be_cancelled(
     empty.menu("Zoom to All")
     picture = empty.results.picture
     assert picture.frames.step > 1
-    assert picture.harmonics.shape[1] == len(picture.tracks.cm) == len(picture.frames)
+    assert picture.lower.image.shape[1] == len(picture.tracks.cm) == len(picture.frames)
 
 
 @pytest.mark.parametrize(("theme", "dark"), [("Light", False), ("Dark", True)])

@@ -18,7 +18,8 @@ from workbench.engine.speakers.take_quality import clipped_share
 from workbench.engine.storage.recorder import LONGEST_TAKE_S, Recorder, discard_take, holds_sound
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Dropout, NewSound
-from workbench.gui.document import Document, Transient
+from workbench.gui.document import Document
+from workbench.gui.document_state import Transient
 from workbench.gui.jobs import Lane
 from workbench.gui.preferences import Preferences
 

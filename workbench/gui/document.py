@@ -2,169 +2,50 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.engine.arrays import Floats
-from workbench.engine.audio.noise import generated_noise
+from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.audio.reading import read_audio
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress, part_of
-from workbench.engine.speakers.methods import DEFAULT_METHOD, METHODS
-from workbench.engine.speakers.setup import load_setup
-from workbench.engine.speakers.turns import Turn
+from workbench.engine.storage.own_models import embed_models, session_models, tuned_setup
 from workbench.engine.storage.recorder import recover_takes
 from workbench.engine.storage.rosters import check_takes, read_takes
 from workbench.engine.storage.session import Session, SoundTable
 from workbench.engine.storage.state import (
     Contents,
-    Mix,
     NewSound,
+    Scene,
     Setting,
-    Sound,
-    Stretch,
     Tuning,
     View,
 )
+from workbench.gui.document_state import DocumentState, Transient
 from workbench.gui.jobs import Lane
 
-FIRST_VISIBLE_S = 30.0
 SHORTEST_VISIBLE_S = 0.01
-LIVE_VISIBLE_S = 6.0
 _SAVE_DELAY_MS = 250
-_NO_ID = 0
 
 
-@dataclass(frozen=True, eq=False)
-class Transient:
-    """Sound on show that is not in the session, such as the frozen last minute of live input."""
-
-    sound: NewSound
-    mixture: Floats | None = None
-    """As it was heard, which stands for as long as the mix is `mix`."""
-    mix: Mix | None = None
-    turns: tuple[Turn, ...] | None = None
-
-    @cached_property
-    def as_recording(self) -> Sound:
-        sound = self.sound
-        return Sound(_NO_ID, sound.name, sound.digest, len(sound.signal), sound.dropouts)
-
-
-class Document(QObject):
-    opened = Signal()
-    contents_changed = Signal()
-    recording_changed = Signal()
-    mix_changed = Signal()
-    tuning_changed = Signal()
-    method_changed = Signal()
-    visible_changed = Signal()
-    selection_changed = Signal()
-    cursor_changed = Signal()
+class Document(DocumentState):
+    audio_opened = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.session: Session | None = None
-        self.contents = Contents()
-        self.setup = load_setup()
-        self.live = False
-        self.transient: Transient | None = None
-        self._attempt_id: int | None = None
-        self._samples = lru_cache(maxsize=4)(Session.samples)
+        self.files_read: set[Path] = set()
+        """No export may overwrite these."""
+        self._own_models: dict[str, TrainedModels] = {}
         self._shown_path: Path | None = None
         self.changes = Lane(self, newest_only=False)
         self.failed = self.changes.failed
         self._unsaved: dict[str, Setting] = {}
         self._save_timer = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
         self._save_timer.timeout.connect(self._save_settings)
-
-    # What views read
-
-    @property
-    def recording(self) -> Sound | None:
-        """What the tracks show. Nothing, while they show live sound."""
-        if self.live:
-            return None
-        if self.transient:
-            return self.transient.as_recording
-        if attempt := next((each for each in self.contents.attempts if each.id == self._attempt_id), None):
-            # Naming the true speaker changes the attempt, but not what is on show.
-            return Sound(_NO_ID, attempt.name, attempt.digest, attempt.sample_count, attempt.dropouts)
-        recordings = self.contents.recordings
-        chosen = (each for each in recordings if each.id == self.contents.view.recording)
-        return next(chosen, recordings[0] if recordings else None)
-
-    @property
-    def noise(self) -> Sound | str | None:
-        chosen = self.contents.mix.noise
-        if isinstance(chosen, int):
-            return next((each for each in self.contents.noises if each.id == chosen), None)
-        return chosen
-
-    @property
-    def noise_name(self) -> str:
-        return self.noise.name if isinstance(self.noise, Sound) else self.noise or ""
-
-    @property
-    def frozen_mixture(self) -> Floats | None:
-        frozen = self.transient
-        return frozen.mixture if frozen and self.noise and frozen.mix == self.contents.mix else None
-
-    @property
-    def method(self) -> str:
-        saved = self.contents.view.method
-        return saved if saved is not None and saved in METHODS else DEFAULT_METHOD
-
-    @property
-    def duration_s(self) -> float:
-        return self.recording.duration_s if self.recording else 1.0
-
-    @property
-    def visible_s(self) -> tuple[float, float]:
-        if self.live:
-            return -LIVE_VISIBLE_S, 0.0
-        return self.contents.view.visible_s or (0.0, min(self.duration_s, FIRST_VISIBLE_S))
-
-    @property
-    def chosen_stretch(self) -> Stretch | None:
-        """The selection, or else the whole recording."""
-        if self.recording is None:
-            return None
-        start_s, stop_s = self.contents.view.selection_s or (0, self.duration_s)
-        return Stretch(self.recording.digest, round(start_s * SAMPLE_RATE_HZ), round(stop_s * SAMPLE_RATE_HZ))
-
-    # Readers take what they need now, and are called in the background
-
-    def reader(self, sound: Sound) -> Callable[[], Floats]:
-        session, transient = self.session, self.transient
-        if transient and sound is transient.as_recording:
-            return lambda: transient.sound.signal
-        return lambda: self._samples(session, sound)
-
-    def noise_reader(self) -> Callable[[], Floats] | None:
-        noise = self.noise
-        return (
-            partial(generated_noise, noise)
-            if isinstance(noise, str)
-            else self.reader(noise)
-            if noise
-            else None
-        )
-
-    def cutter(self) -> Callable[[], NewSound] | None:
-        """Gives the selection, or else the whole recording, without the noise."""
-        recording, stretch = self.recording, self.chosen_stretch
-        if recording is None or stretch is None:
-            return None
-        name, read = recording.name, self.reader(recording)
-        if selection_s := self.contents.view.selection_s:
-            name += " {:.1f}–{:.1f} s".format(*selection_s)
-        return lambda: NewSound(name, read()[stretch.start : stretch.stop], stretch)
 
     # Sessions
 
@@ -185,25 +66,23 @@ class Document(QObject):
     def _open(
         self, connect: Callable[[], Session], recordings: Sequence[Path] = (), *, keep_transient: bool = False
     ) -> None:
-        def work(_: Progress) -> Iterator[tuple[Session, Contents]]:
+        def work(_: Progress) -> Iterator[tuple[Session, Contents, dict[str, TrainedModels]]]:
             session = connect()
             with suppress(WorkbenchError):  # a read-only session still opens
                 recover_takes(session)
-            contents = session.contents()
-            load_setup(contents.tuning.preset, contents.tuning.changes)
-            yield session, contents
+            contents, own_models = session.contents(), session_models(session)
+            tuned_setup(contents.tuning, own_models)
+            yield session, contents, own_models
 
-        def show(opened: tuple[Session, Contents]) -> None:
+        def show(opened: tuple[Session, Contents, dict[str, TrainedModels]]) -> None:
             self._save_settings()
-            self.session, self.contents = opened
+            self.session, self.contents, self._own_models = opened
             self._shown_path, self._attempt_id = self.session.path, None
             self.transient = self.transient if keep_transient else None
-            self.setup = load_setup(self.contents.tuning.preset, self.contents.tuning.changes)
-            self.opened.emit()
-            for signal in (self.contents_changed, self.recording_changed, self.mix_changed):
+            self.setup = tuned_setup(self.contents.tuning, self._own_models)
+            for signal in (self.opened, self.contents_changed, self.tuning_changed):
                 signal.emit()
-            self.tuning_changed.emit()
-            self.method_changed.emit()
+            self._announce_view()
             self.add_recordings(recordings)
 
         self._save_settings()
@@ -213,7 +92,7 @@ class Document(QObject):
 
     def add_recordings(self, paths: Sequence[Path]) -> None:
         for path in paths:
-            self._add_sound("recordings", path, self.show_recording)
+            self._add_sound("recordings", path, partial(self._show_opened, path))
 
     def add_noise(self, path: Path) -> None:
         self._add_sound("noises", path, lambda added: self.set_mix(noise=added))
@@ -241,10 +120,28 @@ class Document(QObject):
 
         self.change("Saving", lambda session, _: session.add_sound("recordings", sound), show)
 
+    def use_models(self, folder: Path | None) -> None:
+        """Keep the output of `workbench train` in the session, or with None go back to the shipped models."""
+        tuning = self.contents.tuning
+
+        def embed(session: Session, _: Progress) -> tuple[Tuning, dict[str, TrainedModels]]:
+            return embed_models(session, folder, tuning), session_models(session)
+
+        def show(embedded: tuple[Tuning, dict[str, TrainedModels]]) -> None:
+            self._own_models = embedded[1]
+            self._tune(own_models=embedded[0].own_models)
+
+        self.change("Reading models", embed, show)
+
+    def _show_opened(self, path: Path, id: int) -> None:
+        self.show_recording(id)
+        self.audio_opened.emit(path)
+
     def _add_sound(self, table: SoundTable, path: Path, then: Callable[[int], None]) -> None:
         def add(session: Session, progress: Progress) -> int:
             return session.add_sound(table, NewSound(path.stem, read_audio(path, progress=progress)))
 
+        self.files_read.add(path)
         self.change("Reading audio", add, then)
 
     def _enrol(self, read: Callable[[Progress], Mapping[str, Sequence[NewSound]]]) -> None:
@@ -275,8 +172,11 @@ class Document(QObject):
             if session is not self.session:
                 return
             before, shown, noise = self.contents, self.recording, self.noise
+            said = self.notes.edits, self.true_speaker
             # The settings in memory may be newer than those just read.
-            self.contents = replace(stored, mix=before.mix, tuning=before.tuning, view=before.view)
+            self.contents = replace(
+                stored, mix=before.mix, tuning=before.tuning, view=before.view, display=before.display
+            )
             if self.recording != shown:
                 self.show_recording(self.recording.id if self.recording else None)
             if self.noise != noise:
@@ -284,6 +184,8 @@ class Document(QObject):
             if self.contents != before or session.path != self._shown_path:
                 self._shown_path = session.path
                 self.contents_changed.emit()
+            if said != (self.notes.edits, self.true_speaker):
+                self.notes_changed.emit()
             if then:
                 then(outcome)
 
@@ -317,11 +219,32 @@ class Document(QObject):
             self.mix_changed.emit()
 
     def set_preset(self, preset: str) -> None:
-        self._tune(Tuning(preset=preset))
+        self._tune(preset=preset, changes={})
 
     def set_parameter(self, name: str, value: bool | float | str) -> None:
-        tuning = self.contents.tuning
-        self._tune(Tuning(preset=tuning.preset, changes={**tuning.changes, name: value}))
+        self._tune(changes={**self.contents.tuning.changes, name: value})
+
+    def set_display(self, **fields: Any) -> None:
+        if self._set("display", self.contents.display.model_copy(update=fields)):
+            self.display_changed.emit()
+
+    def set_rival(self, speaker: int | None) -> None:
+        if self._set_view(rival=speaker):
+            self.rival_changed.emit()
+
+    def show_scene(self, scene: Scene) -> None:
+        self.transient, self._attempt_id = None, None
+        if scene.view.recording in self.contents.notes:
+            self._set("view", scene.view)
+        else:
+            self.failed.emit(f"The recording of the scene '{scene.name}' has been deleted.")
+        self._set("mix", scene.mix)
+        self._set("display", scene.display)
+        self._announce_view()
+
+    def _announce_view(self) -> None:
+        for signal in (self.recording_changed, self.mix_changed, self.method_changed, self.display_changed):
+            signal.emit()
 
     def set_method(self, name: str) -> None:
         if self._set("view", self.contents.view.model_copy(update={"method": name})):
@@ -355,12 +278,20 @@ class Document(QObject):
         if self._set_view(cursor_s=self._inside(time_s)):
             self.cursor_changed.emit()
 
+    def go_to(self, time_s: float) -> None:
+        """Move the cursor, and scroll if it would be out of sight."""
+        self.set_cursor(time_s)
+        start_s, stop_s = self.visible_s
+        if not start_s <= time_s <= stop_s:
+            self.set_visible(time_s - (stop_s - start_s) / 2, time_s + (stop_s - start_s) / 2)
+
     def _inside(self, time_s: float) -> float:
         return min(max(float(time_s), 0.0), self.duration_s)
 
-    def _tune(self, tuning: Tuning) -> None:
+    def _tune(self, **fields: Any) -> None:
+        tuning = self.contents.tuning.model_copy(update=fields)
         try:
-            self.setup = load_setup(tuning.preset, tuning.changes)
+            self.setup = tuned_setup(tuning, self._own_models)
         except WorkbenchError as error:
             self.failed.emit(str(error))
         else:
@@ -384,10 +315,20 @@ class Document(QObject):
     def _save_settings(self) -> None:
         unsaved, self._unsaved = self._unsaved, {}
 
-        def save(session: Session, _: Progress) -> None:
-            # Looking around a read-only session is no failure.
-            with suppress(*[WorkbenchError] * (set(unsaved) == {"view"})):
-                session.save(*unsaved.values())
+        if not unsaved or (session := self.session) is None:
+            return
 
-        if unsaved:
-            self.change("Saving", save)
+        def save(_: Progress) -> Iterator[None]:
+            try:
+                session.save(*unsaved.values())
+            except WorkbenchError:
+                if unsaved.keys() & {"mix", "tuning"}:  # looking around a read-only session is no failure
+                    raise
+            yield
+
+        def show(_: None) -> None:
+            if session is self.session and session.path != self._shown_path:  # a sample became a copy
+                self._shown_path = session.path
+                self.contents_changed.emit()
+
+        self.changes.submit("Saving", save, show)

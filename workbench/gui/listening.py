@@ -45,7 +45,7 @@ class Listening(QObject):
         self.lane.idle.connect(self._forget)
         self._monitor = QTimer(self, interval=_MONITOR_UPDATE_MS)
         self._monitor.timeout.connect(self._follow_source)
-        results.drawn.connect(self._follow_analysis)
+        results.analysis_changed.connect(self._follow_analysis)
         document.recording_changed.connect(self.stop)
         capture.started.connect(self._hear_a_replay)
 

@@ -17,7 +17,8 @@ from workbench.engine.speakers.turns import Turn, TurnTracker
 from workbench.engine.storage.recorder import holds_sound
 from workbench.engine.storage.state import Dropout, NewSound
 from workbench.gui.capture import Capture, Run
-from workbench.gui.document import LIVE_VISIBLE_S, Document, Transient
+from workbench.gui.document import Document
+from workbench.gui.document_state import LIVE_VISIBLE_S, Transient
 from workbench.gui.jobs import Lane
 from workbench.gui.picture import Picture, draw_live_picture
 from workbench.gui.results import Results, Verdict
@@ -114,6 +115,7 @@ class Live(QObject):
 
     def _draw(self) -> None:
         run, setup, so_far = self._capture.run, self._document.setup, self._so_far
+        display = self._document.contents.display
         if run is None or (stream := run.stream) is None:
             return
 
@@ -134,7 +136,7 @@ class Live(QObject):
             so_far.usable_s += usable_speech_s(rows_of(live.tracks, newly_settled))
             now_s = live.frames.stop / FRAME_RATE_HZ
             yield replace(
-                draw_live_picture(heard, live),
+                draw_live_picture(heard, live, display),
                 turns=_shifted(so_far.turns.turns, -now_s),
                 dropouts_s=tuple(each.time_s - now_s for each in run.dropouts),
             )

@@ -1,38 +1,49 @@
 """The menu bar and its shortcuts."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from PySide6.QtWidgets import QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu
 
-from workbench import __version__
-from workbench.engine.files import RESOURCES
 from workbench.engine.storage.locations import sample_sessions
-from workbench.engine.storage.people import undo
-from workbench.gui import dialogs, theme
-from workbench.gui.tracks.spectral import TOP_CHOICES_HZ, FrequencyTrack
+from workbench.gui import dialogs, editing, theme
+from workbench.gui.document import Document
+from workbench.gui.experiment import add_experiment_menu
+from workbench.gui.exports import Exports
+from workbench.gui.help import fill_help_menu
+from workbench.gui.tracks.spectral import LOWER_TITLES
 from workbench.gui.widgets import add_action, add_choice
 
 if TYPE_CHECKING:
     from workbench.gui.window import MainWindow
 
-_CONTROLS = """\
-Click: place the cursor
-Drag: select; drag an edge or Shift + click to change the selection
-Wheel: zoom at the pointer
-Shift + wheel, or middle drag: scroll
-Drag in the overview: move the visible range
-Drop audio files to open them, and a folder to enrol it"""
+_DISPLAY_CHOICES: dict[str, tuple[str, dict[str, Any]]] = {
+    "window_ms": (
+        "Spectrogram &Bandwidth",
+        {"Wide-band (5 ms)": 5.0, "Narrow-band (32 ms)": 32.0, "Narrower (64 ms)": 64.0},
+    ),
+    "source": ("Spectrogram So&urce", {"Mixture": "Mixture", "Clean": "Clean", "Resynthesis": "Harmonics"}),
+    "lower": ("Under the Spectro&gram", {title: name for name, title in LOWER_TITLES.items()}),
+    "scale": ("Frequency S&cale", {"Linear": "linear", "Logarithmic": "log", "Mel": "mel"}),
+    "top_hz": ("&Frequency Range", {f"Up to {hz / 1000:g} kHz": hz for hz in (1200, 2500, 5000, 8000)}),
+    "range_db": ("&Dynamic Range", {f"{range_db} dB": range_db for range_db in (30, 40, 50, 60, 70, 90)}),
+    "colour_map": (
+        "Colour &Map",
+        {"Plain": "grey", "Magma": "magma", "Viridis": "viridis", "Cividis": "cividis"},
+    ),
+}
 
 
 def add_menus(window: "MainWindow") -> None:
     bar = window.menuBar()
     _file(bar.addMenu("&File"), window)
-    _edit(bar.addMenu("&Edit"), window)
+    editing.fill_edit_menu(bar.addMenu("&Edit"), window, window.document, window.results)
     _view(bar.addMenu("&View"), window)
     bar.addMenu(window.transport.menu)
     _speakers(bar.addMenu("&Speakers"), window)
-    _help(bar.addMenu("&Help"), window)
+    bar.addMenu(window.scenes.menu)
+    add_experiment_menu(window)
+    fill_help_menu(bar.addMenu("&Help"), window)
 
 
 def _file(menu: QMenu, window: "MainWindow") -> None:
@@ -48,49 +59,24 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
 
     def list_recent() -> None:
         recent.clear()
-        for path in window.preferences.recent_sessions():
-            add_action(recent, path.stem.replace("&", "&&"), partial(document.open_session, path))
+        for path in (*window.preferences.recent("sessions"), *window.preferences.recent("audio")):
+            add_action(recent, path.name.replace("&", "&&"), partial(window.open_paths, [path]))
 
     add_action(menu, "&Open Audio…", partial(dialogs.open_audio, window, document), "Ctrl+O")
     menu.addSeparator()
     add_action(menu, "&New Session", document.new_session, "Ctrl+N")
     add_action(menu, "Open &Session…", open_session, "Ctrl+Shift+O")
-    recent = menu.addMenu("&Recent Sessions")
+    recent = menu.addMenu("Open &Recent")
     recent.aboutToShow.connect(list_recent)
     samples = menu.addMenu("Sa&mple Sessions")
     for sample in sample_sessions():
         add_action(samples, sample.stem, partial(document.open_session, sample))
     add_action(menu, "Save Session &As…", save_as, "Ctrl+Shift+S")
     menu.addSeparator()
+    add_action(menu, "&Import Labels…", partial(editing.choose_labels, window, document))
+    Exports(menu.addMenu("&Export"), window, document, window.results, window.stack)
+    menu.addSeparator()
     add_action(menu, "&Quit", window.close, "Ctrl+Q")
-
-
-def _edit(menu: QMenu, window: "MainWindow") -> None:
-    document = window.document
-
-    def delete_noise() -> None:
-        noise = document.noise
-        if (
-            noise
-            and not isinstance(noise, str)
-            and dialogs.confirm_deletion(window, f"the noise '{noise.name}'")
-        ):
-            document.change("Deleting", lambda session, _: session.delete_sound("noises", noise))
-
-    def name_undo() -> None:
-        undo_action.setText(f"&Undo {(document.contents.undoable or '').title()}".strip())
-        undo_action.setEnabled(document.contents.undoable is not None)
-
-    undo_action = add_action(
-        menu, "&Undo", lambda: document.change("Undoing", lambda s, _: undo(s)), "Ctrl+Z"
-    )
-    document.contents_changed.connect(name_undo)
-    menu.addSeparator()
-    add_action(menu, "Select &All", lambda: document.select(0, document.duration_s), "Ctrl+A")
-    add_action(menu, "Select &None", partial(document.select, 0, 0), "Ctrl+Shift+A")
-    menu.addSeparator()
-    delete = add_action(menu, "&Delete this Noise…", delete_noise)
-    menu.aboutToShow.connect(lambda: delete.setEnabled(isinstance(document.contents.mix.noise, int)))
 
 
 def _view(menu: QMenu, window: "MainWindow") -> None:
@@ -109,13 +95,35 @@ def _view(menu: QMenu, window: "MainWindow") -> None:
     add_action(menu, "Scroll &Back", partial(document.scroll, -0.5), "Ctrl+Left")
     add_action(menu, "Scroll For&ward", partial(document.scroll, 0.5), "Ctrl+Right")
     menu.addSeparator()
-    tops = {f"0–{hz / 1000:g} kHz": hz for hz in TOP_CHOICES_HZ}
-    add_choice(menu.addMenu("&Frequency Range"), tops, FrequencyTrack.top_hz, window.stack.set_top_frequency)
+    for field, (title, choices) in _DISPLAY_CHOICES.items():
+        _add_display_choice(menu.addMenu(title), document, field, choices)
+    menu.addSeparator()
+    menu.addMenu(window.stack.menu)
+    panels = menu.addMenu("&Panels")
+    panels.addActions([dock.toggleViewAction() for dock in window.arrangement.docks.values()])
+    panels.addSeparator()
+    for place, title in enumerate(window.details.tabs, 1):
+        add_action(panels, f"{title} Panel", partial(window.details.toggle, title), f"Ctrl+Shift+F{place}")
+    add_action(menu, "Reset &Layout", window.arrangement.reset)
     themes = {choice: choice for choice in theme.CHOICES}
     add_choice(menu.addMenu("&Theme"), themes, window.theme.choice, window.theme.choose)
-    menu.addMenu("&Panels").addActions([dock.toggleViewAction() for dock in window.docks.values()])
+    present = add_action(
+        menu, "Presentatio&n Mode", lambda: window.arrangement.present(present.isChecked()), "F11"
+    )
+    present.setCheckable(True)
     menu.addSeparator()
-    add_action(menu, "Analyse A&gain", window.results.refresh, "F5")
+    add_action(menu, "Go to the T&racks", window.stack.focus_plot, "F6")
+    add_action(menu, "Ne&xt Misleading Frame", window.why.jump_to_misleading, "Ctrl+M")
+    add_action(menu, "Anal&yse Again", window.results.refresh, "F5")
+
+
+def _add_display_choice(menu: QMenu, document: Document, field: str, choices: dict[str, Any]) -> None:
+    def tick_current() -> None:
+        for action, value in zip(menu.actions(), choices.values(), strict=True):
+            action.setChecked(value == getattr(document.contents.display, field))
+
+    add_choice(menu, choices, None, lambda value: document.set_display(**{field: value}))
+    document.display_changed.connect(tick_current)
 
 
 def _speakers(menu: QMenu, window: "MainWindow") -> None:
@@ -128,15 +136,3 @@ def _speakers(menu: QMenu, window: "MainWindow") -> None:
     window.document.contents_changed.connect(
         lambda: check.setEnabled(bool(window.document.contents.speakers))
     )
-
-
-def _help(menu: QMenu, window: "MainWindow") -> None:
-    def tell(title: str, text: str) -> None:
-        dialogs.message_box(window, QMessageBox.Icon.NoIcon, title, text).exec()
-
-    def about() -> None:
-        credits = (RESOURCES / "credits.txt").read_text(encoding="utf-8")
-        tell("About Speaker Workbench", f"Speaker Workbench {__version__}\n\n{credits}")
-
-    add_action(menu, "&Mouse Controls", partial(tell, "Mouse Controls", _CONTROLS), "F1")
-    add_action(menu, "&About", about)

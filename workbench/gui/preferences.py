@@ -1,6 +1,7 @@
 """What the app remembers between runs, apart from sessions."""
 
 from pathlib import Path
+from typing import Literal
 
 from PySide6.QtCore import QSettings
 
@@ -14,14 +15,14 @@ class Preferences(QSettings):
     def __init__(self) -> None:
         super().__init__(str(data_folder() / "preferences.ini"), QSettings.Format.IniFormat)
 
-    def recent_sessions(self) -> list[Path]:
+    def recent(self, kind: Literal["sessions", "audio"]) -> list[Path]:
         """Newest first, without those that have gone."""
-        names = self.value("recent", [], list)
+        names = self.value(f"recent_{kind}", [], list)
         return [Path(name) for name in names if Path(name).exists()] if isinstance(names, list) else []
 
-    def remember_session(self, path: Path) -> None:
-        recent = dict.fromkeys([path.absolute(), *self.recent_sessions()])
-        self.setValue("recent", [str(each) for each in recent][:_MOST_RECENT])
+    def remember(self, kind: Literal["sessions", "audio"], path: Path) -> None:
+        recent = dict.fromkeys([path.absolute(), *self.recent(kind)])
+        self.setValue(f"recent_{kind}", [str(each) for each in recent][:_MOST_RECENT])
 
     def device(self, direction: Direction) -> str | None:
         """Its name, or None for the system's default."""

@@ -38,7 +38,8 @@ def for_enrolment(document: Document, name: str, replacing: Take | None, then: C
 
 
 def for_attempt(document: Document) -> Purpose:
-    setup, method, chosen = document.setup, document.method, document.contents.mix
+    setup, chosen = document.setup, document.contents.mix
+    method = document.blind_method
     read_noise, noise_name = document.noise_reader(), document.noise_name
 
     def store(session: Session, take: NewSound) -> int:

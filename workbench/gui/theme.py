@@ -1,9 +1,9 @@
 """Light and dark. The data colours are from Okabe and Ito's set, which colour-blind people can tell apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QGuiApplication, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
 CHOICES = ("System", "Light", "Dark")
@@ -22,6 +22,13 @@ class Colours:
     orange: str
     pale_orange: str
     green: str
+    line_px: int = 1
+
+    def pen(self, colour: str, width: int = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+        """Thicker in presentation mode."""
+        pen = QPen(QColor(colour), width * self.line_px, style)
+        pen.setCosmetic(True)
+        return pen
 
 
 LIGHT = Colours(
@@ -65,8 +72,18 @@ QLabel[role="heading"] {{ font-weight: bold; }}
 QLabel[role="title"] {{ font-weight: bold; padding: 7px 8px 0 8px; }}
 QLabel[role="headline"] {{ font-size: 15pt; font-weight: bold; }}
 QLabel[role="prompt"] {{ font-size: 13pt; background: {c.surface}; border-radius: 3px; padding: 10px; }}
+QToolButton[role="small"] {{ color: {c.muted}; padding: 0 2px; }}
+QToolButton[role="small"] {{ border: 1px solid {c.border}; border-radius: 3px; }}
+QToolButton[role="small"]::menu-indicator {{ image: none; }}
+QToolButton[role="small"]:focus {{ border-color: {c.blue}; }}
 QToolButton:checked {{ background: {c.pale_blue}; border: 1px solid {c.blue}; border-radius: 3px; }}
 *[role="notice"] {{ background: {c.pale_orange}; border-radius: 3px; padding: 3px 6px; }}
+"""
+
+
+_LARGE_TYPE = """
+QWidget { font-size: 13pt; }
+QLabel[role="headline"] { font-size: 24pt; }
 """
 
 
@@ -75,7 +92,7 @@ class Theme(QObject):
 
     def __init__(self, parent: QObject, choice: str) -> None:
         super().__init__(parent)
-        self.choice = choice
+        self.choice, self.presenting = choice, False
         self._apply()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
 
@@ -83,14 +100,18 @@ class Theme(QObject):
         self.choice = choice
         self._apply()
 
+    def present(self, presenting: bool) -> None:
+        self.presenting = presenting
+        self._apply()
+
     def _apply(self) -> None:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = self.choice == "Dark" or (self.choice == "System" and system_is_dark)
-        self.colours = DARK if dark else LIGHT
+        self.colours = replace(DARK if dark else LIGHT, line_px=1 + self.presenting)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.setPalette(_palette(self.colours))
-        application.setStyleSheet(_STYLE.format(c=self.colours))
+        application.setStyleSheet(_STYLE.format(c=self.colours) + _LARGE_TYPE * self.presenting)
         self.changed.emit()
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QLabel, QMenu, QPushButton, QTreeWidget
+from PySide6.QtWidgets import QComboBox, QHeaderView, QLabel, QMenu, QPushButton, QToolButton, QTreeWidget
 
 
 def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
@@ -35,6 +35,29 @@ def add_choice(menu: QMenu, choices: Mapping[str, Any], current: Any, choose: Ca
         action = group.addAction(add_action(menu, text, partial(choose, value)))
         action.setCheckable(True)
         action.setChecked(value == current)
+
+
+def flat_button(text: str, *, checkable: bool = False) -> QToolButton:
+    made = QToolButton(autoRaise=True)
+    made.setText(text)
+    made.setCheckable(checkable)
+    return made
+
+
+def name_box(name: str) -> QComboBox:
+    """A choice among users' names, which must not set its width."""
+    box = QComboBox(minimumContentsLength=10)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setAccessibleName(name)
+    return box
+
+
+def legend_text(entries: Sequence[tuple[str, str, str]], text_colour: str) -> str:
+    """Rich text. Each entry is a symbol, its colour, and its meaning as rich text."""
+    parts = (
+        f'<span style="color:{colour}">{symbol}</span>&nbsp;{meaning}' for symbol, colour, meaning in entries
+    )
+    return f'<span style="color:{text_colour}">{" &nbsp; ".join(parts)}</span>'
 
 
 def number(value: float, decimals: int) -> str:

@@ -22,6 +22,7 @@ from workbench.engine.files import RESOURCES
 from workbench.engine.names import clean_name
 from workbench.engine.processes import DEFAULT_JOBS
 from workbench.engine.progress import Progress
+from workbench.engine.speakers.methods import METHODS
 from workbench.engine.speakers.roster_check import check_person, confused_pairs
 from workbench.engine.speakers.take_quality import WANTED_USABLE_S, TakeQuality, judge_take
 from workbench.engine.storage.people import delete_take
@@ -184,7 +185,7 @@ class GuidedEnrolment(QDialog):
         if not self.isVisible():
             return
         speaker, session, roster = self.speaker, self._document.session, self._results.roster
-        setup, method, known = self._document.setup, self._document.method, self._review.qualities
+        setup, method, known = self._document.setup, self._document.blind_method, self._review.qualities
         self._reviewing.cancel()
         self._show(_Review(known if speaker else {}, {}, []))
         if speaker is None or session is None:
@@ -198,7 +199,12 @@ class GuidedEnrolment(QDialog):
                 for id, sound in sounds.items()
             }
             yield _Review(qualities, {}, [])
-            if roster and speaker.name in roster.names and len(roster.names) > 1:
+            if (
+                roster
+                and roster.family is METHODS[method].family
+                and speaker.name in roster.names
+                and len(roster.names) > 1
+            ):
                 signals = [sound.signal for sound in sounds.values()]
                 checks = check_person(
                     speaker.name, signals, roster, setup, method, jobs=DEFAULT_JOBS, progress=progress

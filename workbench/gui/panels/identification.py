@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSignalBlocker, Qt
+from PySide6.QtGui import QColor, QPainter, QStandardItemModel
 from PySide6.QtWidgets import (
-    QComboBox,
     QFormLayout,
     QHBoxLayout,
     QMenu,
@@ -25,7 +24,7 @@ from workbench.gui.capture import Capture
 from workbench.gui.document import Document
 from workbench.gui.results import Results
 from workbench.gui.theme import Theme
-from workbench.gui.widgets import Table, add_action, button, label, number
+from workbench.gui.widgets import Table, add_action, button, label, name_box, number
 
 _STRICTNESS = "decision.strictness"
 _MOST_ROWS = 50
@@ -34,7 +33,7 @@ _SHORTEST_BAR = 0.06
 _OUTCOMES = {
     "identified": ("", "Identified"),
     "ambiguous": ("Ambiguous", "Too close to call"),
-    "unknown": ("Unknown", "Like no one enrolled"),
+    "unknown": ("Unknown", "No sure match"),
     "too_little_speech": ("Too little speech", "Not enough voice"),
 }
 
@@ -50,13 +49,16 @@ class IdentificationPanel(QWidget):
         self.ranking = Table("Ranking", columns=3, stretched=(0, 1))
         self.ranking.setItemDelegateForColumn(1, _BarDelegate(self, theme))
         self.ranking.setSelectionMode(Table.SelectionMode.NoSelection)
-        self.method = QComboBox()
+        self.method = name_box("Method")
         self.method.addItems(list(METHODS))
         for row, method in enumerate(METHODS.values()):
             self.method.setItemData(row, method.description, Qt.ItemDataRole.ToolTipRole)
         self.strictness = QSlider(Qt.Orientation.Horizontal)
-        declared = all_declarations().get(_STRICTNESS)
-        self.strictness.setToolTip(declared.help if declared else "")
+        declared = all_declarations()[_STRICTNESS]
+        self.strictness.setToolTip(f"<p>{declared.help}</p>")
+        self.strictness.setAccessibleName("Strictness")
+        self.strictness.setRange(round(10 * (declared.lowest or 0)), round(10 * (declared.highest or 0)))
+        self.strictness.valueChanged.connect(lambda tenths: document.set_parameter(_STRICTNESS, tenths / 10))
         self.strictness_text = label()
         self.strictness_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("−0.0"))
         strictness_row = QHBoxLayout()
@@ -88,14 +90,36 @@ class IdentificationPanel(QWidget):
             column.addWidget(widget)
         column.addLayout(self.form)
         self.method.textActivated.connect(document.set_method)
-        document.method_changed.connect(self._show_method)
+        for signal in (
+            document.method_changed,
+            document.mix_changed,
+            document.notes_changed,
+            document.recording_changed,
+        ):
+            signal.connect(self._show_method)
+        document.tuning_changed.connect(self._show_strictness)
+        self._show_strictness()
         document.contents_changed.connect(self._show)
         for signal in (results.judged, capture.started, capture.ended):
             signal.connect(self._show)
         self._show_method()
         self._show()
 
+    def set_brief(self, brief: bool) -> None:
+        for row in (1, 2):
+            self.form.setRowVisible(row, not brief)
+
+    def _show_strictness(self) -> None:
+        strictness = self._document.setup.parameters.decision.strictness
+        with QSignalBlocker(self.strictness):
+            self.strictness.setValue(round(10 * strictness))
+        self.strictness_text.setText(number(strictness, 1))
+
     def _show_method(self) -> None:
+        offered, entries = self._document.offered_methods, self.method.model()
+        assert isinstance(entries, QStandardItemModel)
+        for row, name in enumerate(METHODS):
+            entries.item(row).setEnabled(name in offered)
         self.method.setCurrentText(self._document.method)
         self.method.setToolTip(METHODS[self._document.method].description)
 
@@ -105,7 +129,10 @@ class IdentificationPanel(QWidget):
 
     def _show(self) -> None:
         verdict, idle = self._results.verdict, self._capture.run is None
-        possible = (idle and bool(self._document.contents.speakers), idle and verdict is not None)
+        possible = (
+            idle and bool(self._document.contents.speakers),
+            idle and verdict is not None and not verdict.edited,
+        )
         for action, control, enabled in zip(
             self.attempt_actions, (self.voice_button, self.log_button), possible, strict=True
         ):
@@ -125,7 +152,7 @@ class IdentificationPanel(QWidget):
             headline, outcome = _OUTCOMES[found.decision]
             headline, detail, figures = (
                 found.speaker or headline,
-                f"{outcome} in {verdict.scope}",
+                f"{outcome} in {verdict.scope}{', as edited' * verdict.edited}",
                 _figures(found),
             )
             self._show_ranking(found.ranking[:_MOST_ROWS], named=found.speaker is not None)
@@ -159,6 +186,10 @@ class IdentificationPanel(QWidget):
 
 def _figures(found: Identification) -> str:
     parts = [] if found.margin is None else [f"margin {found.margin:.2f}"]
+    if found.confidence is not None:
+        parts.append(
+            f"confidence{'' if found.speaker else ' in the first'} {min(found.confidence, 0.99):.0%}"
+        )
     return " · ".join([*parts, f"speech {found.speech_s:.1f} s"])
 
 

@@ -1,7 +1,7 @@
 """The log of identification attempts."""
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from workbench.engine.progress import Progress
 from workbench.engine.storage import attempts
@@ -10,7 +10,7 @@ from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Attempt, Speaker
 from workbench.gui import dialogs
 from workbench.gui.document import Document
-from workbench.gui.widgets import Table, button, label
+from workbench.gui.widgets import Table, button, label, name_box
 
 _NOT_SAID, _STRANGER = range(2)
 _MARKS = {None: "", True: "✓", False: "✗"}
@@ -27,9 +27,7 @@ class LogPanel(QWidget):
         self.table.setHeaderLabels(["Time", "Outcome", "Really", ""])
         self.table.setHeaderHidden(False)
         self.accuracy = label(role="muted")
-        self.truth = QComboBox(minimumContentsLength=8)
-        self.truth.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.truth.setAccessibleName("Who it really was")
+        self.truth = name_box("Who it really was")
         self.enrol_button, self.delete_button = button("Enrol…", self._enrol), button("Delete…", self._delete)
         self.export_button = button("Export…", self._export)
         self.enrol_button.setToolTip("Enrol someone from this attempt's audio")

@@ -1,14 +1,14 @@
 """The noise and SNR controls of the toolbar."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QSlider, QSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QSlider, QSpinBox, QWidget
 
 from workbench.engine.audio.mixing import SNR_LIMIT_DB
 from workbench.engine.audio.noise import GENERATED_NOISES
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.results import Results
-from workbench.gui.widgets import label, number
+from workbench.gui.widgets import label, name_box, number
 
 _SLIDER_RANGE_DB = (-20, 40)
 _STEPS_PER_DB = 2
@@ -19,8 +19,7 @@ class MixBar(QWidget):
     def __init__(self, document: Document, results: Results) -> None:
         super().__init__()
         self._document, self._results = document, results
-        self.noise = QComboBox(minimumContentsLength=14)
-        self.noise.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.noise = name_box("Noise")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(*(_STEPS_PER_DB * end_db for end_db in _SLIDER_RANGE_DB))
         self.slider.setMinimumWidth(120)
@@ -42,10 +41,11 @@ class MixBar(QWidget):
             control.setAccessibleName(text or "SNR in dB")
             if text:
                 row.addSpacing(6)
-                row.addWidget(label(text))
+                row.addWidget(caption := label(text))
             row.addWidget(control, 9 * (control is self.slider))
         row.insertWidget(row.indexOf(self.snr) + 1, self.achieved)
         row.addStretch(1)
+        self._details = (self.achieved, caption, self.seed)
         for box in (self.snr, self.seed):
             box.setKeyboardTracking(False)
         self.noise.activated.connect(self._choose_noise)
@@ -54,8 +54,12 @@ class MixBar(QWidget):
         self.seed.valueChanged.connect(lambda seed: document.set_mix(seed=seed))
         document.contents_changed.connect(self._list_noises)
         document.mix_changed.connect(self._show_mix)
-        results.drawn.connect(self._show_achieved)
+        results.analysis_changed.connect(self._show_achieved)
         self._list_noises()
+
+    def set_brief(self, brief: bool) -> None:
+        for widget in self._details:
+            widget.setVisible(not brief)
 
     def _choose_noise(self, index: int) -> None:
         if self.noise.itemData(index) != _FROM_FILE:

@@ -58,7 +58,7 @@ class RosterCheck(QDialog):
         session, setup, method, speakers = (
             document.session,
             document.setup,
-            document.method,
+            document.blind_method,
             document.contents.speakers,
         )
         if session is None:

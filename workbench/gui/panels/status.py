@@ -50,10 +50,10 @@ class MessageBar(QFrame):
 class StatusBar(QStatusBar):
     """The values under the cursor, the selection, and the progress of any work that lasts."""
 
-    def __init__(self, document: Document, results: Results) -> None:
+    def __init__(self, document: Document, results: Results, others: Sequence[Lane]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._document, self._results = document, results
-        self._lanes: Sequence[Lane] = [document.changes, *results.lanes]
+        self._lanes: Sequence[Lane] = [document.changes, *results.lanes, *others]
         self._shown_lane: Lane | None = None
         self.reading, self.selection = label(), label(role="muted")
         self.reading.setContentsMargins(6, 0, 0, 0)
@@ -98,8 +98,8 @@ class StatusBar(QStatusBar):
             self.bar.setValue(round(100 * shown.share_done))
 
     def _cancel(self) -> None:
-        if self._shown_lane is self._document.changes:
-            self._document.changes.cancel()
-        else:
+        if self._shown_lane in self._results.lanes:
             self._results.cancel()
+        elif self._shown_lane:
+            self._shown_lane.cancel()
         self._show_progress()

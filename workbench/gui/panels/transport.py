@@ -4,8 +4,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QToolButton, QWidget
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QHBoxLayout,
+    QMenu,
+    QToolButton,
+    QWidget,
+)
 
 from workbench.devices.portaudio import Direction, device_names
 from workbench.engine.analysis.hearing import SOURCES
@@ -35,7 +43,8 @@ class Transport(QWidget):
         self.lane = Lane(self, newest_only=True)
         self.lane.failed.connect(listening.failed)
         self.menu = menu = QMenu("&Audio", self)
-        self.play = add_action(menu, "&Play", listening.toggle, "Space")
+        self.play = add_action(menu, "&Play\tSpace", listening.toggle)
+        QShortcut(QKeySequence("Space"), self, self._press_space)
         self.loop = add_action(menu, "Loo&p", lambda: listening.set_loop(not listening.loop), "Ctrl+Shift+L")
         add_action(menu, "&Stop", self._stop, "Esc")
         menu.addSeparator()
@@ -67,6 +76,11 @@ class Transport(QWidget):
         for signal in (listening.changed, capture.started, capture.ended, document.recording_changed):
             signal.connect(self._show)
         self._show()
+
+    def _press_space(self) -> None:
+        """A button has the focus only if the keyboard took it there, and then Space is meant for it."""
+        focused = QApplication.focusWidget()
+        focused.click() if isinstance(focused, QAbstractButton) else self.play.trigger()
 
     def _record(self) -> None:
         self._toggle(lambda: self._capture.listen(sitting.for_recording(self._document)))

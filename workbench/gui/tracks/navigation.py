@@ -29,6 +29,7 @@ class Overview(TimePlot):
         self._levels.setSegmentedLineMode("on")
         self.addItem(self._levels, ignoreBounds=True)
         self._shown: Tracks | None = None
+        self._grip_s = 0.0
 
     def restyle(self, colours: Colours) -> None:
         super().restyle(colours)
@@ -64,8 +65,11 @@ class Overview(TimePlot):
 class Ruler(TimePlot):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Time axis")
-        self.setFixedHeight(self.fontMetrics().height() + 10)
         self.plotItem.setAxisItems({"bottom": _SecondsAxis("bottom")})
+
+    def restyle(self, colours: Colours) -> None:
+        super().restyle(colours)
+        self.setFixedHeight(self.fontMetrics().height() + 10)
         self.plotItem.getAxis("bottom").setHeight(self.height() - 2)
 
 

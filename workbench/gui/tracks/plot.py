@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
+from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.gui.document import Document
 from workbench.gui.theme import Colours
 
@@ -18,11 +19,29 @@ _SCROLL_PER_NOTCH = 0.15
 pg.setConfigOptions(imageAxisOrder="row-major", exitCleanup=False)
 
 
+def style_axes(plot: pg.PlotWidget, colours: Colours) -> None:
+    plot.setBackground(colours.surface)
+    plot.ensurePolished()
+    font = QFont(plot.font())
+    font.setPointSizeF(font.pointSizeF() * 0.88)
+    for side in ("left", "right", "bottom"):
+        axis = plot.plotItem.getAxis(side)
+        axis.setPen(colours.border)
+        axis.setTickPen(colours.muted)
+        axis.setTextPen(colours.muted)
+        axis.setStyle(tickFont=font, tickLength=4, maxTickLevel=1)
+
+
 class TimePlot(pg.PlotWidget):
     """Click sets the cursor, drag selects, the wheel zooms; Shift + wheel or a middle drag scrolls."""
 
     hovered = Signal(object)
     """The pointer's (seconds, height) as a QPointF, or None when it leaves."""
+    double_clicked = Signal(object)
+    stroked = Signal(list, bool)
+    """While drawing is on: the points of a drag so far, and whether it has ended."""
+    play_requested = Signal()
+    neighbour_requested = Signal(int)
 
     def __init__(self, document: Document, name: str) -> None:
         super().__init__(enableMenu=False)
@@ -33,12 +52,12 @@ class TimePlot(pg.PlotWidget):
         self._ticks: dict[str, Sequence[tuple[float, str]]] = {}
         self.box = self.plotItem.vb
         self.box.disableAutoRange()
+        self.box.sigResized.connect(self._place_ticks)
         self.plotItem.hideButtons()
         self.plotItem.hideAxis("bottom")
         self.plotItem.layout.setContentsMargins(0, 0, 0, 0)
         for side in ("left", "right"):
             self.plotItem.showAxis(side)
-            self.plotItem.getAxis(side).setWidth(AXIS_WIDTH_PX)
             self.set_ticks(side, [])
         self.cursor_line, self.playhead = pg.InfiniteLine(), pg.InfiniteLine()
         self.playhead.hide()
@@ -48,7 +67,8 @@ class TimePlot(pg.PlotWidget):
             self.addItem(item, ignoreBounds=True)
         self._anchor_s: float | None = None
         self._pressed_x = 0.0
-        self._dragged = False
+        self._dragged = self._drawing = False
+        self.stroke: list[QPointF] = []
         for signal in (
             document.recording_changed,
             document.visible_changed,
@@ -60,20 +80,26 @@ class TimePlot(pg.PlotWidget):
     def set_ticks(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
         if self._ticks.get(side) != ticks:  # redrawing an axis costs more than its plot
             self._ticks[side] = ticks
-            self.plotItem.getAxis(side).setTicks([list(ticks), []])
+            self._place_ticks()
+
+    def _place_ticks(self, *_: object) -> None:
+        """In a short plot, only as many as have room."""
+        low, high = self.box.viewRange()[1]
+        least_step = 0.72 * self.fontMetrics().height() * (high - low) / max(self.box.height(), 1)
+        for side, ticks in self._ticks.items():
+            placed: list[tuple[float, str]] = []
+            for tick in ticks:
+                if all(abs(tick[0] - other[0]) >= least_step for other in placed):
+                    placed.append(tick)
+            self.plotItem.getAxis(side).setTicks([placed, []])
 
     def restyle(self, colours: Colours) -> None:
-        self.setBackground(colours.surface)
-        font = QFont(self.font())
-        font.setPointSizeF(font.pointSizeF() * 0.88)
-        for side in ("left", "right", "bottom"):
-            axis = self.plotItem.getAxis(side)
-            axis.setPen(colours.border)
-            axis.setTickPen(colours.muted)
-            axis.setTextPen(colours.muted)
-            axis.setStyle(tickFont=font, tickLength=4, maxTickLevel=1)
-        self.cursor_line.setPen(pg.mkPen(colours.text, style=Qt.PenStyle.DashLine))
-        self.playhead.setPen(pg.mkPen(colours.green, width=2))
+        style_axes(self, colours)
+        self.axis_width_px = round(AXIS_WIDTH_PX * (1 + colours.line_px) / 2)
+        for side in ("left", "right"):
+            self.plotItem.getAxis(side).setWidth(self.axis_width_px)
+        self.cursor_line.setPen(colours.pen(colours.text, style=Qt.PenStyle.DashLine))
+        self.playhead.setPen(colours.pen(colours.green, 2))
         tint = QColor(colours.blue)
         tint.setAlpha(40)
         self.band.setBrush(tint)
@@ -92,6 +118,42 @@ class TimePlot(pg.PlotWidget):
         self.playhead.setVisible(time_s is not None)
         self.playhead.setValue(time_s or 0)
 
+    def set_drawing(self, drawing: bool) -> None:
+        self._drawing = drawing
+        self.viewport().setCursor(Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor)
+
+    def event(self, event: QEvent) -> bool:
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.KeyPress
+            and event.key() == Qt.Key.Key_Tab
+        ):
+            self.play_requested.emit()
+            return True
+        return bool(super().event(event))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        document, key, modifiers = self.document, Qt.Key(event.key()), event.modifiers()
+        view = document.contents.view
+        step = 10 if modifiers & Qt.KeyboardModifier.AltModifier else 1
+        frames = {
+            Qt.Key.Key_Left: document.cursor_frame - step,
+            Qt.Key.Key_Right: document.cursor_frame + step,
+            Qt.Key.Key_Home: 0,
+            Qt.Key.Key_End: len(document.frames) - 1,
+        }
+        if key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.neighbour_requested.emit(1 if key == Qt.Key.Key_Down else -1)
+        elif key in frames:
+            document.go_to(frames[key] / FRAME_RATE_HZ)
+            if modifiers & Qt.KeyboardModifier.ShiftModifier:
+                anchor_s = max(
+                    view.selection_s or (view.cursor_s,), key=lambda end_s: abs(end_s - view.cursor_s)
+                )
+                document.select(anchor_s, document.contents.view.cursor_s)
+        else:
+            event.ignore()
+
     def point_at(self, event: QMouseEvent | QWheelEvent) -> QPointF:
         point: QPointF = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
         return point
@@ -100,6 +162,9 @@ class TimePlot(pg.PlotWidget):
         time_s, view = self.point_at(event).x(), self.document.contents.view
         self._anchor_s, self._pressed_x, self._dragged = time_s, event.position().x(), False
         if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if self._drawing:
+            self._anchor_s, self.stroke = None, [self.point_at(event)]
             return
         near_s, far_s = sorted(view.selection_s or (view.cursor_s,) * 2, key=lambda end: abs(end - time_s))
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
@@ -111,11 +176,16 @@ class TimePlot(pg.PlotWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = self.point_at(event)
         self.hovered.emit(point)
-        if self._anchor_s is None:
+        if self.stroke:
+            self.stroke.append(point)
+            self.stroked.emit(self.stroke, False)
+        elif self._anchor_s is None and not self._drawing:
             on_edge = any(
                 self._is_near(end_s, point.x()) for end_s in self.document.contents.view.selection_s or ()
             )
-            self.setCursor(Qt.CursorShape.SizeHorCursor if on_edge else Qt.CursorShape.ArrowCursor)
+            self.viewport().setCursor(Qt.CursorShape.SizeHorCursor if on_edge else Qt.CursorShape.ArrowCursor)
+        elif self._anchor_s is None:
+            return
         elif event.buttons() & Qt.MouseButton.MiddleButton:
             self.document.set_visible(
                 *(end_s + self._anchor_s - point.x() for end_s in self.document.visible_s)
@@ -126,14 +196,17 @@ class TimePlot(pg.PlotWidget):
                 self.document.select(self._anchor_s, point.x())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and self._anchor_s is not None:
+        stroke, self.stroke = self.stroke, []
+        if stroke:
+            self.stroked.emit(stroke, True)
+        elif event.button() == Qt.MouseButton.LeftButton and self._anchor_s is not None:
             if not self._dragged:
                 self.document.select(0, 0)
             self.document.set_cursor(self.point_at(event).x())
         self._anchor_s = None
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event)
+        self.double_clicked.emit(self.point_at(event))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         across, up = event.angleDelta().x() / 120, event.angleDelta().y() / 120

@@ -1,33 +1,51 @@
-"""Which frames to trust: Fujihara's CM and Iyer's usable labels."""
+"""Which frames to trust: Fujihara's CM, and Iyer's usable labels and detectors."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from workbench.gui.document import Document
+from workbench.engine.analysis.detectors import DETECTORS
+from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.arrays import Flags
 from workbench.gui.picture import Picture
+from workbench.gui.rasters import on_frames
 from workbench.gui.theme import Colours
 from workbench.gui.tracks.track import Track
+
+_ROWS_PER_LANE = 8
+_SHORT_DETECTORS = ("sonor.", "vowel", "nasal", "semiv.", "v. bar", "v. fric.", "v. stop", "u. stop", "flat")
 
 
 class ReliabilityTrack(Track):
     title = "CM reliability"
-    height_share = 10
+    explanation = (
+        "How far a frame can be trusted: CM = <i>P</i>(speech | <i>x</i>) · <i>w</i>(F0). The first factor"
+        " compares a speech and a noise GMM on the extracted harmonics. The second is the share of the"
+        " spectrum that the tone model at F0 explains. The weighted methods count each frame by its CM."
+    )
+    height_share = 9
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.speech_posterior, self.f0_weight, self.cm = (self.add_curve() for _ in range(3))
-        self.plot.box.setYRange(-0.14, 1.14, padding=0)
-        self.plot.set_ticks("left", [(0, "0"), (0.5, "0.5"), (1, "1")])
+        self.plot.box.setYRange(-0.2, 1.2, padding=0)
+        self.plot.set_ticks("left", [(0, "0"), (1, "1")])
 
     def restyle(self, colours: Colours) -> None:
         super().restyle(colours)
         self.speech_posterior.setPen(colours.faint)
-        self.f0_weight.setPen(colours.orange)
-        self.cm.setPen(colours.blue)
+        self.f0_weight.setPen(
+            colours.pen(
+                colours.orange, style=Qt.PenStyle.DotLine if colours.line_px > 1 else Qt.PenStyle.SolidLine
+            )
+        )
+        self.cm.setPen(colours.pen(colours.blue))
         self.cm.setBrush(colours.pale_blue)
         self.cm.setFillLevel(0)
-        factors = [("─", colours.faint, "speech posterior &nbsp;×"), ("─", colours.orange, "F0 weight")]
-        self.set_legend(colours, [("■", colours.blue, "CM &nbsp;="), *factors])
+        factors = [
+            ("─", colours.faint, "speech posterior &nbsp;×"),
+            ("┈" if colours.line_px > 1 else "─", colours.orange, "F0 weight"),
+        ]
+        self.set_legend([("■", colours.blue, "CM &nbsp;="), *factors])
 
     def draw(self, picture: Picture) -> None:
         for name in ("speech_posterior", "f0_weight", "cm"):
@@ -37,23 +55,84 @@ class ReliabilityTrack(Track):
                 curve.setData(picture.tracks.time_s, getattr(picture.tracks, name), skipFiniteCheck=True)
 
 
-class UsableTrack(Track):
-    title = "Usable speech"
-    height_share = 0
-    least_height_px = 18
+class LaneTrack(Track):
+    """Yes-or-no lanes, the first at the top."""
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.knn = self.add_image()
+    height_share = 0
+
+    def build(self) -> None:
+        self.lanes = self.add_image()
         self.plot.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
         self.plot.box.setYRange(0, 1, padding=0)
-        self.plot.set_ticks("left", [(0.5, "k-NN")])
+
+    def show_lanes(self, picture: Picture, lanes: dict[str, Flags]) -> None:
+        """Shades are 0 between the lanes, ½ for no and 1 for yes."""
+        self.lanes.setVisible(bool(lanes))
+        if not lanes:
+            return
+        shades = np.repeat(
+            np.stack(list(lanes.values())[::-1], axis=1) * np.float32(0.5) + 0.5, _ROWS_PER_LANE, axis=1
+        )
+        shades[:, ::_ROWS_PER_LANE] = 0
+        self.lanes.show_raster(on_frames(shades, picture.frames))
+        self.plot.set_ticks("left", [(1 - (row + 0.45) / len(lanes), name) for row, name in enumerate(lanes)])
+        self.plot.setMinimumHeight(len(lanes) * (self.fontMetrics().height() - 1))
+
+
+class UsableTrack(LaneTrack):
+    title = "Usable speech"
+    explanation = (
+        "A frame is truly usable when the nearest codebook is its own speaker's: <i>d</i>(own) = min"
+        " <i>d</i>. That needs the speaker, so two classifiers predict it: a vote of the nearest labelled"
+        " templates (k-NN), and a C4.5 tree over speech feature detectors. Name the true speaker in the Why"
+        " panel to see the truth."
+    )
+
+    def build(self) -> None:
+        super().build()
+        self.forced = self.add_curve()
+        self.results.truth.changed.connect(self.redraw)
 
     def restyle(self, colours: Colours) -> None:
         super().restyle(colours)
-        self.knn.shade(colours.border, colours.green)
-        self.set_legend(colours, [("■", colours.green, "usable"), ("■", colours.border, "unusable")])
+        self.lanes.shade(colours.surface, colours.border, colours.green)
+        self.forced.setPen(colours.pen(colours.orange, 3))
 
     def draw(self, picture: Picture) -> None:
-        labels = picture.tracks.usable_knn[None] * np.uint8(255) if picture.tracks else None
-        self.knn.show_columns(picture, labels, 0.08, 0.92)
+        tracks, truth, colours = picture.tracks, self.results.truth.usable, self.colours
+        lanes = {"k-NN": tracks.usable_knn, "tree": tracks.usable_tree} if tracks else {}
+        if tracks and truth and len(truth.usable) >= picture.frames.stop > 0:
+            lanes["truth"] = truth.usable[picture.rows]
+        self.show_lanes(picture, lanes)
+        forced = [edit for edit in self.document.notes.edits if edit.usable is not None]
+        outlines = [
+            [(edit.start, 0), (edit.start, 1), (edit.stop, 1), (edit.stop, 0), (edit.start, 0), (np.nan, 0)]
+            for edit in forced
+        ]
+        frames, heights = np.array(outlines).reshape(-1, 2).T
+        self.forced.setData((frames - 0.5) / FRAME_RATE_HZ, heights, connect="finite")
+        legend = [("■", colours.green, "usable"), ("■", colours.border, "unusable")]
+        self.set_legend(legend + [("□", colours.orange, "edited")] * bool(forced))
+
+
+class DetectorTrack(LaneTrack):
+    title = "Feature detectors"
+    explanation = (
+        "The questions that the tree may ask; the status bar names the one under the pointer. Each compares"
+        " the volume of the LPC envelope, VF = √Σ|<i>H</i>|², in two bands, or looks for an onset after a"
+        " closure. The paper gives no bands or thresholds, so these are a reconstruction."
+    )
+    shown_at_first = False
+
+    def restyle(self, colours: Colours) -> None:
+        super().restyle(colours)
+        self.lanes.shade(colours.surface, colours.window, colours.blue)
+
+    def draw(self, picture: Picture) -> None:
+        self.show_lanes(
+            picture,
+            dict(zip(_SHORT_DETECTORS, picture.tracks.detectors.T, strict=True)) if picture.tracks else {},
+        )
+
+    def reading(self, picture: Picture, time_s: float, height: float) -> str:
+        return DETECTORS[int((1 - height) * len(DETECTORS))] if 0 < height <= 1 else ""

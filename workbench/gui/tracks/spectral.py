@@ -1,110 +1,243 @@
-"""The tracks with a frequency axis: the spectrogram with F0 over it, and the extracted harmonics."""
+"""The tracks with a frequency axis: the spectrogram with F0 over it, and the track under it."""
+
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QLabel, QMenu, QToolButton
 
+from workbench.engine.analysis.edits import redrawn_f0
+from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between
 from workbench.engine.analysis.pitch import candidate_f0s_hz
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ
-from workbench.gui.document import Document
-from workbench.gui.picture import BIN_HZ, DYNAMIC_RANGE_DB, Image, Picture
+from workbench.engine.storage.state import Display
+from workbench.gui.editing import redraw_f0
+from workbench.gui.picture import Picture
+from workbench.gui.rasters import frequency_at, height_of
 from workbench.gui.theme import Colours
 from workbench.gui.tracks.track import Track
-from workbench.gui.widgets import number
+from workbench.gui.widgets import add_action, label, number
 
-TOP_CHOICES_HZ = (2500, 5000, 8000)
-_F0_TICKS_HZ = (50, 100, 200, 300, 400, 600, 800, 1200)
-_F0_PADDING = 1.12
+LOWER_TITLES = {"harmonics": "Extracted harmonics", "salience": "F0 salience", "mask": "Speech mask"}
+_SOURCE_TITLES = {
+    "Mixture": "Spectrogram",
+    "Clean": "Spectrogram, clean",
+    "Harmonics": "Spectrogram, resynthesis",
+}
+_F0_TICKS_HZ = (50, 100, 200, 400, 800)
+_F0_PADDING = 1.15
+_LOWER_EXPLANATIONS = {
+    "harmonics": (
+        "The spectrum's peak near each multiple of F0: <i>F<sub>l</sub></i> = argmax |<i>S</i>(<i>F</i>)|"
+        " within <i>l</i>·F0·2<sup>±<i>r</i>/1200</sup>. Resynthesis, <i>s</i>(<i>t</i>) = Σ"
+        " <i>A<sub>l</sub></i> cos(<i>ω<sub>l</sub>t</i> + <i>θ<sub>l</sub></i>), keeps these and drops the"
+        " noise between them."
+    ),
+    "salience": (
+        "PreFEst's F0 PDF, <i>w</i>(<i>F</i>): the weight of each tone model in the mixture"
+        " <i>p</i>(<i>x</i>) = ∫ <i>w</i>(<i>F</i>) <i>p</i>(<i>x</i>|<i>F</i>) d<i>F</i> that best explains"
+        " the frame's peaks."
+    ),
+    "mask": (
+        "The share of each mel band's power that the adaptive method takes for speech: sigmoid(speech level"
+        " − noise level), averaged over its world model's components."
+    ),
+}
+
+
+def _frequency_ticks(display: Display) -> list[tuple[float, str]]:
+    choices_hz = {
+        "linear": range(0, 8000, 2000 if display.top_hz > 5000 else 1000),
+        "mel": (500, 1000, 2000, 4000),
+    }
+    ticks_hz = np.array(choices_hz.get(display.scale, (100, 300, 1000, 3000)), float)
+    ticks = zip(height_of(ticks_hz, display).tolist(), ticks_hz, strict=True)
+    return [
+        (height, f"{hz:g} Hz" if hz < 1000 else f"{hz / 1000:g} kHz")
+        for height, hz in ticks
+        if 0 < height < 1
+    ]
 
 
 class FrequencyTrack(Track):
-    """An image of levels by frequency."""
+    """An image whose heights run from 0 to 1, with a colour bar in the title line."""
 
-    least_height_px = 60
-    top_hz = 5000
+    least_height_px = 40
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.image = self.add_image()
-        self.set_top(self.top_hz)
+        self.plot.box.setYRange(0, 1, padding=0)
+        self.bar_ends, self.colour_bar = (
+            (label(role="muted"), label(role="muted")),
+            QLabel(),
+        )
+        self.header.addSpacing(8)
+        for widget in (self.bar_ends[0], self.colour_bar, self.bar_ends[1]):
+            self.header.addWidget(widget)
+        self._shading: object = None
 
-    def set_top(self, top_hz: int) -> None:
-        self.top_hz = top_hz
-        self.plot.box.setYRange(0, top_hz, padding=0)
-        step_hz = 2000 if top_hz > 5000 else 1000
-        self.plot.set_ticks("left", [(hz, f"{hz // 1000} kHz") for hz in range(step_hz, top_hz, step_hz)])
+    def show_scale(self, colour_map: str, own_colours: tuple[str, ...], ends: tuple[str, str]) -> None:
+        for end, text in zip(self.bar_ends, ends, strict=True):
+            end.setText(text)
+        if (colour_map, own_colours) == self._shading:
+            return
+        self._shading = colour_map, own_colours
+        if colour_map == "grey":
+            self.image.shade(*own_colours)
+        else:
+            self.image.setLookupTable(pg.colormap.get(colour_map).getLookupTable(nPts=256))
+        pixels = self.image.lut[:, :3].tobytes()
+        shades = QImage(pixels, 256, 1, 3 * 256, QImage.Format.Format_RGB888)
+        self.colour_bar.setPixmap(QPixmap.fromImage(shades.scaled(48, 9)))
 
-    def show_levels(self, picture: Picture, image: Image | None) -> None:
-        self.image.show_columns(picture, image, -BIN_HZ / 2, (SAMPLE_RATE_HZ + BIN_HZ) / 2)
+    def level_ends(self, picture: Picture) -> tuple[str, str]:
+        return number(picture.top_db - picture.display.range_db, 0), f"{number(picture.top_db, 0)} dB"
 
     def reading(self, picture: Picture, time_s: float, height: float) -> str:
-        left_s, width_s = picture.extent_s
-        row, column = round(height / BIN_HZ), int((time_s - left_s) / width_s * len(picture.frames))
-        if not (0 <= row < len(picture.spectrogram) and 0 <= column < len(picture.frames)):
+        if (shade := picture.spectrogram.shade_at(time_s, height)) is None:
             return ""
-        shade = int(picture.spectrogram[row, column])
-        bound = {0: "≤ ", 255: "≥ "}.get(shade, "")
-        return (
-            f"{height:.0f} Hz at {bound}{number(picture.top_db + (shade / 255 - 1) * DYNAMIC_RANGE_DB, 0)} dB"
+        bound, level_db = (
+            {0.0: "≤ ", 1.0: "≥ "}.get(shade, ""),
+            picture.top_db + (shade - 1) * picture.display.range_db,
         )
+        return f"{frequency_at(np.array(height), picture.display):.0f} Hz at {bound}{number(level_db, 0)} dB"
 
 
 class SpectrogramTrack(FrequencyTrack):
     """As in Praat, F0 has an axis of its own on the right."""
 
     title = "Spectrogram"
+    explanation = (
+        "Level by time and frequency, 20 log<sub>10</sub> |<i>S</i>(<i>F</i>)|. The line, on the right-hand"
+        " axis, is PreFEst's F0: argmax <i>w</i>(<i>F</i>), tracked over time, where <i>w</i> is the weight"
+        " of the harmonic series on <i>F</i> in the best explanation of the frame's peaks. It is dotted"
+        " where the frame is unvoiced."
+    )
     height_share = 22
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self.unvoiced_f0, self._halo, self.f0 = self.add_curve(), self.add_curve(), self.add_curve()
+    def build(self) -> None:
+        super().build()
+        self.unvoiced_f0, self._halo, self.f0, self.edited_f0, self._stroke = (
+            self.add_curve() for _ in range(5)
+        )
+        self.pen_button = self.add_control("Draw F0", "Draw F0: drag over the spectrogram to redraw it (D)")
+        self.pen_button.setCheckable(True)
+        self.pen_button.setShortcut("D")
+        self.pen_button.toggled.connect(self.plot.set_drawing)
+        self.plot.stroked.connect(self._follow_stroke)
 
     def restyle(self, colours: Colours) -> None:
         super().restyle(colours)
-        self.image.shade(colours.surface, colours.faint, colours.text)
-        self.unvoiced_f0.setPen(pg.mkPen(colours.orange, dash=[1, 3]))
-        self._halo.setPen(pg.mkPen(colours.surface, width=4))
-        self.f0.setPen(pg.mkPen(colours.orange, width=2))
+        self.unvoiced_f0.setPen(colours.pen(colours.orange, style=Qt.PenStyle.DotLine))
+        self._halo.setPen(pg.mkPen(colours.surface, width=2 * colours.line_px + 2))
+        self.f0.setPen(colours.pen(colours.orange, 2))
+        for curve in (self.edited_f0, self._stroke):
+            curve.setPen(pg.mkPen(colours.green, width=2 * colours.line_px + 2))
         self.plot.plotItem.getAxis("right").setTextPen(colours.orange)
-        self.set_legend(
-            colours, [("━", colours.orange, "PreFEst F0, voiced"), ("┈", colours.orange, "unvoiced")]
-        )
 
     def draw(self, picture: Picture) -> None:
-        self.show_levels(picture, picture.spectrogram)
-        ticks = zip(self._height_of(np.array(_F0_TICKS_HZ, float)), _F0_TICKS_HZ, strict=True)
-        self.plot.set_ticks(
-            "right", [(height, f"{hz} Hz") for height, hz in ticks if 0 < height < self.top_hz]
+        colours, tracks = self.colours, picture.tracks
+        self.heading.setText(_SOURCE_TITLES[picture.display.source])
+        self.show_scale(
+            picture.display.colour_map,
+            (colours.surface, colours.faint, colours.text),
+            self.level_ends(picture),
         )
+        self.image.show_raster(picture.spectrogram)
+        self.plot.set_ticks("left", _frequency_ticks(picture.display))
+        ticks = zip(self._height_of_f0(np.array(_F0_TICKS_HZ, float)).tolist(), _F0_TICKS_HZ, strict=True)
+        self.plot.set_ticks("right", [(height, f"{hz} Hz") for height, hz in ticks if 0 < height < 1])
+        edits = [edit for edit in self.document.notes.edits if edit.f0_hz]
+        self.set_legend(
+            [("━", colours.orange, "PreFEst F0")] + [("▬", colours.green, "edited")] * bool(edits)
+        )
+        self._stroke.setVisible(bool(self.plot.stroke))
+        self.edited_f0.setVisible(bool(tracks and edits))
         for curve in (self.unvoiced_f0, self._halo, self.f0):
-            curve.setVisible(picture.tracks is not None)
-        if tracks := picture.tracks:
-            heights = self._height_of(tracks.f0_hz)
-            # A line across a jump would show pitches that were never found.
-            glides = np.abs(np.diff(np.log2(tracks.f0_hz), append=0)) < 0.25
-            voiced = glides & tracks.voiced & np.roll(tracks.voiced, -1)
-            for curve, joined in (
-                (self.unvoiced_f0, glides & ~voiced),
-                (self._halo, voiced),
-                (self.f0, voiced),
-            ):
-                curve.setData(tracks.time_s, heights, connect=joined, antialias=curve is self.f0)
+            curve.setVisible(tracks is not None)
+        if tracks is None:
+            return
+        heights = self._height_of_f0(tracks.f0_hz)
+        # A line across a jump would show pitches that were never found.
+        glides = np.abs(np.diff(np.log2(tracks.f0_hz), append=0)) < 0.25
+        voiced = glides & tracks.voiced & np.roll(tracks.voiced, -1)
+        for curve, joined in ((self.unvoiced_f0, glides & ~voiced), (self._halo, voiced), (self.f0, voiced)):
+            curve.setData(tracks.time_s, heights, connect=joined, antialias=curve is self.f0)
+        if edits:
+            drawn_hz = redrawn_f0(edits, range(picture.frames.start, picture.frames.stop))[
+                :: picture.frames.step
+            ]
+            edges_s = (tracks.time_s[:, None] + np.array([-0.4, 0.4]) / FRAME_RATE_HZ).ravel()
+            self.edited_f0.setData(edges_s, np.repeat(self._height_of_f0(drawn_hz), 2), connect="finite")
 
-    def _height_of(self, f0_hz: Floats) -> Floats:
+    def _f0_axis_hz(self) -> tuple[float, float]:
         candidates_hz = candidate_f0s_hz(self.document.setup.parameters.pitch)
-        low_hz, high_hz = candidates_hz[0] / _F0_PADDING, candidates_hz[-1] * _F0_PADDING
-        heights: Floats = self.top_hz * np.log(f0_hz / low_hz) / np.log(high_hz / low_hz)
+        return candidates_hz[0] / _F0_PADDING, candidates_hz[-1] * _F0_PADDING
+
+    def _height_of_f0(self, f0_hz: Floats) -> Floats:
+        low_hz, high_hz = self._f0_axis_hz()
+        heights: Floats = np.log(f0_hz / low_hz) / np.log(high_hz / low_hz)
         return heights
+
+    def _follow_stroke(self, points: list[QPointF], finished: bool) -> None:
+        times_s, heights = np.array(sorted((point.x(), point.y()) for point in points)).T
+        self._stroke.setData(times_s, heights)
+        self._stroke.setVisible(not finished)
+        if finished:
+            frames = frames_between(times_s[0], times_s[-1] + 1 / FRAME_RATE_HZ, self.document.frames)
+            low_hz, high_hz = self._f0_axis_hz()
+            drawn = np.interp(np.array(frames) / FRAME_RATE_HZ, times_s, heights.clip(0, 1))
+            redraw_f0(self.document, frames.start, (low_hz * (high_hz / low_hz) ** drawn).tolist())
 
 
 class HarmonicsTrack(FrequencyTrack):
-    title = "Extracted harmonics"
-    height_share = 17
+    title = LOWER_TITLES["harmonics"]
+    explanation = _LOWER_EXPLANATIONS["harmonics"]
+    height_share = 16
 
-    def restyle(self, colours: Colours) -> None:
-        super().restyle(colours)
-        self.image.shade(colours.surface, colours.pale_blue, colours.blue, colours.text)
-        self.set_legend(colours, [("■", colours.pale_blue, "weak"), ("■", colours.blue, "strong")])
+    def build(self) -> None:
+        super().build()
+        menu = QMenu(self)
+        for lower, title in LOWER_TITLES.items():
+            add_action(menu, title, partial(self.document.set_display, lower=lower))
+        switch = self.add_control("Show ▾", "Show harmonics, F0 salience or the speech mask")
+        switch.setMenu(menu)
+        switch.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
 
     def draw(self, picture: Picture) -> None:
-        self.show_levels(picture, picture.harmonics)
+        colours, lower = self.colours, picture.display.lower
+        self.heading.setText(LOWER_TITLES[lower])
+        self.explanation = _LOWER_EXPLANATIONS[lower]
+        ends = {"harmonics": self.level_ends(picture), "salience": ("0", "1"), "mask": ("noise", "speech")}[
+            lower
+        ]
+        blues = (colours.surface, colours.pale_blue, colours.blue) + (colours.text,) * (lower != "mask")
+        self.show_scale(picture.display.colour_map, blues, ends)
+        self.image.show_raster(picture.lower)
+        ticks = _frequency_ticks(picture.display)
+        if lower == "salience":
+            log_hz = np.log(self._candidates_hz())
+            heights = np.interp(
+                np.log(_F0_TICKS_HZ), log_hz, (np.arange(len(log_hz)) + 0.5) / len(log_hz), -1, -1
+            )
+            ticks = [
+                (height, f"{hz} Hz")
+                for height, hz in zip(heights, _F0_TICKS_HZ, strict=True)
+                if 0 < height < 0.92
+            ]
+        self.plot.set_ticks("left", ticks)
+
+    def reading(self, picture: Picture, time_s: float, height: float) -> str:
+        if picture.display.lower == "harmonics":
+            return super().reading(picture, time_s, height)
+        if picture.lower is None or (shade := picture.lower.shade_at(time_s, height)) is None:
+            return ""
+        if picture.display.lower == "mask":
+            return f"{frequency_at(np.array(height), picture.display):.0f} Hz is {shade:.0%} speech"
+        candidates_hz = self._candidates_hz()
+        return f"{candidates_hz[int(height * len(candidates_hz))]:.0f} Hz has weight {shade**2:.2f}"
+
+    def _candidates_hz(self) -> Floats:
+        return candidate_f0s_hz(self.document.setup.parameters.pitch)

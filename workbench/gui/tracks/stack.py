@@ -1,70 +1,166 @@
-"""All the tracks, one above the other."""
+"""All the tracks, one above the other, in the user's own layout."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
-from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QVBoxLayout, QWidget
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.gui.document import Document
 from workbench.gui.results import Results
 from workbench.gui.theme import Theme
+from workbench.gui.tracks.evidence import EvidenceTrack
+from workbench.gui.tracks.intervals import TiersTrack, TurnsTrack
 from workbench.gui.tracks.navigation import Overview, Ruler
 from workbench.gui.tracks.plot import TimePlot
-from workbench.gui.tracks.reliability import ReliabilityTrack, UsableTrack
-from workbench.gui.tracks.spectral import FrequencyTrack, HarmonicsTrack, SpectrogramTrack
+from workbench.gui.tracks.reliability import DetectorTrack, ReliabilityTrack, UsableTrack
+from workbench.gui.tracks.spectral import HarmonicsTrack, SpectrogramTrack
 from workbench.gui.tracks.track import Track
-from workbench.gui.tracks.turns import TurnsTrack
 from workbench.gui.tracks.waveform import WaveformTrack
-from workbench.gui.widgets import number
+from workbench.gui.widgets import add_action, number
 
 TRACKS: tuple[type[Track], ...] = (
-    WaveformTrack,
-    SpectrogramTrack,
-    HarmonicsTrack,
-    ReliabilityTrack,
-    UsableTrack,
-    TurnsTrack,
+    *(WaveformTrack, SpectrogramTrack, HarmonicsTrack, ReliabilityTrack, UsableTrack),
+    *(DetectorTrack, EvidenceTrack, TurnsTrack, TiersTrack),
 )
+
+TrackLayout = list[tuple[str, bool, int]]
+"""Each track's title, whether it is wanted, and its height, from the top."""
+
+FIRST_LAYOUT: TrackLayout = [(kind.title, kind.shown_at_first, 8 * kind.height_share) for kind in TRACKS]
 
 
 class TrackStack(QWidget):
     reading_changed = Signal(str)
     """The values under the pointer, or at the cursor while the pointer is elsewhere."""
+    play_requested = Signal()
 
     def __init__(self, document: Document, results: Results, theme: Theme) -> None:
         super().__init__()
         self._document, self._results, self._theme = document, results, theme
         self._pointer: tuple[Track, QPointF] | None = None
+        self._scene_titles: Sequence[str] = ()
+        self._heights_px: dict[str, int] = {}
         self.overview, self.ruler = Overview(document), Ruler(document)
-        self.tracks = {kind: kind(document) for kind in TRACKS}
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
-        for index, track in enumerate(self.tracks.values()):
-            splitter.addWidget(track)
-            splitter.setStretchFactor(index, track.height_share)
-            track.plot.hovered.connect(partial(self._hover, track))
-        splitter.setSizes([max(10 * track.height_share, 1) for track in self.tracks.values()])
-        self.tracks[TurnsTrack].hide()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.overview)
-        column.addWidget(splitter, 1)
-        column.addWidget(self.ruler)
+        self.tracks = {kind: kind(document, results) for kind in TRACKS}
+        self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        self.menu = QMenu("Trac&ks", self)
+        self._wanted: dict[str, QAction] = {}
+        for track in self.tracks.values():
+            self._add(track)
+        self._figure = QWidget()
+        self._figure.setBackgroundRole(self.tracks[WaveformTrack].backgroundRole())
+        self._figure.setAutoFillBackground(True)
+        for parent, (above, below) in (
+            (self._figure, (self.splitter, self.ruler)),
+            (self, (self.overview, self._figure)),
+        ):
+            column = QVBoxLayout(parent)
+            column.setContentsMargins(0, 0, 0, 0)
+            column.setSpacing(0)
+            column.addWidget(above, int(above is self.splitter))
+            column.addWidget(below, int(below is self._figure))
         theme.changed.connect(self._restyle)
-        results.drawn.connect(self._draw)
+        for signal in (results.drawn, document.contents_changed):
+            signal.connect(self._draw)
         document.cursor_changed.connect(self._follow_cursor)
+        self.splitter.splitterMoved.connect(self._note_heights)
+        self.set_track_layout(FIRST_LAYOUT)
         self._restyle()
 
-    def set_top_frequency(self, top_hz: int) -> None:
-        for track in self.tracks.values():
-            if isinstance(track, FrequencyTrack):
-                track.set_top(top_hz)
+    @property
+    def ordered(self) -> list[Track]:
+        return sorted(self.tracks.values(), key=self.splitter.indexOf)
+
+    def track_layout(self) -> TrackLayout:
+        return [
+            (each.title, self._wanted[each.title].isChecked(), self._heights_px[each.title])
+            for each in self.ordered
+        ]
+
+    def set_track_layout(self, layout: TrackLayout) -> None:
+        by_title = {track.title: track for track in self.tracks.values()}
+        for place, (title, wanted, height_px) in enumerate(entry for entry in layout if entry[0] in by_title):
+            self.splitter.insertWidget(place, by_title[title])
+            self._wanted[title].setChecked(wanted)
+            self._heights_px[title] = height_px
+        self.show_only(())
+
+    def show_only(self, titles: Sequence[str]) -> None:
+        """A scene's tracks, in place of the user's choice. With none, back to that."""
+        self._scene_titles = titles
         self._draw()
+        self._apply_heights()
+
+    def focus_plot(self) -> None:
+        next((track.plot for track in self.ordered if track.isVisible()), self.ruler).setFocus()
 
     def show_playhead(self, time_s: float | None) -> None:
         for track in self.tracks.values():
             track.plot.show_playhead(time_s)
+
+    @contextmanager
+    def as_figure(self) -> Iterator[QWidget]:
+        choice, plots = self._theme.choice, [self.ruler, *(track.plot for track in self.tracks.values())]
+        controls = [control for track in self.tracks.values() for control in track.controls]
+        hidden = [*controls, *(line for plot in plots for line in (plot.cursor_line, plot.playhead))]
+        hidden = [each for each in hidden if each.isVisible()]
+        self._theme.choose("Light")
+        for each in hidden:
+            each.hide()
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        try:
+            yield self._figure
+        finally:
+            for each in hidden:
+                each.show()
+            self._theme.choose(choice)
+
+    def _add(self, track: Track) -> None:
+        self.splitter.addWidget(track)
+        track.plot.hovered.connect(partial(self._hover, track))
+        track.plot.play_requested.connect(self.play_requested)
+        track.plot.neighbour_requested.connect(partial(self._focus_neighbour, track))
+        wanted = self._wanted[track.title] = add_action(self.menu, track.title, partial(self.show_only, ()))
+        wanted.setCheckable(True)
+        menu = QMenu(track)
+        for text, step, key in (("Move Up", -1, "Alt+Up"), ("Move Down", 1, "Alt+Down")):
+            add_action(menu, text, partial(self._move, track, step), key)
+        for text, factor, key in (("Taller", 1.3, "Alt+Shift+Down"), ("Shorter", 1 / 1.3, "Alt+Shift+Up")):
+            add_action(menu, text, partial(self._resize, track, factor), key)
+        add_action(menu, "Hide", wanted.trigger)
+        for action in menu.actions():
+            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        track.addActions(menu.actions())
+        track.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        track.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+
+    def _neighbour(self, track: Track, step: int) -> Track:
+        shown = [each for each in self.ordered if not each.isHidden()]
+        return shown[min(max(shown.index(track) + step, 0), len(shown) - 1)]
+
+    def _focus_neighbour(self, track: Track, step: int) -> None:
+        self._neighbour(track, step).plot.setFocus()
+
+    def _move(self, track: Track, step: int) -> None:
+        self.splitter.insertWidget(self.splitter.indexOf(self._neighbour(track, step)), track)
+        self._apply_heights()
+
+    def _resize(self, track: Track, factor: float) -> None:
+        self._note_heights()
+        self._heights_px[track.title] = round(track.height() * factor)
+        self._apply_heights()
+
+    def _note_heights(self) -> None:
+        self._heights_px |= {track.title: track.height() for track in self.ordered if not track.isHidden()}
+
+    def _apply_heights(self) -> None:
+        for place, track in enumerate(self.ordered):
+            self.splitter.setStretchFactor(place, int(track.height_share > 0))
+        self.splitter.setSizes([max(self._heights_px[track.title], 1) for track in self.ordered])
 
     def _restyle(self) -> None:
         views: list[TimePlot | Track] = [self.overview, self.ruler, *self.tracks.values()]
@@ -76,10 +172,21 @@ class TrackStack(QWidget):
         picture, analysed = self._results.picture, self._results.analysed
         self.overview.setVisible(not self._document.live)
         self.overview.draw(analysed.tracks if analysed else None)
+        rearranged = False
         for track in self.tracks.values():
+            wanted = (
+                track.title in self._scene_titles
+                if self._scene_titles
+                else self._wanted[track.title].isChecked()
+            )
+            shown = wanted and track.has_content(picture)
+            rearranged |= shown == track.isHidden()
+            track.setVisible(shown)
             track.plot.box.childGroup.setVisible(picture is not None)
-            if picture:
+            if picture and shown:
                 track.draw(picture)
+        if rearranged:
+            self._apply_heights()
         self._read()
 
     def _hover(self, track: Track, point: QPointF | None) -> None:
@@ -106,5 +213,6 @@ class TrackStack(QWidget):
                 f"F0 {tracks.f0_hz[frame]:.1f} Hz{'' if tracks.voiced[frame] else ' (unvoiced)'}",
                 f"CM {tracks.cm[frame]:.2f}",
                 "usable" if tracks.usable_knn[frame] else "unusable",
+                "edited" * bool(tracks.edited[frame]),
             ]
         self.reading_changed.emit("  ·  ".join(filter(None, parts)))

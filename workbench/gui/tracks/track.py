@@ -1,40 +1,46 @@
-"""What every track has: a title line with a legend, and a plot."""
+"""What every track has: a title line with a legend and its explanation, and a plot."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QSizePolicy, QToolButton, QVBoxLayout, QWhatsThis, QWidget
 
 from workbench.gui.document import Document
-from workbench.gui.picture import Image, Picture
-from workbench.gui.theme import Colours
-from workbench.gui.tracks.plot import AXIS_WIDTH_PX, TimePlot
-from workbench.gui.widgets import label
+from workbench.gui.picture import Picture
+from workbench.gui.rasters import Raster
+from workbench.gui.results import Results
+from workbench.gui.theme import LIGHT, Colours
+from workbench.gui.tracks.plot import TimePlot
+from workbench.gui.widgets import flat_button, label, legend_text
 
 
 class Track(QWidget):
-    """A subclass names itself, and gives `restyle` and `draw`."""
+    """A subclass names and explains itself, and gives `build`, `restyle` and `draw`."""
 
     title: str
+    explanation: str
     height_share: int
-    least_height_px = 36
+    least_height_px = 26
+    shown_at_first = True
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, results: Results) -> None:
         super().__init__()
-        self.document = document
+        self.document, self.results, self.colours = document, results, LIGHT
         self.plot = TimePlot(document, self.title)
         self.plot.setMinimumHeight(self.least_height_px)
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.heading = label(self.title, role="heading")
-        self._legend = QLabel()
+        self._legend = QLabel(alignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._legend.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.header = QHBoxLayout()
-        self.header.setContentsMargins(AXIS_WIDTH_PX, 2, AXIS_WIDTH_PX, 1)
         self.header.addWidget(self.heading)
-        self.header.addStretch()
-        self.header.addWidget(self._legend)
+        self.header.addWidget(self._legend, 1)
+        self.controls: list[QToolButton] = []
+        self.help_button = self.add_control("?", f"What am I looking at? ({self.title})")
+        self.help_button.clicked.connect(self._explain)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
         column = QVBoxLayout(self)
@@ -42,23 +48,44 @@ class Track(QWidget):
         column.setSpacing(0)
         column.addLayout(self.header)
         column.addWidget(self.plot, 1)
+        self.build()
 
-    def restyle(self, colours: Colours) -> None:
-        self.plot.restyle(colours)
+    def build(self) -> None:
+        raise NotImplementedError
 
     def draw(self, picture: Picture) -> None:
         raise NotImplementedError
+
+    def redraw(self) -> None:
+        """For a track that also shows something that arrives after the picture."""
+        if self.results.picture:
+            self.draw(self.results.picture)
+
+    def restyle(self, colours: Colours) -> None:
+        self.colours = colours
+        self.plot.restyle(colours)
+        self.header.setContentsMargins(self.plot.axis_width_px, 1, self.plot.axis_width_px, 1)
+        self.header.setSpacing(6)
+
+    def has_content(self, picture: Picture | None) -> bool:
+        """A track without any takes no room."""
+        return True
 
     def reading(self, picture: Picture, time_s: float, height: float) -> str:
         """What lies under the pointer, beyond the values of its frame."""
         return ""
 
-    def set_legend(self, colours: Colours, entries: Sequence[tuple[str, str, str]]) -> None:
-        """Each entry is a symbol, its colour and its meaning."""
-        parts = (
-            f'<span style="color:{colour}">{symbol}</span> {meaning}' for symbol, colour, meaning in entries
-        )
-        self._legend.setText(f'<span style="color:{colours.muted}">{" &nbsp; ".join(parts)}</span>')
+    def set_legend(self, entries: Sequence[tuple[str, str, str]]) -> None:
+        self._legend.setText(legend_text(entries, self.colours.muted))
+
+    def add_control(self, text: str, name: str) -> QToolButton:
+        control = flat_button(text)
+        control.setProperty("role", "small")
+        control.setAccessibleName(name)
+        control.setToolTip(name)
+        self.header.insertWidget(1 + len(self.controls), control)
+        self.controls.append(control)
+        return control
 
     def add_curve(self) -> pg.PlotCurveItem:
         curve = pg.PlotCurveItem()
@@ -71,15 +98,18 @@ class Track(QWidget):
         self.plot.addItem(image, ignoreBounds=True)
         return image
 
+    def _explain(self) -> None:
+        below_button = self.help_button.mapToGlobal(self.help_button.rect().bottomRight())
+        QWhatsThis.showText(below_button, f"<p>{self.explanation}</p>", self)
+
 
 class TrackImage(pg.ImageItem):
     def shade(self, *colours: str) -> None:
         """The colours of the values 0 to 255, evenly spaced."""
         self.setLookupTable(pg.ColorMap(np.linspace(0, 1, len(colours)), colours).getLookupTable(nPts=256))
 
-    def show_columns(self, picture: Picture, image: Image | None, bottom: float, top: float) -> None:
-        self.setVisible(image is not None)
-        if image is not None:
-            self.setImage(image, autoLevels=False)
-            left_s, width_s = picture.extent_s
-            self.setRect(QRectF(left_s, bottom, width_s, top - bottom))
+    def show_raster(self, raster: Raster | None, bottom: float = 0, top: float = 1) -> None:
+        self.setVisible(raster is not None)
+        if raster is not None:
+            self.setImage(raster.image, autoLevels=False)
+            self.setRect(QRectF(raster.left_s, bottom, raster.width_s, top - bottom))

@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pyqtgraph as pg
 
-from workbench.gui.document import Document
 from workbench.gui.picture import Picture
 from workbench.gui.theme import Colours
 from workbench.gui.tracks.track import Track
@@ -13,10 +12,14 @@ from workbench.gui.tracks.track import Track
 
 class WaveformTrack(Track):
     title = "Waveform"
-    height_share = 8
+    explanation = (
+        "Sound pressure over time. The mixture is <i>x</i> = <i>s</i> + <i>k</i>·<i>n</i>, with <i>k</i> ="
+        " √(<i>P<sub>s</sub></i>/<i>P<sub>n</sub></i>) · 10<sup>−SNR/20</sup> and the powers taken over the"
+        " whole recording."
+    )
+    height_share = 7
 
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
+    def build(self) -> None:
         self.mixture, self.clean, self.dropouts = self.add_curve(), self.add_curve(), self.add_curve()
 
     def restyle(self, colours: Colours) -> None:
@@ -24,7 +27,6 @@ class WaveformTrack(Track):
         self.mixture.setPen(colours.faint)
         self.clean.setPen(colours.blue)
         self.dropouts.setPen(pg.mkPen(colours.orange, width=2))
-        self._colours = colours
 
     def draw(self, picture: Picture) -> None:
         peak = 1e-6
@@ -36,10 +38,10 @@ class WaveformTrack(Track):
         peak = 2 ** (math.ceil(3 * math.log2(peak)) / 3)  # in steps, so that the scale rests while scrolling
         self.plot.box.setYRange(-peak, peak, padding=0)
         tick = float(f"{0.52 * peak:.1g}")
-        self.plot.set_ticks("left", [(value, f"{value:g}".replace("-", "−")) for value in (-tick, 0, tick)])
+        self.plot.set_ticks("left", [(value, f"{value:g}".replace("-", "−")) for value in (0, -tick, tick)])
         marks_s = np.repeat(picture.dropouts_s, 2)
         self.dropouts.setData(marks_s, np.resize([-peak, peak], len(marks_s)), connect="pairs")
-        legend = [("■", self._colours.blue, "recording")]
-        legend += [("■", self._colours.faint, "with noise")] * (picture.mixture is not None)
-        legend += [("┃", self._colours.orange, "samples dropped")] * bool(picture.dropouts_s)
-        self.set_legend(self._colours, legend)
+        legend = [("■", self.colours.blue, "recording")]
+        legend += [("■", self.colours.faint, "with noise")] * (picture.mixture is not None)
+        legend += [("┃", self.colours.orange, "samples dropped")] * bool(picture.dropouts_s)
+        self.set_legend(legend)

@@ -1,0 +1,220 @@
+"""Display choices, layout, scenes, presentation and the keyboard."""
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QSlider,
+    QTreeWidget,
+    QWidget,
+)
+
+from tests.gui.conftest import names_in, picking, pressing
+from tests.voices import harmonic_tone
+from workbench.gui.tracks.reliability import ReliabilityTrack
+from workbench.gui.tracks.spectral import HarmonicsTrack, SpectrogramTrack
+from workbench.gui.tracks.waveform import WaveformTrack
+
+
+def on_show(driver):
+    return [track.title for track in driver.window.stack.ordered if track.isVisible()]
+
+
+@pytest.fixture
+def buzz(empty, wav):
+    """Pulses at 100 Hz, in white noise."""
+    empty.menu(
+        "Open Audio…",
+        picking(wav("buzz.wav", np.pad(harmonic_tone(100, np.full(40, 0.02), np.zeros(40)), (0, 16_000)))),
+    )
+    empty.document.set_mix(noise="white", snr_db=20)
+    empty.settle()
+    return empty
+
+
+def test_narrow_band_shows_harmonics_and_wide_band_shows_pulses(buzz):
+    def ripples():
+        raster = buzz.results.picture.spectrogram
+        middle = raster.image[20:180, raster.image.shape[1] // 8 : raster.image.shape[1] * 3 // 8].astype(
+            float
+        )
+        return middle.mean(axis=1).std(), middle.mean(axis=0).std()
+
+    across_frequency, across_time = ripples()
+    assert across_frequency > 10 * across_time
+    buzz.menu("Wide-band (5 ms)")
+    across_frequency, across_time = ripples()
+    assert across_time > 10 * across_frequency
+
+
+def test_source_range_and_colour_map_reach_the_image_and_its_bar(buzz):
+    track = buzz.window.stack.tracks[SpectrogramTrack]
+    assert track.image.image[:, -50:].mean() > 20
+    buzz.menu("Clean")
+    assert not track.image.image[:, -50:].any()
+    buzz.menu("Resynthesis")
+    assert track.image.image[:100, 50].mean() > 50 > track.image.image[120:, 50].mean()
+    buzz.menu("40 dB")
+    low, high = (int(end.text().replace("−", "-").removesuffix(" dB")) for end in track.bar_ends)
+    assert high - low == 40
+    buzz.menu("Viridis")
+    assert track.colour_bar.pixmap().toImage().pixelColor(47, 0).getRgb()[:3] == pytest.approx(
+        track.image.lut[255].tolist(), abs=8
+    )
+    assert track.image.lut[255].tolist() == pytest.approx((253, 231, 36), abs=2)
+
+
+def test_the_salience_map_peaks_at_f0(buzz):
+    buzz.menu("F0 salience")
+    track, picture = buzz.window.stack.tracks[HarmonicsTrack], buzz.results.picture
+    height = (track.image.image[:, 50].argmax() + 0.5) / len(track.image.image)
+    assert float(track.reading(picture, 0.5, height).split()[0]) == pytest.approx(100, abs=3)
+
+
+def test_the_speech_mask_shrinks_with_the_snr(sample):
+    sample.menu("Speech mask")
+    track, shares = sample.window.stack.tracks[HarmonicsTrack], []
+    for snr_db in (30, 10, -10):
+        sample.document.set_mix(noise="pink", snr_db=snr_db)
+        sample.settle()
+        shares.append(track.image.image.mean() / 255)
+    assert track.heading.text() == "Speech mask"
+    assert shares[0] > shares[1] + 0.1 > shares[2] + 0.2
+
+
+def test_tracks_are_hidden_moved_and_resized_and_that_is_remembered_until_reset(sample, start):
+    first, tracks = on_show(sample), sample.window.stack.tracks
+    sample.menu("Waveform")
+    height = tracks[ReliabilityTrack].height()
+    for text in ("Move Up", "Taller", "Taller"):
+        next(action for action in tracks[ReliabilityTrack].actions() if action.text() == text).trigger()
+    sample.menu("Why Panel")
+    sample.menu("Recordings")
+    changed, taller = on_show(sample), tracks[ReliabilityTrack].height()
+    assert changed[:3] == ["Spectrogram", "CM reliability", "Extracted harmonics"]
+    assert sample.window.stack.track_layout()[2][2] > 1.3 * height
+    sample.window.close()
+    again = start()
+    assert on_show(again) == changed
+    assert again.window.stack.tracks[ReliabilityTrack].height() == pytest.approx(taller, abs=12)
+    assert again.window.why.isVisible()
+    assert not again.window.recordings.isVisible()
+    again.menu("Reset Layout")
+    assert on_show(again) == first
+    assert again.window.recordings.isVisible()
+
+
+def test_scenes_are_saved_and_stepped_through(sample, start):
+    def titled(name):
+        return lambda dialog: (dialog.findChild(QLineEdit).setText(name), dialog.accept())
+
+    sample.menu("Add Scene…", titled("<i>one"))
+    first = sample.document.contents
+    sample.document.show_recording(3)
+    sample.document.set_mix(noise="hum", snr_db=-3)
+    sample.document.set_visible(1, 2)
+    sample.menu("Mel")
+    sample.menu("Waveform")
+    sample.menu("Add Scene…", titled("two"))
+    sample.window.close()
+    driver = start()
+    for entry, title, recording, mix, scale, waveform in (
+        ("Next Scene", "1 of 2: <i>one", 1, first.mix, "linear", True),
+        ("Next Scene", "2 of 2: two", 3, sample.document.contents.mix, "mel", False),
+        ("Previous Scene", "1 of 2: <i>one", 1, first.mix, "linear", True),
+    ):
+        driver.menu(entry)
+        assert (driver.window.scenes.title.text(), driver.document.recording.id) == (title, recording)
+        assert (driver.document.contents.mix, driver.results.picture.display.scale) == (mix, scale)
+        assert driver.window.stack.tracks[WaveformTrack].isVisible() == waveform
+    driver.menu("Delete Scene…", pressing("Delete"))
+    assert [scene.name for scene in driver.document.contents.scenes] == ["two"]
+
+
+def test_presentation_mode_is_large_fits_a_projector_and_comes_back(sample):
+    window = sample.window
+    track = window.stack.tracks[SpectrogramTrack]
+    small = track.heading.font().pointSize(), track.f0.opts["pen"].widthF()
+    sample.menu("Presentation Mode")
+    sample.qtbot.wait(50)
+    assert track.heading.font().pointSize() > small[0]
+    assert track.f0.opts["pen"].widthF() == 2 * small[1]
+    assert window.minimumSizeHint().width() <= 1280
+    assert window.minimumSizeHint().height() <= 720
+    assert (window.identification.isVisible(), window.speakers.isVisible()) == (True, False)
+    sample.menu("Presentation Mode")
+    assert (track.heading.font().pointSize(), track.f0.opts["pen"].widthF()) == small
+    assert window.speakers.isVisible()
+
+
+def test_each_track_explains_itself(sample):
+    for track in (each for each in sample.window.stack.ordered if each.isVisible()):
+        track.help_button.click()
+        popup = QApplication.activePopupWidget()
+        assert popup is not None
+        assert "=" in track.explanation or "Σ" in track.explanation or "argmax" in track.explanation
+        popup.close()
+
+
+def test_space_and_tab_play_and_escape_stops(sample, qtbot, monkeypatch):
+    window, calls = sample.window, []
+    monkeypatch.setattr(
+        window.listening, "_play", lambda playback: calls.append((playback.start, playback.stop))
+    )
+    monkeypatch.setattr(window.capture, "stop", lambda: calls.append("stop"))
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    sample.document.select(1, 2)
+    qtbot.keyClick(window.windowHandle(), Qt.Key.Key_F6)
+    for key in (Qt.Key.Key_Space, Qt.Key.Key_Tab, Qt.Key.Key_Escape):
+        qtbot.keyClick(window.windowHandle(), key)
+    assert calls == [(16_000, 32_000), (16_000, 32_000), "stop"]
+    window.details.tabs["Why"].setFocus()
+    qtbot.keyClick(window.windowHandle(), Qt.Key.Key_Space)
+    assert window.why.isVisible()
+    assert len(calls) == 3
+
+
+def test_every_control_has_a_name_and_takes_the_keyboard_and_no_shortcut_is_used_twice(sample):
+    kinds = (QAbstractButton, QAbstractSpinBox, QComboBox, QSlider, QTreeWidget)
+    for control in sample.window.findChildren(QWidget):
+        is_qts_own = control.objectName().startswith(("qt_", "Scroll")) or isinstance(
+            control.parent(), QAbstractItemView
+        )
+        if isinstance(control, kinds) and not is_qts_own:
+            assert control.accessibleName() or (isinstance(control, QAbstractButton) and control.text()), (
+                control
+            )
+            assert control.focusPolicy() & Qt.FocusPolicy.TabFocus, control
+    listed = []
+
+    def read(dialog):
+        table = dialog.findChild(QTreeWidget)
+        listed.extend(table.topLevelItem(row).text(1) for row in range(len(names_in(table))))
+        dialog.accept()
+
+    sample.menu("Shortcuts", read)
+    keys = [key for entry in listed for key in entry.split(",  ")]
+    assert {"Ctrl+E", "Ctrl+F", "PgDown", "Esc"} <= set(keys)
+    assert len(keys) == len(set(keys))
+
+
+def test_recent_files_reopen(empty, wav, spoken):
+    empty.menu("Open Audio…", picking(wav("a & b.wav", spoken("Alto", new=True))))
+    empty.menu("New Session")
+    recent = next(
+        each.menu()
+        for each in empty.window.menuBar().actions()[0].menu().actions()
+        if "Recent" in each.text()
+    )
+    recent.aboutToShow.emit()
+    assert recent.actions()[0].text() == "Untitled 2.workbench"
+    next(action for action in recent.actions() if action.text() == "a && b.wav").trigger()
+    empty.settle()
+    assert empty.document.recording.name == "a & b"

@@ -1,0 +1,201 @@
+"""What views read from the document, and the signals that tell them of a change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.engine.analysis.grid import HOP_SAMPLES, frames_between
+from workbench.engine.arrays import Floats
+from workbench.engine.audio.noise import GENERATED_NOISES, generated_noise
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+from workbench.engine.speakers.methods import DEFAULT_METHOD, METHODS
+from workbench.engine.speakers.setup import load_setup
+from workbench.engine.speakers.turns import Turn
+from workbench.engine.storage.session import Session
+from workbench.engine.storage.state import (
+    Attempt,
+    Contents,
+    Mix,
+    NewSound,
+    Notes,
+    Sound,
+    Stretch,
+)
+
+FIRST_VISIBLE_S = 30.0
+LIVE_VISIBLE_S = 6.0
+_NO_ID = 0
+_NO_NOTES = Notes()
+
+
+@dataclass(frozen=True, eq=False)
+class Transient:
+    """Sound on show that is not in the session, such as the frozen last minute of live input."""
+
+    sound: NewSound
+    mixture: Floats | None = None
+    """As it was heard, which stands for as long as the mix is `mix`."""
+    mix: Mix | None = None
+    turns: tuple[Turn, ...] | None = None
+
+    @cached_property
+    def as_recording(self) -> Sound:
+        sound = self.sound
+        return Sound(_NO_ID, sound.name, sound.digest, len(sound.signal), sound.dropouts)
+
+
+class DocumentState(QObject):
+    opened = Signal()
+    contents_changed = Signal()
+    recording_changed = Signal()
+    mix_changed = Signal()
+    tuning_changed = Signal()
+    method_changed = Signal()
+    visible_changed = Signal()
+    selection_changed = Signal()
+    cursor_changed = Signal()
+    rival_changed = Signal()
+    display_changed = Signal()
+    notes_changed = Signal()
+    """The shown recording's edits, or its true speaker."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session: Session | None = None
+        self.contents = Contents()
+        self.setup = load_setup()
+        self.live = False
+        self.transient: Transient | None = None
+        self._attempt_id: int | None = None
+        self._samples = lru_cache(maxsize=4)(Session.samples)
+
+    @property
+    def recording(self) -> Sound | None:
+        """What the tracks show. Nothing, while they show live sound."""
+        if self.live:
+            return None
+        if self.transient:
+            return self.transient.as_recording
+        if attempt := self._attempt:
+            # Naming the true speaker changes the attempt, but not what is on show.
+            return Sound(_NO_ID, attempt.name, attempt.digest, attempt.sample_count, attempt.dropouts)
+        recordings = self.contents.recordings
+        chosen = (each for each in recordings if each.id == self.contents.view.recording)
+        return next(chosen, recordings[0] if recordings else None)
+
+    @property
+    def noise(self) -> Sound | str | None:
+        chosen = self.contents.mix.noise
+        if isinstance(chosen, int):
+            return next((each for each in self.contents.noises if each.id == chosen), None)
+        return chosen if chosen in GENERATED_NOISES else None
+
+    @property
+    def noise_name(self) -> str:
+        return self.noise.name if isinstance(self.noise, Sound) else self.noise or ""
+
+    @property
+    def frozen_mixture(self) -> Floats | None:
+        frozen = self.transient
+        return frozen.mixture if frozen and self.noise and frozen.mix == self.contents.mix else None
+
+    @property
+    def kept_recording(self) -> int | None:
+        """The id of what is on show, if that is one of the session's recordings."""
+        return self.recording.id if self.recording and self.recording.id != _NO_ID else None
+
+    @property
+    def notes(self) -> Notes:
+        return self.contents.notes.get(self.kept_recording or _NO_ID, _NO_NOTES)
+
+    @property
+    def true_speaker(self) -> str | None:
+        return self._attempt.truth if self._attempt and not self.live else self.notes.speaker
+
+    @property
+    def rival(self) -> str | None:
+        return next(
+            (each.name for each in self.contents.speakers if each.id == self.contents.view.rival), None
+        )
+
+    @property
+    def offered_methods(self) -> list[str]:
+        """An upper bound is offered only where what it needs is known."""
+        known = {
+            None: True,
+            "clean": self.noise is not None and not self.live,
+            "true_speaker": self.true_speaker is not None,
+        }
+        return [name for name, method in METHODS.items() if known[method.needs]]
+
+    @property
+    def method(self) -> str:
+        saved = self.contents.view.method
+        return saved if saved is not None and saved in self.offered_methods else DEFAULT_METHOD
+
+    @property
+    def blind_method(self) -> str:
+        """For audio that is not on show, of which neither the clean signal nor the speaker is known."""
+        return DEFAULT_METHOD if METHODS[self.method].needs else self.method
+
+    @property
+    def frames(self) -> range:
+        return range(-(-self.recording.sample_count // HOP_SAMPLES) if self.recording else 1)
+
+    @property
+    def chosen_frames(self) -> range:
+        """The selection's, or else all."""
+        selection_s = self.contents.view.selection_s
+        return frames_between(*selection_s, self.frames) if selection_s else self.frames
+
+    @property
+    def cursor_frame(self) -> int:
+        return frames_between(self.contents.view.cursor_s, 0, self.frames).start
+
+    @property
+    def _attempt(self) -> Attempt | None:
+        return next((each for each in self.contents.attempts if each.id == self._attempt_id), None)
+
+    @property
+    def duration_s(self) -> float:
+        return self.recording.duration_s if self.recording else 1.0
+
+    @property
+    def visible_s(self) -> tuple[float, float]:
+        if self.live:
+            return -LIVE_VISIBLE_S, 0.0
+        return self.contents.view.visible_s or (0.0, min(self.duration_s, FIRST_VISIBLE_S))
+
+    @property
+    def chosen_stretch(self) -> Stretch | None:
+        """The selection, or else the whole recording."""
+        if self.recording is None:
+            return None
+        start_s, stop_s = self.contents.view.selection_s or (0, self.duration_s)
+        return Stretch(self.recording.digest, round(start_s * SAMPLE_RATE_HZ), round(stop_s * SAMPLE_RATE_HZ))
+
+    # Readers take what they need now, and are called in the background
+
+    def reader(self, sound: Sound) -> Callable[[], Floats]:
+        session, transient = self.session, self.transient
+        if transient and sound is transient.as_recording:
+            return lambda: transient.sound.signal
+        return lambda: self._samples(session, sound)
+
+    def noise_reader(self) -> Callable[[], Floats] | None:
+        noise = self.noise
+        if isinstance(noise, str):
+            return partial(generated_noise, noise)
+        return self.reader(noise) if noise else None
+
+    def cutter(self) -> Callable[[], NewSound] | None:
+        """Gives the selection, or else the whole recording, without the noise."""
+        recording, stretch = self.recording, self.chosen_stretch
+        if recording is None or stretch is None:
+            return None
+        name, read = recording.name, self.reader(recording)
+        if selection_s := self.contents.view.selection_s:
+            name += " {:.1f}–{:.1f} s".format(*selection_s)
+        return lambda: NewSound(name, read()[stretch.start : stretch.stop], stretch)

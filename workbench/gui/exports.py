@@ -1,0 +1,118 @@
+"""The File ▸ Export menu."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+
+from workbench.engine.analysis.hearing import SOURCES
+from workbench.engine.analysis.labels import Tier, runs_as_tier
+from workbench.engine.analysis.tracks import Tracks
+from workbench.engine.audio.writing import write_wav
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.files import refuse_overwriting
+from workbench.engine.progress import Progress
+from workbench.engine.storage.annotations import write_audacity_labels, write_pitch_tier, write_textgrid
+from workbench.engine.storage.tables import write_frame_arrays, write_tracks
+from workbench.gui import dialogs
+from workbench.gui.document import Document
+from workbench.gui.picture import Analysed
+from workbench.gui.results import Results
+from workbench.gui.tracks.figure import save_figure
+from workbench.gui.tracks.stack import TrackStack
+from workbench.gui.widgets import add_action
+
+Writer = Callable[[Path, Analysed, Tracks, Progress], None]
+
+
+class Exports:
+    def __init__(
+        self, menu: QMenu, parent: QWidget, document: Document, results: Results, stack: TrackStack
+    ) -> None:
+        self._parent, self._document, self._results, self._stack = parent, document, results, stack
+        add_action(menu, "Labels as &TextGrid…", self._textgrid)
+        add_action(menu, "Labels for &Audacity…", self._audacity)
+        add_action(menu, "F0 as &PitchTier…", self._pitch_tier)
+        add_action(
+            menu,
+            "Frames as &CSV…",
+            partial(self._export, ".csv", lambda path, _, tracks, __: write_tracks(path, tracks)),
+        )
+        add_action(menu, "Frames as &NPZ…", self._arrays)
+        sounds = menu.addMenu("&Sound as WAV")
+        for source in SOURCES:
+            add_action(sounds, f"{source} as WAV…", partial(self._sound, source))
+        for kind in ("SVG", "PDF", "PNG"):
+            add_action(menu, f"View as {kind}…", partial(self._figure, f".{kind.lower()}"))
+        results.drawn.connect(lambda: menu.setEnabled(bool(results.analysed and results.analysed.tracks)))
+        menu.setEnabled(False)
+
+    def _choose(self, suffix: str, ending: str = "") -> Path | None:
+        recording, session = self._document.recording, self._document.session
+        if recording is None or session is None:
+            return None
+        stem = "".join(each if each.isalnum() or each in " ,-_" else "_" for each in recording.name)
+        path = dialogs.choose_new_file(
+            self._parent, "Export", stem + ending + suffix, f"{suffix[1:]} (*{suffix})"
+        )
+        try:
+            if path:
+                refuse_overwriting(path, [session.path, *self._document.files_read])
+        except WorkbenchError as error:
+            self._document.failed.emit(str(error))
+            return None
+        return path
+
+    def _export(self, suffix: str, write: Writer, ending: str = "") -> None:
+        analysed = self._results.analysed
+        if analysed and (tracks := analysed.tracks) and (path := self._choose(suffix, ending)):
+            self._document.change("Exporting", lambda _, progress: write(path, analysed, tracks, progress))
+
+    def _tiers(self) -> list[Tier]:
+        """The user's, then the usable labels."""
+        tracks, truth = self._results.analysed and self._results.analysed.tracks, self._results.truth.usable
+        flags = {"usable (k-NN)": tracks.usable_knn, "usable (tree)": tracks.usable_tree} if tracks else {}
+        flags |= {"usable (truth)": truth.usable} if truth else {}
+        runs = (
+            runs_as_tier(name, each, ("unusable", "usable"), self._document.duration_s)
+            for name, each in flags.items()
+        )
+        return [*self._document.notes.tiers, *runs]
+
+    def _textgrid(self) -> None:
+        tiers, duration_s = self._tiers(), self._document.duration_s
+        self._export(".TextGrid", lambda path, *_: write_textgrid(path, tiers, duration_s))
+
+    def _audacity(self) -> None:
+        tiers = {tier.name: tier for tier in self._tiers()}
+        name, accepted = QInputDialog.getItem(
+            self._parent, "Export", "Which tier?", list(tiers), editable=False
+        )
+        if accepted:
+            self._export(".txt", lambda path, *_: write_audacity_labels(path, tiers[name]))
+
+    def _pitch_tier(self) -> None:
+        duration_s = self._document.duration_s
+        self._export(".PitchTier", lambda path, _, tracks, __: write_pitch_tier(path, tracks, duration_s))
+
+    def _arrays(self) -> None:
+        self._export(
+            ".npz",
+            lambda path, analysed, tracks, progress: write_frame_arrays(
+                path, analysed.analysis, tracks, progress
+            ),
+        )
+
+    def _sound(self, source: str) -> None:
+        def write(path: Path, analysed: Analysed, *_: object) -> None:
+            write_wav(path, SOURCES[source](analysed.clean, analysed.analysis))
+
+        self._export(".wav", write, f" {source.lower()}")
+
+    def _figure(self, suffix: str) -> None:
+        if path := self._choose(suffix):
+            try:
+                save_figure(self._stack, path, suffix)
+            except WorkbenchError as error:
+                self._document.failed.emit(str(error))

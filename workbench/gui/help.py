@@ -1,0 +1,54 @@
+"""The Help menu."""
+
+from collections.abc import Iterator, Sequence
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QTreeWidgetItem, QVBoxLayout
+
+from workbench import __version__
+from workbench.engine.files import RESOURCES
+from workbench.gui import dialogs
+from workbench.gui.widgets import Table, add_action
+
+_IN_A_TRACK = (
+    ("Place the cursor", "Click"),
+    ("Select; change the selection", "Drag; drag an edge, or Shift + click"),
+    ("Zoom at the pointer", "Wheel"),
+    ("Scroll", "Shift + wheel, middle drag, or drag in the overview"),
+    ("Step by a frame; by ten", "← →; Alt + ← →"),
+    ("Select while stepping", "Shift + ← →"),
+    ("Go to the start or end", "Home, End"),
+    ("Play or stop", "Space, or Tab in a track"),
+    ("Leave the tracks", "Shift + Tab"),
+    ("Go to the track above or below", "↑ ↓"),
+    ("Move this track; resize it", "Alt + ↑ ↓; Alt + Shift + ↑ ↓"),
+    ("Draw F0 on or off", "D"),
+    ("Open audio, labels or a session; enrol a folder", "Drop it on the window"),
+)
+
+
+def fill_help_menu(menu: QMenu, window: QMainWindow) -> None:
+    def about() -> None:
+        text = f"Speaker Workbench {__version__}\n\n{(RESOURCES / 'credits.txt').read_text(encoding='utf-8')}"
+        dialogs.message_box(window, QMessageBox.Icon.NoIcon, "About Speaker Workbench", text).exec()
+
+    add_action(menu, "&Shortcuts", lambda: _list_shortcuts(window), "F1")
+    add_action(menu, "&About", about)
+
+
+def _list_shortcuts(window: QMainWindow) -> None:
+    dialog, table = QDialog(window), Table("Shortcuts", columns=2)
+    dialog.setWindowTitle("Shortcuts")
+    for row in (*_IN_A_TRACK, *_menu_shortcuts(window.menuBar().actions())):
+        QTreeWidgetItem(table, list(row))
+    QVBoxLayout(dialog).addWidget(table)
+    dialog.resize(680, 560)
+    dialog.exec()
+
+
+def _menu_shortcuts(actions: Sequence[QAction]) -> Iterator[tuple[str, str]]:
+    for action in actions:
+        if isinstance(submenu := action.menu(), QMenu):
+            yield from _menu_shortcuts(submenu.actions())
+        elif keys := [key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()]:
+            yield action.text().replace("&", "").rstrip("…"), ",  ".join(keys)

@@ -1,0 +1,153 @@
+"""Where the window's parts go, how that is remembered, and presentation mode."""
+
+import json
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QDockWidget,
+    QStackedWidget,
+    QTabWidget,
+    QToolBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.gui import dialogs
+from workbench.gui.tracks.stack import FIRST_LAYOUT
+from workbench.gui.widgets import button, label
+
+if TYPE_CHECKING:
+    from workbench.gui.window import MainWindow
+
+_ROOM_FOR_DETAILS_PX = 860
+_DETAILS_PX = 215
+
+
+class Layout:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.pages = QStackedWidget()
+        self.docks: dict[str, QDockWidget] = {}
+        self._before_presenting: tuple[QByteArray, QByteArray] | None = None
+        self._lay_out_centre()
+        self._lay_out_toolbar()
+        self._lay_out_docks()
+        window.resize(window.screen().availableSize().boundedTo(QSize(1600, 1000)))
+        window.details.opened.connect(self._make_room_for_details)
+        for each in window.findChildren(QAbstractButton):
+            if each.window() is window:  # so that Space still plays after a click
+                each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.reset()
+        self._restore()
+
+    def reset(self) -> None:
+        window, docks = self._window, list(self.docks.values())
+        for dock in docks:
+            dock.show()
+        self.docks["Parameters"].raise_()
+        window.resizeDocks(docks[:4], [205, 205, 290, 290], Qt.Orientation.Horizontal)
+        window.resizeDocks(docks[:4], [300, 300, 380, 220], Qt.Orientation.Vertical)
+        window.details.show_panel("Frame" if window.height() >= _ROOM_FOR_DETAILS_PX else None)
+        window.stack.set_track_layout(FIRST_LAYOUT)
+
+    def remember(self) -> None:
+        window, preferences = self._window, self._window.preferences
+        geometry, docks = self._before_presenting or (window.saveGeometry(), window.saveState())
+        preferences.setValue("geometry", geometry)
+        preferences.setValue("docks", docks)
+        preferences.setValue("details", window.details.current or "")
+        preferences.setValue("tracks", json.dumps(window.stack.track_layout()))
+
+    def present(self, presenting: bool) -> None:
+        """Large type and thick lines, with only the tracks and the verdict."""
+        window = self._window
+        if presenting == (self._before_presenting is not None):
+            return
+        saved, self._before_presenting = (
+            self._before_presenting,
+            (window.saveGeometry(), window.saveState()) if presenting else None,
+        )
+        window.mix.set_brief(presenting)
+        window.identification.set_brief(presenting)
+        self._open_action.setVisible(not presenting)
+        if presenting:
+            for title, dock in self.docks.items():
+                dock.setVisible(title == "Identification")
+        window.theme.present(presenting)
+        if saved:
+            window.showNormal()
+            window.restoreGeometry(saved[0])
+            window.restoreState(saved[1])
+        else:
+            window.showFullScreen()
+
+    def _restore(self) -> None:
+        window, preferences = self._window, self._window.preferences
+        geometry, docks = preferences.value("geometry"), preferences.value("docks")
+        if isinstance(geometry, QByteArray) and isinstance(docks, QByteArray):
+            window.restoreGeometry(geometry)
+            window.details.show_panel(str(preferences.value("details", "")))
+            window.restoreState(docks)
+            with suppress(ValueError, TypeError):  # a damaged preference costs only itself
+                window.stack.set_track_layout(json.loads(str(preferences.value("tracks"))))
+
+    def _make_room_for_details(self) -> None:
+        self.docks["Details"].show()
+        self._window.resizeDocks([self.docks["Details"]], [_DETAILS_PX], Qt.Orientation.Vertical)
+
+    def _lay_out_centre(self) -> None:
+        window, empty, centre = self._window, QWidget(autoFillBackground=True), QWidget()
+        empty.setBackgroundRole(QPalette.ColorRole.Base)
+        advice = QVBoxLayout(empty)
+        advice.addStretch()
+        for widget in (
+            label("Open some speech", role="headline"),
+            label("Drop an audio file here, press Record, or try File ▸ Sample Sessions.", role="muted"),
+            button("Open Audio…", lambda: dialogs.open_audio(window, window.document)),
+        ):
+            advice.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
+        advice.addStretch()
+        self.pages.addWidget(empty)
+        self.pages.addWidget(window.stack)
+        window.setCentralWidget(centre)
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        for bar in (window.messages, window.scenes, window.input_bar):
+            column.addWidget(bar)
+        column.addWidget(self.pages, 1)
+
+    def _lay_out_toolbar(self) -> None:
+        window, toolbar = self._window, QToolBar("Sound", movable=False)
+        toolbar.setObjectName("Sound")
+        toolbar.toggleViewAction().setVisible(False)
+        self._open_action = toolbar.addWidget(
+            button("Open…", lambda: dialogs.open_audio(window, window.document))
+        )
+        toolbar.addWidget(window.transport)
+        toolbar.addSeparator()
+        toolbar.addWidget(window.mix)
+        window.addToolBar(toolbar)
+
+    def _lay_out_docks(self) -> None:
+        window, areas = self._window, Qt.DockWidgetArea
+        for title, panel, side, titled in (
+            ("Speakers", window.speakers, areas.LeftDockWidgetArea, True),
+            ("Recordings", window.recordings, areas.LeftDockWidgetArea, True),
+            ("Identification", window.identification, areas.RightDockWidgetArea, True),
+            ("Parameters", window.parameters, areas.RightDockWidgetArea, False),
+            ("Log", window.log, areas.RightDockWidgetArea, False),
+            ("Details", window.details, areas.BottomDockWidgetArea, False),
+        ):
+            dock = self.docks[title] = QDockWidget(title, window)
+            dock.setObjectName(title)
+            dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
+            dock.setTitleBarWidget(label(title, role="title") if titled else QWidget())
+            dock.setWidget(panel)
+            window.addDockWidget(side, dock)
+        window.setTabPosition(areas.RightDockWidgetArea, QTabWidget.TabPosition.North)
+        window.tabifyDockWidget(self.docks["Parameters"], self.docks["Log"])

@@ -1,0 +1,189 @@
+"""The frame under the cursor, and every number that went into its results."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.analysis.inspection import FrameDetail, inspect_frame
+from workbench.engine.analysis.spectrum import decibels
+from workbench.engine.progress import Progress
+from workbench.gui.document import Document
+from workbench.gui.jobs import Lane
+from workbench.gui.results import Results
+from workbench.gui.theme import Theme
+from workbench.gui.tracks.chart import Chart
+from workbench.gui.widgets import Table, label, number
+
+_MOST_SCORES = 30
+_RANGE_DB = 85
+
+
+class Inspector(QWidget):
+    def __init__(self, document: Document, results: Results, theme: Theme) -> None:
+        super().__init__()
+        self._document, self._results, self._theme = document, results, theme
+        self.detail: FrameDetail | None = None
+        self.lane = Lane(self, newest_only=True)
+        self.spectrum, self.pdf, self.tones = (
+            Chart("Spectrum, dB", " Hz"),
+            Chart("F0 PDF, Hz", ""),
+            Chart("Fit", " Hz"),
+        )
+        self.bands = pg.BarGraphItem(x0=[], x1=[], y0=-200, height=400)
+        self.spectrum.plot.addItem(self.bands, ignoreBounds=True)
+        self.clean, self.mixture, self.envelope, self.extracted = (
+            self.spectrum.add_curve() for _ in range(4)
+        )
+        self.picked = pg.ScatterPlotItem(size=6, pen=None)
+        self.spectrum.plot.addItem(self.picked, ignoreBounds=True)
+        self.clean_f0, self.f0, self.f0_pdf = (self.pdf.add_curve() for _ in range(3))
+        self.observed, self.fitted = self.tones.add_curve(), self.tones.add_curve()
+        self.tones.plot.hideAxis("left")
+        self.heading, self.working = label(role="heading"), label(wrap=True)
+        self.working.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.working.setFixedWidth(
+            self.fontMetrics().horizontalAdvance("ln p(x|speech) −000.0, ln p(x|noise) −000.0")
+        )
+        self.scores = Table("Each speaker's score in this frame", columns=2, hint="No score in this frame.")
+        self.scores.setHeaderLabels(["In this frame", "score"])
+        self.scores.setHeaderHidden(False)
+        self.scores.setFixedWidth(150)
+        numbers = QVBoxLayout()
+        numbers.addWidget(self.heading)
+        numbers.addWidget(self.working, 1)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(8, 4, 8, 4)
+        for chart, share in ((self.spectrum, 9), (self.pdf, 4), (self.tones, 4)):
+            row.addWidget(chart, share)
+        row.addLayout(numbers)
+        row.addWidget(self.scores)
+        for signal in (document.cursor_changed, results.analysis_changed):
+            signal.connect(self._inspect)
+        results.judged.connect(self._show_scores)
+        theme.changed.connect(self._restyle)
+        self._restyle()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._inspect()
+
+    def _restyle(self) -> None:
+        colours, dashed = self._theme.colours, Qt.PenStyle.DashLine
+        self.bands.setOpts(brush=colours.pale_blue, pen=colours.pale_blue)
+        self.picked.setBrush(colours.blue)
+        for curves, pen in (
+            ((self.mixture, self.observed), colours.pen(colours.muted)),
+            ((self.clean,), colours.pen(colours.green)),
+            ((self.envelope,), colours.pen(colours.text, style=dashed)),
+            ((self.extracted,), colours.pen(colours.orange, 2)),
+            ((self.f0,), colours.pen(colours.orange, 4)),
+            ((self.clean_f0,), colours.pen(colours.green, 4)),
+            ((self.f0_pdf, self.fitted), colours.pen(colours.blue, 2)),
+        ):
+            for curve in curves:
+                curve.setPen(pen)
+        marks = [
+            ("●", colours.blue, "harmonics"),
+            ("▮", colours.pale_blue, "searched"),
+            ("─", colours.green, "clean"),
+        ]
+        envelopes = [("╌", colours.text, "LPC"), ("━", colours.orange, "LPC&nbsp;extracted")]
+        self.spectrum.restyle(colours, marks + envelopes)
+        self.pdf.restyle(colours, [("┃", colours.orange, "F0"), ("┃", colours.green, "clean")])
+        self.tones.restyle(colours, [("─", colours.muted, "peaks"), ("━", colours.blue, "tone&nbsp;models")])
+
+    def _inspect(self) -> None:
+        analysed, frame = self._results.analysed, self._document.cursor_frame
+        if analysed is None or frame not in analysed.analysis.frames:
+            self.lane.cancel()
+            self._show(None)
+        elif self.isVisible():
+
+            def work(_: Progress) -> Iterator[FrameDetail]:
+                yield inspect_frame(analysed.analysis, frame)
+
+            self.lane.submit("Inspecting", work, self._show)
+
+    def _show(self, detail: FrameDetail | None) -> None:
+        self.detail = detail
+        for chart in (self.spectrum, self.pdf, self.tones):
+            chart.plot.plotItem.vb.childGroup.setVisible(detail is not None)
+        self._show_scores()
+        self.heading.setText(
+            f"Frame {detail.frame}, at {detail.frame / FRAME_RATE_HZ:.2f} s" if detail else "No frame"
+        )
+        self.working.setText(_working(detail) if detail else "Click in a track; ← and → step by frame.")
+        if detail:
+            self._show_spectrum(detail)
+            self._show_fit(detail)
+
+    def _show_spectrum(self, detail: FrameDetail) -> None:
+        hz, picture = detail.frequencies_hz, self._results.picture
+        top_db = (
+            10 * math.ceil(max(picture.top_db if picture else -math.inf, detail.spectrum_db.max()) / 10) + 3
+        )
+        self.spectrum.plot.setRange(
+            xRange=(0, self._document.contents.display.top_hz), yRange=(top_db - _RANGE_DB, top_db), padding=0
+        )
+        self.bands.setOpts(x0=detail.search_bands_hz[:, 0], x1=detail.search_bands_hz[:, 1])
+        self.picked.setData(
+            detail.harmonics.frequency_hz[0], decibels(np.square(detail.harmonics.amplitude[0]))
+        )
+        self.clean.setVisible(detail.clean is not None)
+        clean_db = detail.clean.spectrum_db if detail.clean else detail.spectrum_db
+        for curve, levels_db in (
+            (self.mixture, detail.spectrum_db),
+            (self.clean, clean_db),
+            (self.envelope, detail.envelope_db),
+            (self.extracted, detail.extracted_envelope_db),
+        ):
+            curve.setData(hz, levels_db)
+
+    def _show_fit(self, detail: FrameDetail) -> None:
+        fit, clean_f0_hz = detail.tone_fit, detail.clean.f0_hz if detail.clean else None
+        self.pdf.plot.setRange(xRange=fit.candidates_hz[[0, -1]].tolist(), yRange=(-0.12, 1.12), padding=0.02)
+        self.f0_pdf.setData(fit.candidates_hz, fit.f0_pdf)
+        self.f0.setData([detail.f0_hz] * 2, [-0.12, 0])
+        self.clean_f0.setVisible(clean_f0_hz is not None)
+        self.clean_f0.setData([clean_f0_hz or 0] * 2, [1, 1.12])
+        tallest = max(float(fit.observed.max()), float(fit.fitted.max()), 1e-9)
+        self.tones.plot.setRange(xRange=(0, float(fit.frequencies_hz[-1])), yRange=(0, 1), padding=0.02)
+        self.observed.setData(fit.frequencies_hz, fit.observed / tallest)
+        self.fitted.setData(fit.frequencies_hz, fit.fitted / tallest)
+
+    def _show_scores(self) -> None:
+        self.scores.clear()
+        verdict = self._results.verdict
+        if not (
+            verdict
+            and self.detail
+            and self.detail.frame in (evidence := verdict.identification.evidence).frames
+        ):
+            return
+        row = evidence.frames.index(self.detail.frame)
+        self.scores.setHeaderLabels([f"Weight {evidence.weights[row]:.2f}", "score"])
+        for speaker in np.argsort(-evidence.scores[row])[:_MOST_SCORES]:
+            QTreeWidgetItem(self.scores, [evidence.names[speaker], number(evidence.scores[row, speaker], 2)])
+
+
+def _working(detail: FrameDetail) -> str:
+    lines = [f"F0 {detail.f0_hz:.1f} Hz"]
+    if clean := detail.clean:
+        lines[0] += f", clean {clean.f0_hz:.1f} Hz" if clean.f0_hz else ", clean unvoiced"
+        lines.append(f"True SNR of this frame {number(clean.snr_db, 1)} dB")
+    votes = "".join("●" if usable else "○" for usable in detail.neighbour_labels[:15])
+    nearest, furthest = detail.neighbour_distances[[0, -1]]
+    lines += [
+        f"ln p(x|speech) {number(detail.speech_log_likelihood, 1)},"
+        f" ln p(x|noise) {number(detail.noise_log_likelihood, 1)}",
+        f"P(speech|x) = {detail.speech_posterior:.3f} at a prior of {detail.speech_prior:g}",
+        f"CM = {detail.speech_posterior:.3f} × w(F0) {detail.f0_weight:.3f} = {detail.cm:.3f}",
+        f"Neighbours {votes} (● usable)",
+        f"at {nearest:.2f} to {furthest:.2f}: {detail.usable_vote:.0%} for usable",
+    ]
+    return "\n".join(lines)

@@ -1,0 +1,122 @@
+"""Which labels carry the speaker: the usable share and mean CM of each text in a tier."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from workbench.engine.analysis.labels import Label, LabelSummary, Tier, summarise_labels
+from workbench.engine.storage.notes import change_tier
+from workbench.gui import dialogs, editing
+from workbench.gui.document import Document
+from workbench.gui.jobs import Lane
+from workbench.gui.results import Results
+from workbench.gui.widgets import Table, button, name_box
+
+_COLUMNS = ("Label", "Count", "Seconds", "Usable, k-NN %", "Usable, tree %", "Usable, truth %", "Mean CM")
+
+
+class LabelsPanel(QWidget):
+    def __init__(self, document: Document, results: Results) -> None:
+        super().__init__()
+        self._document, self._results = document, results
+        self.lane = Lane(self, newest_only=True)
+        self.tier = name_box("Tier")
+        hint = "Import a TextGrid, Audacity labels or a TIMIT file, or select a stretch and add a label."
+        self.table = Table("Labels", columns=len(_COLUMNS), hint=hint)
+        self.table.setHeaderLabels(_COLUMNS)
+        self.table.setHeaderHidden(False)
+        self.table.setSortingEnabled(True)
+        self.table.sortByColumn(len(_COLUMNS) - 1, Qt.SortOrder.DescendingOrder)
+        self.remove_button, self.delete_button = (
+            button("Delete Selected Labels…", self._remove),
+            button("Delete Tier…", self._delete),
+        )
+        controls = QVBoxLayout()
+        controls.addWidget(self.tier)
+        controls.addWidget(button("Import…", lambda: editing.choose_labels(self, document)))
+        controls.addWidget(button("Add Label…", lambda: editing.add_label(self, document)))
+        controls.addWidget(self.remove_button)
+        controls.addWidget(self.delete_button)
+        controls.addStretch()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(8, 4, 8, 4)
+        row.addLayout(controls)
+        row.addWidget(self.table, 1)
+        for signal in (document.contents_changed, document.recording_changed):
+            signal.connect(self._list_tiers)
+        for signal in (results.analysis_changed, results.truth.changed, self.tier.activated):
+            signal.connect(lambda *_: self._summarise())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._list_tiers()
+
+    @property
+    def _chosen(self) -> Tier | None:
+        return next(
+            (tier for tier in self._document.notes.tiers if tier.name == self.tier.currentText()), None
+        )
+
+    def _list_tiers(self) -> None:
+        chosen = self.tier.currentText()
+        self.tier.clear()
+        self.tier.addItems([tier.name for tier in self._document.notes.tiers])
+        self.tier.setCurrentText(chosen)
+        for control in (self.tier, self.remove_button, self.delete_button):
+            control.setEnabled(self._chosen is not None)
+        self._summarise()
+
+    def _summarise(self) -> None:
+        tier, analysed, truth = self._chosen, self._results.analysed, self._results.truth.usable
+        if self.isVisible() and tier and analysed and (tracks := analysed.tracks):
+            self.lane.submit(
+                "Summarising labels",
+                lambda _: iter([summarise_labels(tier, tracks, truth.usable if truth else None)]),
+                self._show,
+            )
+        else:
+            self.lane.cancel()
+            self._show([])
+
+    def _show(self, summaries: list[LabelSummary]) -> None:
+        self.table.clear()
+        items = []
+        for each in summaries:
+            shares = (
+                None if share is None else round(100 * share)
+                for share in (each.usable_knn, each.usable_tree, each.usable_truth)
+            )
+            items.append(QTreeWidgetItem())
+            for column, value in enumerate(
+                (each.text, each.count, each.duration_s, *shares, round(each.mean_cm, 2))
+            ):
+                items[-1].setData(column, Qt.ItemDataRole.DisplayRole, value)  # numbers sort as numbers
+        self.table.addTopLevelItems(items)
+
+    def _remove(self) -> None:
+        view = self._document.contents.view
+        start_s, stop_s = view.selection_s or (view.cursor_s,) * 2
+
+        def is_chosen(label: Label) -> bool:
+            overlaps = label.start_s < stop_s and start_s < label.stop_s
+            return overlaps or start_s <= label.start_s == label.stop_s <= stop_s
+
+        self._delete_where(is_chosen)
+
+    def _delete(self) -> None:
+        self._delete_where(lambda _: True)
+
+    def _delete_where(self, doomed: Callable[[Label], bool]) -> None:
+        if (tier := self._chosen) is None:
+            return
+        count = sum(map(doomed, tier.labels))
+        if tier.labels and not count:
+            self._document.failed.emit(f"No label of '{tier.name}' lies in the selection, or at the cursor.")
+        elif dialogs.confirm_deletion(self, f"{count} of the {len(tier.labels)} labels in '{tier.name}'"):
+            editing.annotate(
+                self._document,
+                lambda session, id: change_tier(
+                    session, id, tier.name, lambda labels: [each for each in labels if not doomed(each)]
+                ),
+            )

@@ -1,0 +1,99 @@
+"""The tree's path for the frame under the cursor, and the distances of Iyer's Figure 2."""
+
+from html import escape
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QTreeWidgetItem, QWidget
+
+from workbench.engine.analysis.detectors import DETECTORS
+from workbench.engine.analysis.tree import path_through
+from workbench.gui.document import Document
+from workbench.gui.results import Results
+from workbench.gui.theme import Theme
+from workbench.gui.tracks.chart import Chart
+from workbench.gui.widgets import Table, label
+
+_BINS = 40
+
+
+class UsablePanel(QWidget):
+    def __init__(self, document: Document, results: Results, theme: Theme) -> None:
+        super().__init__()
+        self._document, self._results, self._theme = document, results, theme
+        self.path = Table(
+            "The tree's path", columns=3, hint="Click in a track to follow the tree for that frame."
+        )
+        self.path.setHeaderLabels(["The tree asks", "Answer", "Usable"])
+        self.path.setHeaderHidden(False)
+        self.chart = Chart("Frames by distance to the codebook of", "")
+        self.rival, self.own = self.chart.add_curve(), self.chart.add_curve()
+        self.rates = label(wrap=True)
+        self.rates.setAlignment(Qt.AlignmentFlag.AlignTop)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(8, 4, 8, 4)
+        for widget, share in ((self.path, 3), (self.chart, 5), (self.rates, 3)):
+            row.addWidget(widget, share)
+        for signal in (document.cursor_changed, results.analysis_changed):
+            signal.connect(self._show_path)
+        for signal in (results.truth.changed, theme.changed):
+            signal.connect(self._show_truth)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_path()
+        self._show_truth()
+
+    def _show_path(self) -> None:
+        self.path.clear()
+        analysed, frame = self._results.analysed, self._document.cursor_frame
+        if not (self.isVisible() and analysed and (tracks := analysed.tracks) and frame < len(tracks.time_s)):
+            return
+        for question, answer, share in path_through(
+            analysed.analysis.models["usable_tree"], tracks.detectors[frame]
+        ):
+            QTreeWidgetItem(
+                self.path, [f"{DETECTORS[question].capitalize()}?", "yes" if answer else "no", f"{share:.0%}"]
+            )
+        QTreeWidgetItem(
+            self.path,
+            [
+                "Edited to" if tracks.edited[frame] else "So the frame is",
+                "usable" if tracks.usable_tree[frame] else "unusable",
+            ],
+        )
+
+    def _show_truth(self) -> None:
+        truth, analysed, colours = self._results.truth.usable, self._results.analysed, self._theme.colours
+        if not self.isVisible():
+            return
+        known = bool(truth and truth.audible.any() and analysed and analysed.tracks)
+        names = (
+            escape(self._document.true_speaker or "the speaker"),
+            escape(self._document.rival or "the nearest rival"),
+        )
+        self.chart.restyle(colours, [("━", colours.blue, names[0]), ("╌", colours.orange, names[1])])
+        self.chart.plot.plotItem.vb.childGroup.setVisible(known)
+        if not (known and truth and analysed and analysed.tracks):
+            self.rates.setText(
+                "The truth needs two speakers or more, and who is really speaking: say so in the Why panel."
+            )
+            return
+        distances = truth.own_distance[truth.audible], truth.rival_distance[truth.audible]
+        edges = np.linspace(0, float(np.percentile(distances[1], 99.5)) * 1.1, _BINS + 1)
+        counts = [np.histogram(each, edges)[0] for each in distances]
+        self.own.setData(edges, counts[0], stepMode="center", pen=colours.pen(colours.blue, 2))
+        self.rival.setData(
+            edges, counts[1], stepMode="center", pen=colours.pen(colours.orange, 2, Qt.PenStyle.DashLine)
+        )
+        self.chart.plot.setRange(xRange=(0, edges[-1]), yRange=(0, int(np.max(counts))), padding=0.03)
+        usable = truth.usable[truth.audible]
+        lines = [
+            f"{usable.mean():.0%} of the frames are truly usable.",
+            f"Mean distances: {distances[0].mean():.3f} and {distances[1].mean():.3f}.",
+        ]
+        for name, labels in (("k-NN", analysed.tracks.usable_knn), ("tree", analysed.tracks.usable_tree)):
+            right = labels[truth.audible] == usable
+            hits = (f"{right[usable == kind].sum()} of {(usable == kind).sum()}" for kind in (True, False))
+            lines.append("The {} finds {} usable frames, and {} unusable ones.".format(name, *hits))
+        self.rates.setText("\n".join(lines))

@@ -1,0 +1,52 @@
+"""Speaker models for one method, kept up to date in the background."""
+
+from collections.abc import Callable, Hashable, Iterator
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.engine.processes import DEFAULT_JOBS
+from workbench.engine.progress import Progress
+from workbench.engine.speakers.enrolment import Roster
+from workbench.engine.speakers.methods import METHODS
+from workbench.engine.storage.rosters import load_roster
+from workbench.gui.document import Document
+from workbench.gui.jobs import Lane
+
+
+class RosterKeeper(QObject):
+    """Training has a lane of its own, so that a dragged slider does not keep cancelling it."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document, method: Callable[[], str | None]) -> None:
+        super().__init__(document)
+        self.roster: Roster | None = None
+        self.lane = Lane(self, newest_only=True)
+        self._document, self._method = document, method
+        self._key: Hashable = None
+
+    def update(self, *, again: bool = False) -> None:
+        """Load the roster if anything that it depends on has changed, or `again` after a cancel."""
+        document, method = self._document, self._method()
+        session, setup, speakers = document.session, document.setup, document.contents.speakers
+        key = None
+        if session and speakers and method:
+            family = METHODS[method].family
+            groups = tuple(getattr(setup.parameters, group) for group in family.depends_on)
+            key = session, speakers, family.name, groups, setup.models
+        if key == self._key and not (again and self.roster is None):
+            return
+        self._key = key
+        self.lane.cancel()
+        self._use(None)
+
+        def work(progress: Progress) -> Iterator[Roster]:
+            if session and method:
+                yield load_roster(session, setup, method=method, jobs=DEFAULT_JOBS, progress=progress)
+
+        if key:
+            self.lane.submit("Training speaker models", work, self._use)
+
+    def _use(self, roster: Roster | None) -> None:
+        self.roster = roster
+        self.changed.emit()

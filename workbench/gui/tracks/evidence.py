@@ -1,0 +1,79 @@
+"""What each frame adds for the winner against a rival."""
+
+from html import escape
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.gui.picture import Picture
+from workbench.gui.theme import Colours
+from workbench.gui.tracks.track import Track
+from workbench.gui.widgets import number
+
+_MOST_NAME_PX = 90
+
+
+class EvidenceTrack(Track):
+    title = "Evidence"
+    explanation = (
+        "Frame <i>i</i> adds <i>w<sub>i</sub></i> (<i>s<sub>i</sub></i>(winner) −"
+        " <i>s<sub>i</sub></i>(rival)) / Σ<i>w</i> to the winner's lead: upwards for the winner, downwards"
+        " for the rival. The line is the running total. It ends at the difference of their scores, which"
+        " against the runner-up is the margin. Choose the rival in the Why panel."
+    )
+    height_share = 9
+
+    def build(self) -> None:
+        self.for_winner, self.for_rival, self.running = (self.add_curve() for _ in range(3))
+        self.plot.box.setYRange(-1.15, 1.15, padding=0)
+        self.plot.set_ticks("left", [(0, "0")])
+        self.results.duelled.connect(self.redraw)
+
+    def has_content(self, picture: Picture | None) -> bool:
+        return len(self.document.contents.speakers) > 1 and not self.document.live
+
+    def restyle(self, colours: Colours) -> None:
+        super().restyle(colours)
+        for curve, colour in ((self.for_winner, colours.blue), (self.for_rival, colours.orange)):
+            curve.setPen(colour)
+            curve.setBrush(colour)
+            curve.setFillLevel(0)
+        self.running.setPen(colours.pen(colours.text))
+
+    def draw(self, picture: Picture) -> None:
+        duel = self.results.duel
+        seen = (
+            range(max(picture.frames.start, duel.frames.start), min(picture.frames.stop, duel.frames.stop))
+            if duel
+            else range(0)
+        )
+        for curve in (self.for_winner, self.for_rival, self.running):
+            curve.setVisible(bool(seen))
+        if not (duel and seen):
+            self.set_legend([])
+            self.plot.set_ticks("right", [])
+            return
+        starts = np.arange(seen.start, seen.stop, picture.frames.step) - duel.frames.start
+        gains, running = duel.gains[: seen.stop - duel.frames.start], duel.running_lead
+        tallest, widest = (max(float(np.abs(each).max()), 1e-12) for each in (duel.gains, running))
+        times_s = (starts + duel.frames.start) / FRAME_RATE_HZ
+        self.for_winner.setData(times_s, np.maximum.reduceat(gains, starts).clip(min=0) / tallest)
+        self.for_rival.setData(times_s, np.minimum.reduceat(gains, starts).clip(max=0) / tallest)
+        self.running.setData(times_s, running[starts] / widest)
+        self.plot.set_ticks("right", [(min(float(running[-1]) / widest, 0.7), number(running[-1], 2))])
+        winner, rival = (
+            escape(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _MOST_NAME_PX))
+            for name in (duel.winner, duel.rival)
+        )
+        colours = self.colours
+        self.set_legend(
+            [("▲", colours.blue, winner), ("▼", colours.orange, rival), ("─", colours.text, "running lead")]
+        )
+
+    def reading(self, picture: Picture, time_s: float, height: float) -> str:
+        duel, frame = self.results.duel, round(time_s * FRAME_RATE_HZ)
+        if duel is None or frame not in duel.frames:
+            return ""
+        row = duel.frames.index(frame)
+        return f"adds {number(duel.gains[row], 4)}, lead so far {number(duel.running_lead[row], 2)}"

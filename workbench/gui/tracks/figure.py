@@ -1,0 +1,54 @@
+"""The tracks on show as a figure: black on white, without cursor or controls."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine.files import replacing
+from workbench.gui.tracks.stack import TrackStack
+
+_PNG_SCALE = 3
+
+
+def save_figure(stack: TrackStack, path: Path, suffix: str) -> None:
+    """Lines and text stay vectors in ".svg" and ".pdf"."""
+    encoded = QBuffer()
+    encoded.open(QBuffer.OpenModeFlag.WriteOnly)
+    with stack.as_figure() as widget:
+        size, dots_per_inch = widget.size(), widget.logicalDpiX()
+        if suffix == ".svg":
+            drawing = QSvgGenerator()
+            drawing.setOutputDevice(encoded)
+            drawing.setResolution(dots_per_inch)
+            drawing.setSize(size)
+            drawing.setViewBox(QRect(QPoint(), size))
+            _paint(widget, drawing)
+        elif suffix == ".pdf":
+            page = QPdfWriter(encoded)
+            page.setResolution(dots_per_inch)
+            page.setPageSize(
+                QPageSize(
+                    QSizeF(size) / dots_per_inch,
+                    QPageSize.Unit.Inch,
+                    "",
+                    QPageSize.SizeMatchPolicy.ExactMatch,
+                )
+            )
+            page.setPageMargins(QMarginsF())
+            _paint(widget, page)
+        else:
+            image = QImage(size * _PNG_SCALE, QImage.Format.Format_RGB32)
+            image.setDevicePixelRatio(_PNG_SCALE)
+            image.fill(Qt.GlobalColor.white)
+            _paint(widget, image)
+            image.save(encoded, "PNG")  # type: ignore[call-overload]
+    with replacing(path) as scratch:
+        scratch.write_bytes(encoded.data().data())
+
+
+def _paint(widget: QWidget, device: QPaintDevice) -> None:
+    with QPainter(device) as painter:
+        widget.render(painter, QPoint())

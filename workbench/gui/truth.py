@@ -1,0 +1,64 @@
+"""Which frames really are usable, wherever the true speaker is known."""
+
+from collections.abc import Hashable, Iterator
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.engine.progress import Progress
+from workbench.engine.speakers.explanation import UsableTruth, find_usable_truth
+from workbench.gui.document import Document
+from workbench.gui.jobs import Lane
+from workbench.gui.picture import Analysed
+from workbench.gui.rosters import RosterKeeper
+
+
+class Truth(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.usable: UsableTruth | None = None
+        self._document = document
+        self._analysed: Analysed | None = None
+        self._key: Hashable = None
+        self._codebooks = RosterKeeper(document, lambda: "vq" if self._wanted else None)
+        self._labelling = Lane(self, newest_only=True)
+        self.lanes = [self._codebooks.lane, self._labelling]
+        self._codebooks.changed.connect(self._label)
+        document.rival_changed.connect(self._label)
+        document.contents_changed.connect(self.update)
+
+    @property
+    def _wanted(self) -> bool:
+        """Once loaded, the codebooks stay while recordings come and go."""
+        known = self._document.true_speaker is not None or self._codebooks.roster is not None
+        return known and len(self._document.contents.speakers) > 1
+
+    def follow(self, analysed: Analysed | None) -> None:
+        self._analysed = analysed
+        self.update()
+
+    def update(self, *, again: bool = False) -> None:
+        if self._analysed:  # the tracks come first
+            self._codebooks.update(again=again)
+        self._label()
+
+    def _label(self) -> None:
+        analysed, roster = self._analysed, self._codebooks.roster
+        speaker, rival = self._document.true_speaker, self._document.rival
+        if not (analysed and analysed.tracks and roster and speaker and speaker in roster.names):
+            self._key = None
+            self._labelling.cancel()
+            self._show(None)
+        elif (key := (analysed.analysis, id(roster), speaker, rival)) != self._key:
+            self._key = key
+
+            def work(progress: Progress) -> Iterator[UsableTruth]:
+                yield find_usable_truth(analysed.analysis, roster, speaker, rival, progress)
+
+            self._labelling.submit("Labelling usable frames", work, self._show)
+
+    def _show(self, usable: UsableTruth | None) -> None:
+        if usable is not self.usable:
+            self.usable = usable
+            self.changed.emit()
