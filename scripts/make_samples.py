@@ -1,4 +1,4 @@
-"""Synthesise sample_sessions/. Needs `pip install -e ".[samples]"` and the espeak-ng program.
+"""Synthesise the first sample session. Needs `pip install -e ".[samples]"` and the espeak-ng program.
 
 Piper draws random noise as it speaks, so each run gives slightly different audio.
 """
@@ -17,8 +17,8 @@ from piper import PiperVoice
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.reading import decode_audio
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
-from workbench.engine.files import SAMPLE_SESSIONS, replacing
-from workbench.engine.storage.locations import SESSION_SUFFIX
+from workbench.engine.files import replacing
+from workbench.engine.storage.locations import FIRST_SAMPLE
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import About, Mix, NewSound, View
 
@@ -112,23 +112,14 @@ def main() -> None:
         for name, voice in VOICES.items()
     }
     tests = {**VOICES, "Stranger": STRANGER}
-    recordings = [
-        NewSound(f"{name}, new words", speak(each, each.test_sentence)) for name, each in tests.items()
-    ]
-    crowd = NewSound("babble", babble())
-    for title, noise, snr_db, method in (
-        ("Voices in babble", None, 10.0, None),
-        ("Voices in bursts", "bursts", 0.0, "harmonic-weighted"),
-    ):
-        with replacing(SAMPLE_SESSIONS / f"{title}{SESSION_SUFFIX}") as scratch:
-            session = Session(scratch, create=True)
-            session.add_takes(takes)
-            for recording in recordings:
-                session.add_sound("recordings", recording)
-            crowd_id = session.add_sound("noises", crowd)
-            session.save(
-                NOTICE, Mix(noise=noise or crowd_id, snr_db=snr_db), View(method=method, cursor_s=1.0)
-            )
+    with replacing(FIRST_SAMPLE) as scratch:
+        session = Session(scratch, create=True)
+        session.add_takes(takes)
+        for name, voice in tests.items():
+            sound = NewSound(f"{name}, new words", speak(voice, voice.test_sentence))
+            session.set_true_speaker(session.add_sound("recordings", sound), name if name in VOICES else None)
+        crowd = session.add_sound("noises", NewSound("babble", babble()))
+        session.save(NOTICE, Mix(noise=crowd, snr_db=10), View(cursor_s=1.0))
 
 
 if __name__ == "__main__":
