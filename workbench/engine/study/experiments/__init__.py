@@ -1,0 +1,1 @@
+"""Experiments: a `Request` is described as an `Experiment`, and `evaluate` runs it into a `Result`."""

@@ -1,0 +1,19 @@
+"""Whether a rerun came out the same."""
+
+from workbench.engine.study.experiments.result import Result
+
+
+def compare(recorded: Result, rerun: Result) -> tuple[bool, str]:
+    """Every recorded trial must have the very same scores and outcome. The text says so, or why not."""
+    differing = total = 0
+    for condition in recorded.experiment.conditions:
+        new = {(trial.probe, trial.rival): trial._replace(cell="") for trial in rerun.trials(condition)}
+        for trial in recorded.trials(condition):
+            total += 1
+            differing += trial._replace(cell="") != new.get((trial.probe, trial.rival))
+    if not differing:
+        return True, f"All {total} trials of {recorded.path.name} came out the same."
+    then, now = recorded.experiment.provenance, rerun.experiment.provenance
+    changed = [name.removesuffix("_digest") for name, value in then if value != getattr(now, name)]
+    cause = f"Changed since: {', '.join(changed)}" if changed else "Another processor can round differently"
+    return False, f"{differing} of the {total} trials of {recorded.path.name} came out differently. {cause}."

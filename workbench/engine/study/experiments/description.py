@@ -1,0 +1,185 @@
+"""All that an experiment's numbers depend on, as plain frozen values."""
+
+import json
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from workbench import __version__
+from workbench.engine.fingerprint import code_digest, digest_of
+from workbench.engine.speakers.methods import method_named
+from workbench.engine.speakers.setup import Setup, all_declarations, load_setup
+from workbench.engine.study.layouts.listing import Skipped
+
+CLEAN = "clean"
+
+Labelling = Literal["two-speaker", "whole-roster"]
+"""Whom Iyer et al.'s Eq. 1 sets a frame against: one rival, or everyone enrolled."""
+Value = bool | int | float | str
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Clip(Frozen):
+    path: Path
+    speaker: str
+    digest: str
+    """Of the whole file's samples at the analysis rate."""
+    first_s: float | None = None
+    """Only this much of it is heard."""
+    rivals: tuple[str, ...] = ()
+    """In a paired condition, it is tried once against each of these."""
+
+
+class Noise(Frozen):
+    name: str
+    source: str
+    """A path, or a generated noise's name."""
+    digest: str
+
+
+class Condition(Frozen):
+    """One cell of the table."""
+
+    method: str
+    noise: Noise | None = None
+    snr_db: float | None = None
+    label: str = ""
+    """What a paper calls it."""
+    paired: bool = False
+    """Each trial enrols just the speaker and one rival."""
+    labelling: Labelling | None = None
+    """The usable-speech classifiers are the experiment's own, trained on labels of this kind."""
+    published: Mapping[str, float] = {}
+    """A paper's values, from its own data, by the name of our column."""
+
+    @property
+    def published_error_percent(self) -> float | None:
+        correct = self.published.get("correct_percent")
+        return self.published.get("error_percent") if correct is None else 100 - correct
+
+    @property
+    def noise_name(self) -> str:
+        return self.noise.name if self.noise else CLEAN
+
+    @property
+    def system(self) -> str:
+        return f"{self.label} {self.method}".strip()
+
+    @property
+    def title(self) -> str:
+        return f"{self.system}, {self.noise_name}" + (f" at {self.snr_db:g} dB" if self.noise else "")
+
+
+class Provenance(Frozen):
+    """What an installation makes of a preset and its changes."""
+
+    version: str
+    code_digest: str
+    models_digest: str
+    parameters: Mapping[str, Value]
+
+    @classmethod
+    def of(cls, setup: Setup) -> Self:
+        groups: dict[str, Any] = setup.parameters.model_dump()
+        return cls(
+            version=__version__,
+            code_digest=code_digest("audio", "analysis", "speakers", "study"),
+            models_digest=setup.models.digest,
+            parameters={name: groups[each.group][each.field] for name, each in all_declarations().items()},
+        )
+
+
+class Experiment(Frozen):
+    protocol: str | None
+    enrolment: tuple[Clip, ...]
+    tests: tuple[Clip, ...]
+    strangers: tuple[Clip, ...] = ()
+    classifier_training: tuple[Clip, ...] = ()
+    conditions: tuple[Condition, ...]
+    seed: int
+    preset: str
+    changes: Mapping[str, Value]
+    models_folder: Path | None
+    provenance: Provenance
+    sources: tuple[Path, ...] = ()
+    """The manifests and folders that it was read from."""
+    skipped: tuple[Skipped, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def to_json(self) -> str:
+        return json.dumps(self.model_dump(), default=str, indent=1)
+
+    def load_setup(self) -> Setup:
+        return load_setup(self.preset, self.changes, models_folder=self.models_folder)
+
+    def as_run_here(self) -> "Experiment":
+        """With this installation's provenance, and the recorded values of any defaults that have moved."""
+        present = Provenance.of(self.load_setup()).parameters
+        moved = {
+            name: value
+            for name, value in self.provenance.parameters.items()
+            if present.get(name, value) != value
+        }
+        changes = {**self.changes, **moved}
+        provenance = Provenance.of(load_setup(self.preset, changes, models_folder=self.models_folder))
+        return Experiment(**{**dict(self), "changes": changes, "provenance": provenance})
+
+    @cached_property
+    def takes(self) -> dict[str, list[Clip]]:
+        takes: dict[str, list[Clip]] = {}
+        for clip in self.enrolment:
+            takes.setdefault(clip.speaker, []).append(clip)
+        return takes
+
+    @cached_property
+    def probes(self) -> tuple[Clip, ...]:
+        """The tests and then the strangers. A trial names its clip by its place here."""
+        return self.tests + self.strangers
+
+    def rivals_in(self, condition: Condition, probe: int) -> tuple[str, ...]:
+        """One for each trial of this probe, where "" stands for the whole roster."""
+        if probe >= len(self.tests) and method_named(condition.method).needs == "true_speaker":
+            return ()  # a stranger has no model to be true to
+        return self.probes[probe].rivals if condition.paired else ("",)
+
+    def trial_count(self, condition: Condition) -> int:
+        return sum(len(self.rivals_in(condition, probe)) for probe in range(len(self.probes)))
+
+    def roster_names(self, speaker: str, rival: str) -> tuple[str, ...]:
+        return tuple(name for name in self.takes if not rival or name in (speaker, rival))
+
+    def noise_seed(self, clip: Clip, noise: Noise) -> int:
+        """From content alone, so that no order, worker or other cell can move it."""
+        return int(digest_of(self.seed, clip.digest, noise.digest), 16) % (1 << 31)
+
+    @cached_property
+    def enrolment_key(self) -> str:
+        """Equal keys give equal speaker models."""
+        return digest_of(self.provenance.model_dump(), _contents(self.enrolment))
+
+    @cached_property
+    def material_key(self) -> str:
+        clips = map(_contents, (self.tests, self.strangers, self.classifier_training))
+        return digest_of(self.enrolment_key, self.seed, *clips)
+
+    def cell_key(self, condition: Condition) -> str:
+        """Equal keys give equal trials, so a finished cell outlives a change to the rest of the grid."""
+        heard = condition.noise and condition.noise.digest, condition.snr_db
+        return digest_of(self.material_key, condition.method, heard, condition.paired, condition.labelling)[
+            :24
+        ]
+
+    def inputs(self) -> Iterator[Path]:
+        yield from self.sources
+        yield from (clip.path for clip in (*self.enrolment, *self.probes, *self.classifier_training))
+        yield from (Path(each.noise.source) for each in self.conditions if each.noise)
+
+
+def _contents(clips: tuple[Clip, ...]) -> list[object]:
+    return [(clip.speaker, clip.digest, clip.first_s, clip.rivals) for clip in clips]

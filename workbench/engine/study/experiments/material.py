@@ -1,0 +1,112 @@
+"""An experiment's audio: vetted and hashed when it is described, and checked again whenever it is read."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from workbench.engine.arrays import Floats
+from workbench.engine.audio.noise import GENERATED_NOISES, load_noise
+from workbench.engine.audio.reading import read_audio
+from workbench.engine.audio.signal import sample_count
+from workbench.engine.audio.writing import audio_digest
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.names import printable
+from workbench.engine.study.corpus import audio_files, list_corpus
+from workbench.engine.study.experiments.description import CLEAN, Clip, Noise
+from workbench.engine.study.experiments.status import Status, Watcher
+from workbench.engine.study.layouts.listing import Entry, Skipped
+from workbench.engine.study.layouts.trees import vctk_utterance
+
+
+class Intake:
+    """Lists and reads corpora, and keeps account of what it leaves out."""
+
+    def __init__(self, progress: Watcher) -> None:
+        self.skipped: list[Skipped] = []
+        self.notes: list[str] = []
+        self.files_expected = 0
+        self._files_read = 0
+        self._progress = progress
+
+    def entries(self, sources: Iterable[Path]) -> list[Entry]:
+        self._progress(Status("Listing files", 0, 0))
+        entries = []
+        for listing in map(list_corpus, sources):
+            entries += listing.entries
+            self.skipped += listing.skipped
+            self.notes += listing.notes
+        return entries
+
+    def clips(self, entries: Iterable[Entry], seen: dict[str, Clip]) -> Iterator[Clip]:
+        """Those that can be read and are not in `seen`, which gains them. Each is read when asked for."""
+        for speaker, path, _ in entries:
+            self._files_read += 1
+            self._progress(
+                Status("Reading audio", self._files_read, max(self.files_expected, self._files_read))
+            )
+            if (samples := self._read(path)) is None:
+                continue
+            clip = Clip(path=path.absolute(), speaker=speaker, digest=audio_digest(samples))
+            first = next((seen[key] for key in identities(clip) if key in seen), None)
+            if first is None:
+                seen.update(dict.fromkeys(identities(clip), clip))
+                yield clip
+            elif first.speaker != speaker:
+                names = f"{first.speaker} in {first.path} and {speaker} in {path}"
+                raise WorkbenchError(f"The same audio is listed under two speakers: {names}.")
+            else:
+                self.skipped.append(Skipped(str(path), f"It is the same speech as {first.path}."))
+
+    def noises(self, given: Sequence[str]) -> list[Noise | None]:
+        """Files, each file of a folder, and generated noises. None stands for clean speech."""
+        digests: dict[str, str] = {}
+        for each in given:
+            if each.lower() in (CLEAN, "none"):
+                digests[CLEAN] = ""
+            elif each.lower() in GENERATED_NOISES:
+                digests[each.lower()] = audio_digest(load_noise(each))
+            elif not Path(each).is_dir():
+                digests[str(Path(each).absolute())] = audio_digest(read_audio(each))
+            else:
+                read = ((path, self._read(path)) for path in audio_files(Path(each).absolute()))
+                found = {str(path): audio_digest(samples) for path, samples in read if samples is not None}
+                if not found:
+                    raise WorkbenchError(f"{each} holds no noise that can be read.")
+                digests |= found
+        stems = Counter(Path(source).stem for source in {*digests, CLEAN})
+        names = {each: Path(each).stem if stems[Path(each).stem] == 1 else each for each in digests}
+        sources = {digest: source for source, digest in digests.items()}
+        for source, digest in digests.items():
+            if sources[digest] != source:
+                self.skipped.append(Skipped(source, f"It is the same noise as {sources[digest]}."))
+        return [
+            Noise(name=printable(names[source]), source=source, digest=digest) if digest else None
+            for digest, source in sources.items()
+        ]
+
+    def _read(self, path: Path) -> Floats | None:
+        try:
+            return read_audio(path)
+        except WorkbenchError as error:
+            self.skipped.append(Skipped(str(path), str(error).replace(f"{path} ", "It ")))
+            return None
+
+
+def identities(clip: Clip) -> list[str]:
+    """Clips that share one of these hold the same speech."""
+    return list(filter(None, (clip.digest, vctk_utterance(clip.path))))
+
+
+def clip_samples(clip: Clip) -> Floats:
+    samples = _unchanged(read_audio(clip.path), clip.digest, str(clip.path))
+    return samples if clip.first_s is None else samples[: sample_count(1000 * clip.first_s)]
+
+
+def noise_samples(noise: Noise) -> Floats:
+    return _unchanged(load_noise(noise.source), noise.digest, noise.source)
+
+
+def _unchanged(samples: Floats, digest: str, name: str) -> Floats:
+    if audio_digest(samples) != digest:
+        raise WorkbenchError(f"{name} has changed since the experiment was set up.")
+    return samples

@@ -1,0 +1,149 @@
+"""From what a user asks for to a full description."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from workbench.engine.audio.mixing import SNR_LIMIT_DB
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
+from workbench.engine.speakers.setup import load_setup
+from workbench.engine.study.experiments.description import Clip, Condition, Experiment, Provenance, Value
+from workbench.engine.study.experiments.material import Intake, identities
+from workbench.engine.study.experiments.protocols import CLEAN_HEARING, Design, Hearing, protocol_named
+from workbench.engine.study.experiments.splits import split
+from workbench.engine.study.experiments.status import Watcher, ignore_status
+from workbench.engine.study.layouts.listing import Entry, Skipped
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """A grid takes `enrol`, `test`, `strangers` and `methods`; a `protocol` takes `corpora` instead."""
+
+    enrol: Sequence[Path] = ()
+    test: Sequence[Path] = ()
+    strangers: Sequence[Path] = ()
+    methods: Sequence[str] = ()
+    protocol: str | None = None
+    corpora: Sequence[Path] = ()
+    noises: Sequence[str] = ()
+    """Files, folders of them, generated noises, and "clean"."""
+    snrs_db: Sequence[float] = ()
+    seed: int = 0
+    preset: str = "default"
+    changes: Mapping[str, Value] = field(default_factory=dict)
+    models_folder: Path | None = None
+
+
+def describe(request: Request, *, progress: Watcher = ignore_status) -> Experiment:
+    """Reads and hashes the audio. Whatever can be refused without it is refused first."""
+    _check(request)
+    setup = load_setup(request.preset, request.changes, models_folder=request.models_folder)
+    intake = Intake(progress)
+    hearings = _hearings(request, intake)
+    strangers: list[Clip] = []
+    if request.protocol:
+        protocol = protocol_named(request.protocol)
+        people = split(intake.entries(request.corpora), protocol.shape, request.seed, intake)
+        enrolment = [clip for person in people for clip in person.takes]
+        design = protocol.design(people, hearings, request.seed)
+    else:
+        enrolment, tests, strangers = _grid_clips(request, intake)
+        methods = dict.fromkeys(request.methods or [DEFAULT_METHOD])
+        conditions = [
+            Condition(method=method, noise=noise, snr_db=snr_db)
+            for method in methods
+            for noise, snr_db in hearings
+        ]
+        design = Design(tests, conditions)
+    sources = (*request.enrol, *request.test, *request.strangers, *request.corpora)
+    return Experiment(
+        protocol=request.protocol,
+        enrolment=tuple(enrolment),
+        tests=tuple(design.tests),
+        strangers=tuple(strangers),
+        classifier_training=tuple(design.classifier_training),
+        conditions=tuple(design.conditions),
+        seed=request.seed,
+        preset=request.preset,
+        changes=request.changes,
+        models_folder=request.models_folder and request.models_folder.absolute(),
+        provenance=Provenance.of(setup),
+        sources=tuple(path.absolute() for path in sources),
+        skipped=tuple(intake.skipped),
+        notes=tuple(dict.fromkeys(intake.notes)),
+    )
+
+
+def _check(request: Request) -> None:
+    if request.protocol:
+        protocol_named(request.protocol)
+        if request.enrol or request.test or request.strangers or request.methods:
+            raise WorkbenchError("A protocol picks its own enrolment, tests and methods: give it a --corpus.")
+        if not request.corpora:
+            raise WorkbenchError("A protocol needs a corpus to split.")
+    elif request.corpora:
+        raise WorkbenchError("--corpus goes with --protocol. A grid takes --enrol and --test.")
+    elif not (request.enrol and request.test):
+        raise WorkbenchError("An experiment needs a corpus to enrol and one to test, or else a protocol.")
+    for method in request.methods:
+        method_named(method)
+    if request.seed < 0:
+        raise WorkbenchError(f"The seed must not be negative, not {request.seed}.")
+    for snr_db in request.snrs_db:
+        if not abs(snr_db) <= SNR_LIMIT_DB:
+            raise WorkbenchError(f"An SNR must lie within {SNR_LIMIT_DB} dB of 0, unlike {snr_db:g}.")
+
+
+def _hearings(request: Request, intake: Intake) -> list[Hearing]:
+    noises = intake.noises(request.noises)
+    fallback = request.protocol and protocol_named(request.protocol).fallback_noise
+    if fallback and not any(noises):
+        intake.notes.append(f"No noise was given, so {fallback} noise stands in for the paper's.")
+        noises = intake.noises([fallback])
+    if request.snrs_db and not any(noises):
+        intake.notes.append("No noise was given, so the SNRs do not apply.")
+    snrs_db = dict.fromkeys(float(snr_db) + 0 for snr_db in request.snrs_db or [0])
+    hearings = (Hearing(noise, snr_db) if noise else CLEAN_HEARING for noise in noises for snr_db in snrs_db)
+    return list(dict.fromkeys(hearings)) or [CLEAN_HEARING]
+
+
+def _grid_clips(request: Request, intake: Intake) -> tuple[list[Clip], list[Clip], list[Clip]]:
+    listed = [intake.entries(sources) for sources in (request.enrol, request.test, request.strangers)]
+    names = {entry.speaker for entry in listed[0]}
+    if known := next((entry for entry in listed[2] if entry.speaker in names), None):
+        raise WorkbenchError(f"{known.speaker} is enrolled, so {known.path} cannot be a stranger's.")
+    intake.files_expected = sum(map(len, listed))
+    enrolled_audio: dict[str, Clip] = {}
+    enrolment = _readable("to enrol", listed[0], enrolled_audio, intake)
+    heard_audio: dict[str, Clip] = {}
+    tests = _readable("to test", listed[1], heard_audio, intake)
+    strangers = _readable("of strangers", listed[2], heard_audio, intake) if request.strangers else []
+    leaks = [
+        (clip, enrolled_audio[key])
+        for clip in tests + strangers
+        for key in identities(clip)
+        if key in enrolled_audio
+    ]
+    if leaks:
+        clip, take = leaks[0]
+        copy = f" (enrolled as {take.path})" * (take.path != clip.path)
+        others = len(dict(leaks)) - 1
+        more = f", and so are {others} more files" * (others > 0)
+        raise WorkbenchError(f"{clip.path} is in both enrolment and test{copy}{more}.")
+    names = {clip.speaker for clip in enrolment}
+    unknown = [clip for clip in tests if clip.speaker not in names]
+    if len(unknown) == len(tests):
+        raise WorkbenchError(f"None of the test speakers, such as {unknown[0].speaker}, is enrolled.")
+    intake.skipped += [
+        Skipped(str(clip.path), f"Its speaker, {clip.speaker}, is not enrolled.") for clip in unknown
+    ]
+    return enrolment, [clip for clip in tests if clip.speaker in names], strangers
+
+
+def _readable(role: str, entries: Sequence[Entry], seen: dict[str, Clip], intake: Intake) -> list[Clip]:
+    clips = list(intake.clips(entries, seen))
+    if not clips:
+        item, reason = intake.skipped[-1]
+        raise WorkbenchError(f"None of the files {role} can be used. Skipped {item}. {reason}")
+    return clips

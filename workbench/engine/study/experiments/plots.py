@@ -1,0 +1,205 @@
+"""Error curves, confusion matrices and DET curves."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from itertools import cycle
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+from scipy.special import ndtr, ndtri
+
+from workbench.engine.study.experiments.cells import Cell, confusions, det_curve_of, summarise
+from workbench.engine.study.experiments.description import Condition
+from workbench.engine.study.experiments.figures import Ink, Mark, Plot
+from workbench.engine.study.experiments.result import Result
+
+_MARKERS = "osD^vP<X>*"
+_DET_TICKS_PERCENT = (0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 95)
+_MOST_NAMES_ON_AN_AXIS = 50
+_LONGEST_NAME = 18
+_NO_ONE = "(no one)"
+
+
+def all_plots(result: Result) -> dict[str, Plot]:
+    """By a name that fits in a file's."""
+    cells = summarise(result)
+    plots: dict[str, Plot] = {"error": partial(error_curves, cells)}
+    for number, cell in enumerate(cells, 1):
+        condition = cell.condition
+        slug = re.sub(r"[^\w.-]+", "_", condition.title).strip("_")[:80]
+        plots[f"confusion-{number}-{slug}"] = partial(confusion_matrix, result, condition)
+        first_of_its_noise = condition == _heard_alike(result, condition)[0]
+        if result.experiment.strangers and first_of_its_noise:
+            plots[f"det-{number}-{slug.removeprefix(f'{condition.method}_')}"] = partial(
+                det_curves, result, condition
+            )
+    return plots
+
+
+def error_curves(cells: Sequence[Cell], figure: Figure, ink: Ink) -> list[Mark]:
+    """A panel for each noise, with clean speech at the right of each. With one SNR, bars compare noises."""
+    styles = _styles([cell.condition for cell in cells], ink)
+    cells = [cell for cell in cells if cell.figures["trials"]]
+    snrs_db = sorted({cell.condition.snr_db for cell in cells if cell.condition.snr_db is not None})
+    if len(snrs_db) < 2:
+        return _error_bars(cells, styles, figure)
+    noises = list(dict.fromkeys(cell.condition.noise_name for cell in cells if cell.condition.noise))
+    clean_x = snrs_db[-1] + (snrs_db[-1] - snrs_db[0]) / (len(snrs_db) - 1)
+    ticks = {snr_db: _decibels(snr_db) for snr_db in snrs_db}
+    if not all(cell.condition.noise for cell in cells):
+        ticks[clean_x] = "clean"
+    columns = len(noises) if len(noises) < 4 else int(np.ceil(np.sqrt(len(noises))))
+    panels = figure.subplots(-(-len(noises) // columns), columns, sharey=True, squeeze=False).ravel()
+    marks = []
+    for axes, noise in zip(panels, noises, strict=False):
+        for system, style in styles.items():
+            own = [cell for cell in cells if cell.condition.system == system]
+            curve = {cell.condition.snr_db or 0.0: cell for cell in own if cell.condition.noise_name == noise}
+            clean = [{clean_x: cell} for cell in own if not cell.condition.noise]
+            for points in filter(None, (dict(sorted(curve.items())), *clean)):
+                axes.errorbar(list(points), *_errors(list(points.values())), label=system, capsize=2, **style)
+                marks += [
+                    Mark(axes, x, cell.figures["error_percent"], cell.condition) for x, cell in points.items()
+                ]
+        axes.set_xticks(list(ticks), list(ticks.values()))
+        axes.set(title=noise, xlabel="SNR (dB)")
+    for axes in panels[len(noises) :]:
+        axes.remove()
+    panels[0].set_ylim(bottom=-0.02 * panels[0].get_ylim()[1])
+    figure.supylabel("Error (%), with 95% interval", fontsize="medium")
+    _legend(figure)
+    return marks
+
+
+def _error_bars(cells: Sequence[Cell], styles: dict[str, dict[str, Any]], figure: Figure) -> list[Mark]:
+    axes, marks = figure.subplots(), []
+    groups: dict[str, list[Cell]] = {}
+    for cell in cells:
+        groups.setdefault(_hearing_text(cell.condition, "\n"), []).append(cell)
+    width = 0.8 / max([3, *map(len, groups.values())])
+    for place, group in enumerate(groups.values()):
+        for number, cell in enumerate(group):
+            x, system = place + (number - (len(group) - 1) / 2) * width, cell.condition.system
+            (error,), reach = _errors([cell])
+            axes.bar(x, error, 0.9 * width, color=styles[system]["color"], label=system)
+            axes.errorbar(x, error, reach, color=matplotlib.rcParams["text.color"], capsize=2, linewidth=1)
+            marks += [Mark(axes, x, height, cell.condition) for height in np.linspace(0, error, 12)]
+            if (published := cell.condition.published_error_percent) is not None:
+                look = {"color": matplotlib.rcParams["text.color"], "markerfacecolor": axes.get_facecolor()}
+                axes.plot(
+                    x + width / 4, published, "D", label="published, from other data", clip_on=False, **look
+                )
+    axes.set_xticks(range(len(groups)), list(groups))
+    axes.set(ylabel="Error (%), with 95% interval", ylim=(0, None), xlim=(-0.5, max(len(groups), 1) - 0.5))
+    axes.grid(False, axis="x")
+    _legend(figure)
+    return marks
+
+
+def confusion_matrix(result: Result, condition: Condition, figure: Figure, ink: Ink) -> list[Mark]:
+    """Right answers in the first colour and errors in the second, deeper for more of a speaker's trials."""
+    counts = confusions(result, condition)
+    speakers = sorted({clip.speaker for clip in result.experiment.tests})
+    others = {leader for _, leader in counts} - set(speakers)
+    leaders = [*speakers, *sorted(filter(None, others)), *[None] * (None in others)]
+    matrix = np.array([[counts.get((speaker, leader), 0) for leader in leaders] for speaker in speakers])
+    depth = (matrix > 0) * (0.25 + 0.75 * matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1))
+    hues = np.where(
+        np.eye(*matrix.shape, dtype=np.bool_)[..., None], to_rgb(ink.series[0]), to_rgb(ink.series[1])
+    )
+    axes = figure.subplots()
+    axes.imshow(np.dstack([hues, depth]), aspect="auto", interpolation="nearest")
+    axes.grid(False)
+    axes.set(title=condition.title, xlabel="Ranked first", ylabel="Speaker", xticks=[], yticks=[])
+    marks = [
+        Mark(axes, column, row, (speakers[row], leaders[column]))
+        for row, column in np.argwhere(matrix).tolist()
+    ]
+    if len(leaders) <= _MOST_NAMES_ON_AN_AXIS:
+        size_pt = min(9, 48 * figure.get_figheight() / len(speakers))
+        axes.set_xticks(range(len(leaders)), [_short(each or _NO_ONE) for each in leaders], rotation=90)
+        axes.set_yticks(range(len(speakers)), list(map(_short, speakers)))
+        axes.tick_params(labelsize=size_pt, length=0)
+        for _, column, row, _ in marks:
+            cell = int(row), int(column)
+            colour = ink.paper if depth[cell] > 0.7 else ink.text
+            axes.text(
+                column, row, matrix[cell], ha="center", va="center_baseline", size=size_pt, color=colour
+            )
+    return marks
+
+
+def det_curves(result: Result, condition: Condition, figure: Figure, ink: Ink) -> list[Mark]:
+    """Every method in `condition`'s noise, on normal-deviate axes, each with the strictness in use marked."""
+    styles, axes, marks = _styles(result.experiment.conditions, ink), figure.subplots(), []
+    limits = _DET_TICKS_PERCENT[0], 98
+    for cell in summarise(result, _heard_alike(result, condition)):
+        if curve := det_curve_of(result, cell.condition):
+            style = styles[cell.condition.system]
+            axes.plot(*np.clip(100 * np.array(curve), *limits), color=style["color"], clip_on=False)
+            in_use = cell.figures["strangers_named_percent"], 100 - cell.figures["named_rightly_percent"]
+            x, y = np.clip(in_use, *limits)
+            axes.plot(x, y, label=cell.condition.system, clip_on=False, **style)
+            marks.append(Mark(axes, x, y, cell.condition))
+    deviates = (
+        lambda percent: ndtri(np.clip(percent / 100, 1e-6, 1 - 1e-6)),
+        lambda deviate: 100 * ndtr(deviate),
+    )
+    axes.set_xscale("function", functions=deviates)
+    axes.set_yscale("function", functions=deviates)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks(_DET_TICKS_PERCENT, ["≤0.1", *(f"{tick:g}" for tick in _DET_TICKS_PERCENT[1:])])
+        axis.set_minor_locator(NullLocator())
+    axes.set(xlim=limits, ylim=limits, xlabel="Strangers named (%)", ylabel="Enrolled not named rightly (%)")
+    axes.set_title(f"{_hearing_text(condition, ' at ')}; markers: the strictness in use")
+    _legend(figure)
+    return marks
+
+
+def _heard_alike(result: Result, condition: Condition) -> list[Condition]:
+    heard = condition.noise, condition.snr_db
+    return [each for each in result.experiment.conditions if (each.noise, each.snr_db) == heard]
+
+
+def _styles(conditions: Sequence[Condition], ink: Ink) -> dict[str, dict[str, Any]]:
+    systems = dict.fromkeys(condition.system for condition in conditions)
+    looks = zip(systems, cycle((*ink.series, ink.text, "#b8a900", "#8c6239")), cycle(_MARKERS), strict=False)
+    return {system: {"color": colour, "marker": marker} for system, colour, marker in looks}
+
+
+def _errors(cells: Sequence[Cell]) -> tuple[list[float], list[list[float]]]:
+    """The errors, and how far their intervals reach down and up."""
+    errors = [cell.figures["error_percent"] for cell in cells]
+    ends = ("error_low_percent", "error_high_percent")
+    return errors, [
+        [abs(cell.figures[end] - cell.figures["error_percent"]) for cell in cells] for end in ends
+    ]
+
+
+def _legend(figure: Figure) -> None:
+    entries: dict[str, Any] = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+    if entries:
+        column_inches = 0.6 + 0.07 * max(map(len, entries))
+        columns = max(int(figure.get_figwidth() / column_inches), 1)
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
+
+
+def _hearing_text(condition: Condition, joint: str) -> str:
+    level = [] if condition.snr_db is None else [f"{_decibels(condition.snr_db)} dB"]
+    return joint.join([_short(condition.noise_name), *level])
+
+
+def _decibels(snr_db: float) -> str:
+    return f"{snr_db:g}".replace("-", "−")
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}"

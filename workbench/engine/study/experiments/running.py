@@ -1,0 +1,119 @@
+"""The one function that runs experiments, for the command line and the window alike."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from workbench.engine.analysis.trained import TrainedModels
+from workbench.engine.audio.mixing import mix
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.files import refuse_overwriting
+from workbench.engine.processes import DEFAULT_JOBS, in_processes
+from workbench.engine.speakers.families import VQ
+from workbench.engine.speakers.methods import method_named
+from workbench.engine.study.experiments.classifiers import packed_models, train_classifiers
+from workbench.engine.study.experiments.description import Condition, Experiment, Labelling
+from workbench.engine.study.experiments.enrolling import enrol_everyone
+from workbench.engine.study.experiments.material import clip_samples, noise_samples
+from workbench.engine.study.experiments.planning import Request, describe
+from workbench.engine.study.experiments.result import Result
+from workbench.engine.study.experiments.status import Status, Watcher, ignore_status
+from workbench.engine.study.experiments.trials import Bench, Presentation, Question, run_trials
+
+# Enough audio to outweigh sending the models, and little enough that a cancel loses about a second.
+_BATCH_SAMPLES = 60 * SAMPLE_RATE_HZ
+
+
+def evaluate(
+    wanted: Request | Experiment,
+    path: str | PathLike[str],
+    *,
+    jobs: int = DEFAULT_JOBS,
+    fresh: bool = False,
+    building_on: Result | None = None,
+    progress: Watcher = ignore_status,
+) -> Result:
+    """Run every trial that the result file at `path` lacks, or with `fresh`, every trial.
+
+    A new file starts with any cells that it shares with the result `building_on`.
+    The numbers do not depend on `jobs`, nor on where an earlier run stopped.
+    """
+    if not jobs:
+        raise WorkbenchError("At least one job is needed.")
+    experiment = describe(wanted, progress=progress) if isinstance(wanted, Request) else wanted.as_run_here()
+    refuse_overwriting(Path(path), experiment.inputs())
+    if building_on and not Path(path).exists():
+        building_on.copy_to(Path(path))
+    result = Result.begin(Path(path), experiment, fresh=fresh)
+    total = sum(map(experiment.trial_count, experiment.conditions))
+    done = sum(map(result.finished_count, experiment.conditions))
+    unfinished = [
+        each for each in experiment.conditions if result.finished_count(each) < experiment.trial_count(each)
+    ]
+    if unfinished:
+        bench = _prepare(result, unfinished, jobs, progress)
+        progress(Status("Trials", done, total))
+        tasks = ((batch, bench) for batch in _batches(_presentations(result, unfinished)))
+        for trials in in_processes(run_trials, tasks, jobs):
+            result.add_trials(trials)
+            done += len(trials)
+            progress(Status("Trials", done, total))
+    result.conclude()
+    return result
+
+
+def _prepare(result: Result, conditions: Sequence[Condition], jobs: int, progress: Watcher) -> Bench:
+    on_disk = result.experiment.load_setup()
+
+    def portable(labelling: Labelling | None) -> TrainedModels:
+        """They travel with each task, so that a worker on another machine needs no files."""
+        return TrainedModels(on_disk.models.folder, packed_models(result, labelling, on_disk))
+
+    setup = replace(on_disk, models=portable(None))
+    families = {(family := method_named(each.method).family).name: family for each in conditions}
+    rosters = enrol_everyone(result, list(families.values()), setup, jobs, progress)
+    classifiers: dict[Labelling | None, TrainedModels] = {}
+    for labelling in dict.fromkeys(each.labelling for each in conditions if each.labelling):
+        train_classifiers(result, labelling, rosters[VQ.name], setup, jobs, progress)
+        classifiers[labelling] = portable(labelling)
+    return Bench(setup, rosters, classifiers)
+
+
+def _presentations(result: Result, conditions: Sequence[Condition]) -> Iterator[Presentation]:
+    """One noise and SNR after another, so that cells finish early and one noise is in memory at a time."""
+    experiment = result.experiment
+    for noise, snr_db in dict.fromkeys((each.noise, each.snr_db) for each in conditions):
+        alike = {
+            experiment.cell_key(each): each
+            for each in conditions
+            if (each.noise, each.snr_db) == (noise, snr_db)
+        }
+        query = "SELECT DISTINCT probe FROM trials WHERE cell = :cell"
+        finished = {cell: {probe for (probe,) in result.select(query, each)} for cell, each in alike.items()}
+        loop = noise_samples(noise) if noise else None
+        for probe, clip in enumerate(experiment.probes):
+            questions = [
+                Question(cell, each.method, each.labelling, rival)
+                for cell, each in alike.items()
+                if probe not in finished[cell]
+                for rival in experiment.rivals_in(each, probe)
+            ]
+            if not questions:
+                continue
+            clean = mixture = clip_samples(clip)
+            if noise and loop is not None and snr_db is not None:
+                mixture = mix(clean, loop, snr_db=snr_db, seed=experiment.noise_seed(clip, noise))[:]
+            yield Presentation(probe, clip.speaker, clean, mixture, questions)
+
+
+def _batches(presentations: Iterator[Presentation]) -> Iterator[list[Presentation]]:
+    batch: list[Presentation] = []
+    for presentation in presentations:
+        batch.append(presentation)
+        if sum(len(each.mixture) for each in batch) >= _BATCH_SAMPLES:
+            yield batch
+            batch = []
+    if batch:
+        yield batch

@@ -1,0 +1,91 @@
+"""Dividing any corpus as a paper divided its own."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.fingerprint import digest_of
+from workbench.engine.study.experiments.description import Clip
+from workbench.engine.study.experiments.material import Intake
+from workbench.engine.study.layouts.listing import Entry, Sex
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A paper's numbers. Takes and tests are utterances for each speaker."""
+
+    speakers: int
+    takes: int
+    tests: int
+    fewest_speakers: int = 2
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    sex: Sex
+    takes: tuple[Clip, ...]
+    tests: tuple[Clip, ...]
+
+
+def split(entries: Sequence[Entry], shape: Shape, seed: int, intake: Intake) -> list[Person]:
+    """Women and men in turn, where the corpus says which. Only the files that are used are read.
+
+    A speaker's first files enrol, and the next ones test. A corpus that is too small gives all that it
+    has, and `intake.notes` says how that departs from the paper.
+    """
+    files: dict[str, list[Entry]] = {}
+    for entry in entries:
+        files.setdefault(entry.speaker, []).append(entry)
+    counts = sorted(map(len, files.values()), reverse=True)
+    typical = counts[min(len(counts), shape.speakers) // 2]
+    takes = shape.takes if typical > shape.takes else max(typical // 2, 1)
+    wanted = {name: min(len(own), takes + shape.tests) for name, own in files.items() if len(own) > takes}
+    candidates = sorted(shuffled(wanted, seed), key=lambda name: -wanted[name])
+    intake.files_expected = sum(wanted[name] for name in candidates[: shape.speakers])
+    seen: dict[str, Clip] = {}
+
+    def people_of(sex: Sex) -> Iterable[Person]:
+        for name in candidates:
+            if files[name][0].sex == sex:
+                clips = tuple(islice(intake.clips(files[name], seen), takes + shape.tests))
+                if len(clips) > takes:
+                    yield Person(name, sex, clips[:takes], clips[takes:])
+
+    def in_turn() -> Iterable[Person]:
+        for pair in zip_longest(people_of("F"), people_of("M")):
+            yield from filter(None, pair)
+        yield from people_of("")
+
+    people = list(islice(in_turn(), shape.speakers))
+    if len(people) < shape.fewest_speakers:
+        needed = f"{shape.fewest_speakers} speakers with {takes + 1} readable files each"
+        raise WorkbenchError(f"This protocol needs at least {needed}; the corpus has {len(people)}.")
+    intake.notes += _departures(people, shape)
+    return people
+
+
+def shuffled(names: Iterable[str], *seed: object) -> list[str]:
+    """In an order that depends on the names and the seed alone."""
+    return sorted(names, key=lambda name: digest_of(*seed, name))
+
+
+def _departures(people: Sequence[Person], shape: Shape) -> list[str]:
+    tests = sorted({len(person.tests) for person in people})
+    women, men = (sum(person.sex == sex for person in people) for sex in "FM")
+    ours_and_papers = {
+        "speakers": (str(len(people)), shape.speakers),
+        "enrolment utterances a speaker": (str(len(people[0].takes)), shape.takes),
+        "test utterances a speaker": (" to ".join(map(str, sorted({tests[0], tests[-1]}))), shape.tests),
+    }
+    found = [
+        f"{ours} {what}, not {papers}"
+        for what, (ours, papers) in ours_and_papers.items()
+        if ours != str(papers)
+    ]
+    if women + men < len(people):
+        found.append("sexes not known, so not balanced")
+    elif women != men:
+        found.append(f"{women} women and {men} men, not equal numbers")
+    return [f"The corpus forces departures from the paper: {'; '.join(found)}."] if found else []

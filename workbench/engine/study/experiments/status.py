@@ -1,0 +1,18 @@
+"""Progress through an experiment's stages."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+class Status(NamedTuple):
+    stage: str
+    done: int
+    total: int
+
+
+Watcher = Callable[[Status], None]
+"""It may raise `Cancelled`. All that was finished by then is kept."""
+
+
+def ignore_status(status: Status) -> None:
+    """The default for callers who neither watch nor cancel."""
