@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,10 +11,13 @@ import pytest
 import soundfile
 
 from tests.conftest import SAMPLE
+from tests.small_corpus import write_grid
 from tests.voices import harmonic_tone
 from workbench.cli import main
 from workbench.engine.speakers.methods import METHODS
+from workbench.engine.speakers.setup import SHIPPED_MODELS
 from workbench.engine.storage.session import Session
+from workbench.engine.study.experiments.protocols import PROTOCOLS
 
 
 @pytest.fixture
@@ -163,6 +167,73 @@ def test_one_bad_file_does_not_stop_a_batch(fail, wav, spoken, tmp_path):
 )
 def test_bad_options_name_the_cause(fail, options, cause):
     assert cause in fail("identify", SAMPLE, "a.wav", *options)
+
+
+@pytest.fixture
+def grid(tmp_path):
+    write_grid(tmp_path)
+    return "evaluate", "--enrol", tmp_path / "enrol", "--test", tmp_path / "test", "--jobs", 1
+
+
+def test_evaluate_writes_a_row_for_each_cell_and_reruns_to_the_same_numbers(run, grid, tmp_path):
+    out, cells = (
+        tmp_path / "new/grid.csv",
+        ("--noise", "white", "--noise", "hum", "--snr", "-5", "--snr", 7.5),
+    )
+    assert "95% interval" in run(*grid, *cells, "--out", out)
+    assert [(row["method"], row["noise"], row["snr_db"], row["trials"]) for row in rows_of(out)] == [
+        ("adaptive", noise, snr_db, "6") for noise in ("white", "hum") for snr_db in ("-5", "7.5")
+    ]
+    result, again = out.with_suffix(".experiment"), tmp_path / "again.csv"
+    assert "All 24 trials" in run("evaluate", "--rerun", result, "--jobs", 1, "--out", again)
+    assert again.read_bytes() == out.read_bytes()
+    assert "Mean error over the noises: adaptive" in run("report", result)
+
+
+def test_evaluate_lists_what_it_skips(grid, tmp_path, capsys):
+    (tmp_path / "test/low/empty.wav").touch()
+    assert main([*map(str, grid), "--out", str(tmp_path / "out.csv")]) == 0
+    assert "empty.wav. It is empty." in capsys.readouterr().err
+    (row,) = rows_of(tmp_path / "out.csv")
+    assert (row["noise"], row["snr_db"], row["error_percent"]) == ("clean", "", "0")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--method", "magic"], "no method 'magic'"),
+        (["--noise", "gone.wav"], "gone.wav does not exist"),
+        (["--noise", "white", "--snr", "nan"], "SNR must lie"),
+        (["--protocol", "table9"], "Choose from fujihara-table3"),
+        (["--protocol", "iyer-table1"], "picks its own"),
+        (["--test", "enrol"], "in both enrolment and test"),
+        (["--strangers", "test"], "is enrolled"),
+        (["--test", "more.csv", "--out", "more.csv"], "also an input"),
+        (["--out", "table.txt"], "ends in .csv"),
+        (["--jobs", "0"], "At least one job"),
+    ],
+)
+def test_evaluate_refuses_in_one_line_and_writes_nothing(fail, grid, tmp_path, monkeypatch, options, cause):
+    monkeypatch.chdir(tmp_path)
+    Path("more.csv").write_text("path,speaker\ntest/low/02.wav,low\n")
+    before = sorted(tmp_path.iterdir())
+    assert cause in fail(*grid, "--out", "out.csv", *options)
+    assert sorted(tmp_path.iterdir()) == before
+
+
+def test_the_help_names_every_protocol(run):
+    help_text = "".join(run("evaluate", "--help").split())
+    assert all(name in help_text for name in PROTOCOLS)
+
+
+def test_a_session_keeps_the_models_that_it_was_enrolled_with(run, people, tmp_path):
+    own = shutil.copytree(SHIPPED_MODELS, tmp_path / "own")
+    shutil.copy(own / "default/speech.npz", own / "default/noise.npz")
+    identify = ("identify", tmp_path / "s", people / "Alto/0.wav", "--method", "gmm-weighted", "--json")
+    run("enrol", tmp_path / "s", people, "--models", own, "--set", "gmm.components=4")
+    with_folder = run(*identify, "--models", own)
+    shutil.rmtree(own)
+    assert run(*identify) == with_folder != run(*identify, "--models", SHIPPED_MODELS)
 
 
 def test_identify_loads_neither_qt_nor_the_slow_libraries(wav, spoken):

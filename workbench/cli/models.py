@@ -1,0 +1,43 @@
+"""Commands on the models, methods and parameters."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.options import Changes, CorpusPath, parse_changes
+from workbench.cli.terminal import progress_bar, report_skipped
+
+
+def train(
+    corpus: CorpusPath,
+    noise: Annotated[list[Path], typer.Option(metavar="PATH", help="A noise file or folder. Repeatable.")],
+    out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Pass it to other commands as --models.")],
+    preset: Annotated[str | None, typer.Option(metavar="paper|default", help="Train only this one.")] = None,
+    changes: Changes = None,
+) -> None:
+    """Rebuild the shipped models from background speakers and training noises."""
+    from workbench.engine.speakers.setup import PRESETS
+    from workbench.engine.study.retraining import retrain
+
+    with progress_bar("Training") as progress:
+        presets = [preset] if preset else PRESETS
+        skipped = retrain([corpus], noise, out_dir, presets, parse_changes(changes), progress=progress)
+    report_skipped(skipped)
+    print(f"{out_dir}: models written")
+
+
+def methods() -> None:
+    """List the identification methods."""
+    from workbench.engine.speakers.methods import DEFAULT_METHOD, METHODS
+
+    for name, method in METHODS.items():
+        print(f"{name:20}{method.description}{' (the default)' * (name == DEFAULT_METHOD)}")
+
+
+def parameters() -> None:
+    """List what --set can change, as a Markdown table."""
+    from workbench.engine.parameter import markdown_table
+    from workbench.engine.speakers.setup import all_declarations
+
+    print(markdown_table(all_declarations().values()))

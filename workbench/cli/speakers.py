@@ -1,0 +1,121 @@
+"""Commands on a session's speakers."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workbench.cli.options import (
+    AudioFiles,
+    Changes,
+    CorpusPath,
+    Models,
+    Preset,
+    SessionFile,
+    chosen_setup,
+    chosen_tuning,
+)
+from workbench.cli.terminal import for_each_file, progress_bar, report, report_skipped
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.progress import Progress, ignore_progress, part_of
+
+if TYPE_CHECKING:
+    from workbench.engine.speakers.decision import Identification
+
+
+def enrol(
+    session_path: SessionFile,
+    corpus: CorpusPath,
+    preset: Preset = None,
+    changes: Changes = None,
+    models: Models = None,
+) -> None:
+    """Add speakers to a session, creating it if need be. It keeps any --preset, --set and --models."""
+    from workbench.engine.processes import DEFAULT_JOBS
+    from workbench.engine.storage.own_models import embed_models, session_setup
+    from workbench.engine.storage.rosters import check_takes, load_roster, read_takes
+    from workbench.engine.storage.session import Session
+    from workbench.engine.study.corpus import list_corpus
+
+    session = Session(session_path, create=True) if session_path.exists() else None
+    tuning = chosen_tuning(session.contents().tuning if session else None, preset, changes)
+    setup = chosen_setup(tuning, models, session)
+    listing = list_corpus(corpus)
+    with progress_bar("Enrolling") as progress:
+        takes = read_takes(listing.paths_by_speaker(), progress=part_of(progress, 0, 0.3))
+        check_takes(takes, setup, session, progress=part_of(progress, 0.3, 0.4))
+        session = session or Session(session_path, create=True)
+        added = session.add_takes(takes)
+        if models:
+            setup = session_setup(session, embed_models(session, models, tuning))
+        elif preset or changes:
+            session.save(tuning)
+        roster = load_roster(session, setup, jobs=DEFAULT_JOBS, progress=part_of(progress, 0.4, 1))
+    report_skipped(listing.skipped)
+    for note in listing.notes:
+        report(note)
+    print(f"{session.path}: takes added: {added}; speakers enrolled: {len(roster.names)}")
+
+
+def identify(
+    session_path: SessionFile,
+    audio: AudioFiles,
+    method: Annotated[
+        str | None, typer.Option(metavar="NAME", help="`workbench methods` lists them.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each file.")] = False,
+    preset: Preset = None,
+    changes: Changes = None,
+    models: Models = None,
+) -> None:
+    """Say which of a session's speakers is heard in each file."""
+    from workbench.engine.audio.reading import read_audio
+    from workbench.engine.audio.writing import audio_digest
+    from workbench.engine.processes import DEFAULT_JOBS
+    from workbench.engine.speakers import decision
+    from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
+    from workbench.engine.storage.rosters import load_roster
+    from workbench.engine.storage.session import Session
+    from workbench.engine.storage.state import Stretch
+
+    session, chosen = Session(session_path), method_named(method or DEFAULT_METHOD)
+    contents = session.contents()
+    if not contents.speakers:
+        raise WorkbenchError(f"No one is enrolled in {session_path}. Use `workbench enrol` first.")
+    setup = chosen_setup(chosen_tuning(contents.tuning, preset, changes), models, session)
+    roster = None
+
+    def identify_file(path: Path, _: Progress) -> None:
+        nonlocal roster
+        samples = read_audio(path)
+        if roster is None:  # only now, so that a bad file is refused before any training
+            with progress_bar("Training speaker models") as progress:
+                roster = load_roster(session, setup, method=chosen.name, jobs=DEFAULT_JOBS, progress=progress)
+        result = decision.identify(setup.analyse(samples), roster, method=chosen.name)
+        enrolled = bool(contents.enrolled_from(Stretch(audio_digest(samples), 0, len(samples))))
+        print((_as_json if as_json else _as_text)(path, result, enrolled), flush=True)
+
+    for_each_file(audio, identify_file, ignore_progress)
+
+
+def _as_json(path: Path, result: "Identification", enrolled: bool) -> str:
+    return json.dumps(
+        {
+            "file": str(path),
+            "decision": result.decision,
+            "speaker": result.speaker,
+            "ranking": [candidate._asdict() for candidate in result.ranking],
+            "method": result.method,
+            "margin": result.margin,
+            "confidence": result.confidence,
+            "speech_s": result.speech_s,
+            "enrolled_audio": enrolled,
+        }
+    )
+
+
+def _as_text(path: Path, result: "Identification", enrolled: bool) -> str:
+    outcome = f"identified as {result.speaker}" if result.speaker else result.decision.replace("_", " ")
+    top = ", ".join(f"{speaker} {score:.2f}" for speaker, score in result.ranking[:3])
+    return f"{path}: {outcome}{f' ({top})' * bool(top)}{'; this audio was itself enrolled' * enrolled}"
