@@ -1,0 +1,146 @@
+"""A result: its cells, their plots and their trials."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QPlainTextEdit,
+    QSplitter,
+    QStackedWidget,
+    QTabBar,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.engine.progress import Progress
+from workbench.engine.study.experiments.cells import Cell, summarise
+from workbench.engine.study.experiments.description import Condition
+from workbench.engine.study.experiments.result import Result
+from workbench.engine.study.experiments.tables import cell_table, record_text
+from workbench.gui.experiment.plot_view import PlotView
+from workbench.gui.experiment.trial_list import TrialList
+from workbench.gui.jobs import Lane
+from workbench.gui.theme import Theme
+from workbench.gui.widgets import Table, label
+
+if TYPE_CHECKING:
+    from workbench.engine.study.experiments.figures import Plot
+
+_TABS = ("Error", "Confusions", "DET", "Record")
+_EMPTY_HINT = "Choose corpora on the left and press Run, or open a result."
+
+
+class ResultBrowser(QSplitter):
+    changed = Signal()
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.result: Result | None = None
+        self.cells: list[Cell] = []
+        self.lane = Lane(self, newest_only=True)
+        self.title, self.notes = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        self.table = Table("Cells", columns=1, stretched=(), hint=_EMPTY_HINT)
+        self.tabs, self.plot, self.trials = QTabBar(expanding=False), PlotView(theme), TrialList()
+        self.record = QPlainTextEdit(readOnly=True)
+        for text in _TABS:
+            self.tabs.addTab(text)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.plot)
+        self._pages.addWidget(self.record)
+        lower = QSplitter(childrenCollapsible=False)
+        lower.addWidget(_column(self.tabs, self._pages, spacing=0))
+        lower.addWidget(self.trials)
+        lower.setSizes([540, 430])
+        lower.setContentsMargins(0, 6, 0, 0)
+        self.addWidget(_column(self.title, self.table, self.notes, spacing=4))
+        self.addWidget(lower)
+        self.setSizes([250, 450])
+        self.table.currentItemChanged.connect(self._show_cell)
+        self.tabs.currentChanged.connect(self._show_tab)
+        self.plot.picked.connect(self._pick)
+
+    @property
+    def condition(self) -> Condition | None:
+        row = self.table.currentIndex().row()
+        return self.cells[row].condition if 0 <= row < len(self.cells) else None
+
+    def load(self, path: Path) -> None:
+        def work(_: Progress) -> Iterator[tuple[Result, list[Cell], str]]:
+            result = Result.open(path)
+            yield result, summarise(result), record_text(result.experiment, path)
+
+        self.lane.submit("Reading the result", work, lambda read: self._show(*read))
+
+    def _show(self, result: Result, cells: list[Cell], record: str) -> None:
+        same_file = self.result is not None and self.result.path == result.path
+        if same_file and cells == self.cells:
+            return
+        row, scrolled = max(self.table.currentIndex().row(), 0), self.table.verticalScrollBar().value()
+        self.table.clear()
+        self.result, self.cells, table = result, cells, cell_table(result.experiment, cells)
+        self.title.setText(table.title)
+        self.notes.setText(" ".join(table.notes))
+        if record != self.record.toPlainText():
+            self.record.setPlainText(record)
+        self.tabs.setTabText(
+            3, f"Record ({count} skipped)" if (count := len(result.experiment.skipped)) else _TABS[3]
+        )
+        self.table.setColumnCount(len(table.header))
+        self.table.setHeaderLabels(table.header)
+        self.table.setHeaderHidden(False)
+        self.table.header().setSectionResizeMode(self.table.header().ResizeMode.ResizeToContents)
+        items = [QTreeWidgetItem(self.table, texts) for texts in table.rows]
+        for item in (self.table.headerItem(), *items):
+            for column in range(len(table.header)):
+                side = (
+                    Qt.AlignmentFlag.AlignLeft if column < table.text_columns else Qt.AlignmentFlag.AlignRight
+                )
+                item.setTextAlignment(column, side | Qt.AlignmentFlag.AlignVCenter)
+        self.table.setCurrentItem(items[row if same_file and row < len(items) else 0])
+        self.table.verticalScrollBar().setValue(scrolled * same_file)
+        self.changed.emit()
+
+    def _show_cell(self) -> None:
+        if self.result and (condition := self.condition):
+            self.trials.show_cell(self.result, condition)
+            self._show_tab()
+
+    def _show_tab(self) -> None:
+        tab, result, condition = _TABS[self.tabs.currentIndex()], self.result, self.condition
+        self._pages.setCurrentWidget(self.record if tab == "Record" else self.plot)
+        if not (result and condition) or tab == "Record":
+            self.plot.show_plot(None)
+        elif tab == "DET" and not result.experiment.strangers:
+            self.plot.show_plot(None, "A DET curve needs strangers. Add them to a grid and run it again.")
+        else:
+            self.plot.show_plot(partial(_plot, tab, result, self.cells, condition))
+
+    def _pick(self, meaning: Condition | tuple[str, str | None]) -> None:
+        if isinstance(meaning, Condition):
+            row = [cell.condition for cell in self.cells].index(meaning)
+            self.table.setCurrentIndex(self.table.model().index(row, 0))
+        else:
+            self.trials.show_pair(*meaning)
+
+
+def _plot(tab: str, result: Result, cells: list[Cell], condition: Condition) -> "Plot":
+    from workbench.engine.study.experiments import plots
+
+    if tab == "Error":
+        return partial(plots.error_curves, cells)
+    return partial(plots.det_curves if tab == "DET" else plots.confusion_matrix, result, condition)
+
+
+def _column(*widgets: QWidget, spacing: int) -> QWidget:
+    """The second of them takes the spare room."""
+    holder = QWidget()
+    column = QVBoxLayout(holder)
+    column.setContentsMargins(0, 0, 0, 4)
+    column.setSpacing(spacing)
+    for index, widget in enumerate(widgets):
+        column.addWidget(widget, int(index == 1))
+    return holder

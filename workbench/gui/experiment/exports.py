@@ -1,0 +1,75 @@
+"""The Export menu of the Experiment view."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from workbench.engine.progress import Progress
+from workbench.engine.study.experiments.export import export_all, export_table, export_trials, protect_inputs
+from workbench.engine.study.experiments.result import RESULT_SUFFIX, Result
+from workbench.gui import dialogs
+from workbench.gui.experiment.browser import ResultBrowser
+from workbench.gui.jobs import Lane
+from workbench.gui.widgets import add_action
+
+
+class ExportMenu(QMenu):
+    reported = Signal(str)
+
+    def __init__(self, parent: QWidget, browser: ResultBrowser) -> None:
+        super().__init__(parent)
+        self._dialog_parent, self._browser = parent, browser
+        self.lane = Lane(self, newest_only=False)
+        for kind, suffix in {"CSV": ".csv", "Markdown": ".md", "LaTeX": ".tex"}.items():
+            add_action(self, f"Table as {kind}…", partial(self._to_file, suffix, export_table))
+        add_action(self, "Trials as CSV…", partial(self._to_file, "-trials.csv", export_trials))
+        plots = [
+            add_action(self, f"Plot as {kind.upper()}…", partial(self._plot, kind)) for kind in ("svg", "png")
+        ]
+        self.addSeparator()
+        add_action(self, "All of These to a Folder…", self._to_folder)
+        add_action(self, "The Result File…", partial(self._to_file, RESULT_SUFFIX, _copy))
+        for action in plots:
+            self.aboutToShow.connect(lambda each=action: each.setEnabled(browser.plot.make_plot is not None))
+
+    def _plot(self, kind: str) -> None:
+        if (make_plot := self._browser.plot.make_plot) is None:
+            return
+
+        def save(result: Result, path: Path) -> None:
+            from workbench.engine.study.experiments.figures import save_plot
+
+            protect_inputs(path, result)
+            save_plot(make_plot(), path)
+
+        self._to_file(f".{kind}", save)
+
+    def _to_file(self, ending: str, write: Callable[[Result, Path], None]) -> None:
+        if result := self._browser.result:
+            kinds = f"*.{ending.rpartition('.')[2]}"
+            if path := dialogs.choose_new_file(
+                self._dialog_parent, "Export", result.path.stem + ending, kinds
+            ):
+                self._submit(path, lambda _: write(result, path))
+
+    def _to_folder(self) -> None:
+        if (result := self._browser.result) and (
+            folder := dialogs.choose_folder(self._dialog_parent, "Export To")
+        ):
+            self._submit(folder, lambda progress: export_all(result, folder, progress=progress))
+
+    def _submit(self, path: Path, write: Callable[[Progress], None]) -> None:
+        def work(progress: Progress) -> Iterator[str]:
+            yield f"Exporting to {path.name}…"
+            write(progress)
+            yield f"Exported to {path.name}."
+
+        self.lane.submit("Exporting", work, self.reported.emit)
+
+
+def _copy(result: Result, path: Path) -> None:
+    protect_inputs(path, result)
+    result.copy_to(path)

@@ -1,0 +1,118 @@
+"""The settings of an experiment."""
+
+import re
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QLineEdit,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+
+from workbench.engine.audio.noise import GENERATED_NOISES
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.speakers.methods import DEFAULT_METHOD, METHODS
+from workbench.engine.speakers.setup import PRESETS
+from workbench.engine.storage.state import Tuning
+from workbench.engine.study.experiments.description import CLEAN
+from workbench.engine.study.experiments.planning import Request
+from workbench.engine.study.experiments.protocols import PROTOCOLS
+from workbench.gui.experiment.sources import Sources
+from workbench.gui.preferences import Preferences
+from workbench.gui.widgets import label
+
+_CORPUS_HINT = "manifest or folder"
+_GRID_TEXT = (
+    "Every method in every noise at every SNR. A corpus is a CSV manifest, a folder for each speaker,"
+    " or a LibriSpeech, TIMIT, VCTK or Kaldi folder."
+)
+
+
+class ExperimentForm(QWidget):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self._preferences = preferences
+        self.design, self.parameters, self._about = QComboBox(), QComboBox(), label(role="muted", wrap=True)
+        self.design.addItem("Grid of methods, noises, SNRs")
+        for protocol in PROTOCOLS.values():
+            self.design.addItem(protocol.title, protocol.name)
+        for preset in PRESETS:
+            self.parameters.addItem(f"{preset} preset", preset)
+        self.parameters.addItem("as in the open session")
+        self.sources = {
+            "Corpus": Sources.of_corpora("Corpus", _CORPUS_HINT),
+            "Enrol": Sources.of_corpora("Speech to Enrol", _CORPUS_HINT),
+            "Test": Sources.of_corpora("Speech to Test", _CORPUS_HINT),
+            "Strangers": Sources.of_corpora("Strangers", "optional"),
+            "Noises": Sources.of_noises("Noises", "none", [CLEAN, *GENERATED_NOISES]),
+            "Models": Sources("Folder of Trained Models", "the shipped ones", several=False).with_folders(),
+        }
+        self.snrs = QLineEdit("0", placeholderText="such as -5 0 5 10")
+        self.seed = QSpinBox(maximum=(1 << 31) - 1)
+        self.methods, self.method_boxes = QWidget(), {name: QCheckBox(name) for name in METHODS}
+        boxes = QVBoxLayout(self.methods)
+        boxes.setContentsMargins(0, 2, 0, 2)
+        boxes.setSpacing(0)
+        for name, box in self.method_boxes.items():
+            box.setToolTip(METHODS[name].description)
+            box.setChecked(name == DEFAULT_METHOD)
+            boxes.addWidget(box)
+        self._rows = QFormLayout(self)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.addRow(self.design)
+        self._rows.addRow(self._about)
+        *audio, models = self.sources.items()
+        rest = {"SNRs (dB)": self.snrs, "Methods": self.methods, "Parameters": self.parameters}
+        for text, field in (*audio, *rest.items(), models, ("Seed", self.seed)):
+            self._rows.addRow(text, field)
+        for name, sources in self.sources.items():
+            remembered = preferences.value(f"experiment/{name}", [], list)
+            sources.set_values(remembered if isinstance(remembered, list) else [])
+        self.design.currentIndexChanged.connect(self._show_design)
+        self._show_design()
+
+    def request(self, session_tuning: Tuning) -> Request:
+        """Also remembers the files and folders for the next time."""
+        protocol, preset = self.design.currentData(), self.parameters.currentData()
+        tuning = Tuning(preset=preset) if preset else session_tuning
+        methods = [name for name, box in self.method_boxes.items() if box.isChecked()]
+        if not (protocol or methods):
+            raise WorkbenchError("Tick at least one method.")
+        for name, sources in self.sources.items():
+            self._preferences.setValue(f"experiment/{name}", sources.values)
+        paths = {name: each.paths for name, each in self.sources.items() if self._rows.isRowVisible(each)}
+        return Request(
+            protocol=protocol,
+            corpora=paths.get("Corpus", ()),
+            enrol=paths.get("Enrol", ()),
+            test=paths.get("Test", ()),
+            strangers=paths.get("Strangers", ()),
+            methods=() if protocol else methods,
+            noises=self.sources["Noises"].values,
+            snrs_db=parse_snrs(self.snrs.text()) if paths["Noises"] else (),
+            seed=self.seed.value(),
+            preset=tuning.preset,
+            changes=tuning.changes,
+            models_folder=next(iter(paths["Models"]), None),
+        )
+
+    def _show_design(self) -> None:
+        protocol = PROTOCOLS.get(self.design.currentData())
+        self._rows.setRowVisible(self.sources["Corpus"], protocol is not None)
+        for field in (self.methods, *(self.sources[name] for name in ("Enrol", "Test", "Strangers"))):
+            self._rows.setRowVisible(field, protocol is None)
+        self._about.setText(protocol.summary if protocol else _GRID_TEXT)
+
+
+def parse_snrs(text: str) -> list[float]:
+    """Spaces part them. A comma between digits could be a decimal one, so it is refused."""
+    words = re.split(r"[,;]?\s+|;", re.sub("(?i)db", " ", text).replace("−", "-").strip(" ,;"))
+    try:
+        return [float(word) for word in words if word]
+    except ValueError:
+        raise WorkbenchError(
+            f"Write the SNRs as numbers with spaces between, such as -5 0 2.5, not '{text}'."
+        ) from None

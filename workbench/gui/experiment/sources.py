@@ -1,0 +1,89 @@
+"""A field that holds files and folders."""
+
+import html
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QToolButton, QWidget
+
+from workbench.gui import dialogs
+from workbench.gui.widgets import add_action
+
+_LIST_FILTER = "Manifests and Kaldi lists (*.csv *.tsv *.scp);;All files (*)"
+
+
+class Sources(QWidget):
+    """Shows their names. They are added from its menu or dropped on it."""
+
+    def __init__(self, name: str, hint: str, *, several: bool = True) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.values: list[str] = []
+        self._name, self._several = name, several
+        self._shown = QLineEdit(readOnly=True, placeholderText=hint)
+        self._shown.setAcceptDrops(False)
+        self._shown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.menu = QMenu(self)
+        opener = QToolButton()
+        opener.setText("Add " if several else "Pick ")
+        opener.setAccessibleName(name)
+        opener.setMenu(self.menu)
+        opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.setFocusProxy(opener)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(3)
+        row.addWidget(self._shown)
+        row.addWidget(opener)
+
+    @classmethod
+    def of_corpora(cls, name: str, hint: str) -> "Sources":
+        field = cls(name, hint)
+        add_action(
+            field.menu,
+            "Manifest or wav.scp…",
+            lambda: field.add(dialogs.choose_file(field, name, _LIST_FILTER)),
+        )
+        return field.with_folders()
+
+    @classmethod
+    def of_noises(cls, name: str, hint: str, built_in: Sequence[str] = ()) -> "Sources":
+        field = cls(name, hint)
+        for each in built_in:
+            add_action(field.menu, each, partial(field.add, each))
+        field.menu.addSeparator()
+        add_action(field.menu, "Audio Files…", lambda: field.add(*dialogs.choose_audio(field, name)))
+        return field.with_folders()
+
+    def with_folders(self) -> "Sources":
+        add_action(self.menu, "Folder…", lambda: self.add(dialogs.choose_folder(self, self._name)))
+        self.menu.addSeparator()
+        add_action(self.menu, "Clear", lambda: self.set_values([]))
+        return self
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(map(Path, self.values))
+
+    def add(self, *chosen: Path | str | None) -> None:
+        values = list(dict.fromkeys([*self.values, *(str(each) for each in chosen if each)]))
+        self.set_values(values if self._several else values[-1:])
+
+    def set_values(self, values: Sequence[str]) -> None:
+        self.values = list(values)
+        self._shown.setText(", ".join(path.name for path in self.paths))
+        self._shown.setCursorPosition(0)
+        self._shown.setToolTip("".join(f"<p>{html.escape(each)}</p>" for each in values))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls():
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.add(*(url.toLocalFile() for url in event.mimeData().urls()))

@@ -1,0 +1,93 @@
+"""Training the shipped kinds of model on a user's own corpus."""
+
+import time
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
+
+from workbench.engine.speakers.setup import PRESETS
+from workbench.engine.storage.locations import data_folder
+from workbench.engine.study.layouts.listing import Skipped
+from workbench.engine.study.retraining import retrain
+from workbench.gui.document import Document
+from workbench.gui.experiment.background import SpawnedWork
+from workbench.gui.experiment.meter import Meter
+from workbench.gui.experiment.sources import Sources
+from workbench.gui.widgets import button, label
+
+_ABOUT = (
+    "Trains the speech, noise, world and usable-frame models, and the decision's thresholds, with this"
+    " session's parameters. Use clean speech of many people whom you will neither enrol nor test."
+)
+
+
+class TrainingDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Train Models")
+        self._document = document
+        self.work, self.meter, self.outcome = SpawnedWork(self), Meter(), label(wrap=True)
+        self.corpus = Sources.of_corpora("Background Speakers", "manifest or folder")
+        self.noises = Sources.of_noises("Training Noises", "the generated ones alone")
+        self.folder = Sources(
+            "Folder for the Models", "a new one in the data folder", several=False
+        ).with_folders()
+        self.both_presets = QCheckBox("Train for the other preset too")
+        self.train_button, self.cancel_button = button("Train", self._train), button("Cancel", self._cancel)
+        form, buttons = QFormLayout(), QHBoxLayout()
+        for text, field in {"Speech": self.corpus, "Noises": self.noises, "Save in": self.folder}.items():
+            form.addRow(text, field)
+        form.addRow("", self.both_presets)
+        buttons.addStretch()
+        for each in (self.train_button, self.cancel_button, button("Close", self.accept)):
+            buttons.addWidget(each)
+        column = QVBoxLayout(self)
+        column.addWidget(label(_ABOUT, role="muted", wrap=True))
+        column.addLayout(form)
+        column.addStretch()
+        column.addWidget(self.meter)
+        column.addWidget(self.outcome)
+        column.addLayout(buttons)
+        self.resize(500, 300)
+        self.work.reported.connect(partial(self.meter.show_progress, "Training"))
+        self.work.lane.failed.connect(self.outcome.setText)
+        self.work.lane.idle.connect(partial(self._show_running, False))
+        self._show_running(False)
+
+    def _train(self) -> None:
+        if not self.corpus.values:
+            self.outcome.setText("Add the speech to train on.")
+            return
+        session, tuning = self._document.session, self._document.contents.tuning
+        new_folder = data_folder() / "models" / time.strftime("Trained %Y-%m-%d %H.%M.%S")
+        folder = next(iter(self.folder.paths), new_folder)
+        presets = PRESETS if self.both_presets.isChecked() else [tuning.preset]
+        work = partial(retrain, self.corpus.paths, self.noises.paths, folder, presets, tuning.changes)
+        self.outcome.clear()
+        self.meter.show_progress("Training", 0)
+        self._show_running(True)
+        self.work.start(
+            "Training", work, lambda skipped: self._finish(folder, skipped, self._document.session is session)
+        )
+
+    def _finish(self, folder: Path, skipped: list[Skipped], same_session: bool) -> None:
+        if same_session:
+            self._document.use_models(folder)
+        use = (
+            "This session now uses them." if same_session else "Experiment ▸ Use Trained Models applies them."
+        )
+        lines = [
+            f"The models are in {folder}. {use}",
+            *(f"Skipped {item}. {reason}" for item, reason in skipped[:3]),
+        ]
+        self.outcome.setText("\n".join(lines + [f"Skipped {len(skipped) - 3} more."] * (len(skipped) > 3)))
+
+    def _cancel(self) -> None:
+        self.work.lane.cancel()
+        self.outcome.setText("Cancelled. No model was changed.")
+
+    def _show_running(self, running: bool) -> None:
+        self.meter.setVisible(running)
+        self.train_button.setEnabled(not running)
+        self.cancel_button.setEnabled(running)

@@ -1,0 +1,105 @@
+"""The trials of the chosen cell."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
+
+from workbench.engine.progress import Progress
+from workbench.engine.study.experiments.description import Condition
+from workbench.engine.study.experiments.result import Result
+from workbench.engine.study.experiments.trials import Trial
+from workbench.gui.jobs import Lane
+from workbench.gui.widgets import Table, label, number
+
+_MOST_ROWS = 1000
+_FILTERS: dict[str, Callable[[Trial], bool]] = {
+    "Errors": lambda trial: not trial.right,
+    "Right": lambda trial: trial.right,
+    "Strangers": lambda trial: trial.stranger,
+    "All": lambda _: True,
+}
+_COLUMNS = ("Speaker", "File", "Ranked first", "Score", "Decision")
+
+
+class TrialList(QWidget):
+    chosen = Signal(object, object, object)
+    """The result, the condition and the trial."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lane = Lane(self, newest_only=True)
+        self.trials: list[Trial] = []
+        self._wanted: tuple[Result, Condition] | None = None
+        self._shown: tuple[Result, Condition] | None = None
+        self._pair: tuple[str, str | None] | None = None
+        self.filter, self.caption = QComboBox(), label(role="muted", wrap=True)
+        self.filter.setAccessibleName("Trials to list")
+        self.filter.addItems(list(_FILTERS))
+        self.table = Table("Trials", columns=len(_COLUMNS), stretched=(1,), hint="No trials to list.")
+        self.table.setHeaderLabels(_COLUMNS)
+        self.table.setHeaderHidden(False)
+        top = QHBoxLayout()
+        top.addWidget(label("Trials", role="heading"), 1)
+        top.addWidget(self.filter)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(6, 0, 0, 0)
+        column.addLayout(top)
+        column.addWidget(self.table, 1)
+        column.addWidget(self.caption)
+        self.filter.currentIndexChanged.connect(self._load)
+        self.table.itemClicked.connect(self._choose)
+        self.table.itemActivated.connect(self._choose)
+
+    def show_cell(self, result: Result, condition: Condition) -> None:
+        if not self._wanted or self._wanted[1] != condition:
+            self.filter.removeItem(len(_FILTERS))
+            self.filter.setCurrentIndex(0 if self._pair else self.filter.currentIndex())
+            self._pair = None
+        self._wanted = result, condition
+        self._load()
+
+    def show_pair(self, speaker: str, leader: str | None) -> None:
+        """Just one square of the confusion matrix."""
+        self._pair = speaker, leader
+        self.filter.removeItem(len(_FILTERS))
+        self.filter.addItem(f"{speaker[:12]} as {(leader or 'no one')[:12]}")
+        self.filter.setCurrentIndex(len(_FILTERS))
+
+    def _load(self) -> None:
+        if not (wanted := self._wanted):
+            return
+        pair = self._pair
+        keep = _FILTERS.get(self.filter.currentText(), lambda trial: (trial.speaker, trial.leader) == pair)
+
+        def work(_: Progress) -> Iterator[list[Trial]]:
+            yield list(islice(filter(keep, wanted[0].trials(wanted[1])), _MOST_ROWS))
+
+        self.lane.submit("Listing trials", work, lambda trials: self._show(*wanted, trials))
+
+    def _show(self, result: Result, condition: Condition, trials: list[Trial]) -> None:
+        count = f"The first {_MOST_ROWS}" if len(trials) == _MOST_ROWS else str(len(trials))
+        self.caption.setText(
+            f"{count} in {condition.title}.{' Click one to open it in the tracks.' * bool(trials)}"
+        )
+        self._shown = result, condition
+        if trials == self.trials:
+            return
+        self.trials = trials
+        self.table.clear()
+        self.table.addTopLevelItems(
+            [_row(trial, result.experiment.probes[trial.probe].path.name) for trial in trials]
+        )
+
+    def _choose(self, item: QTreeWidgetItem) -> None:
+        if self._shown:
+            self.chosen.emit(*self._shown, self.trials[self.table.indexOfTopLevelItem(item)])
+
+
+def _row(trial: Trial, file_name: str) -> QTreeWidgetItem:
+    speaker = trial.speaker + " (stranger)" * trial.stranger + f" v {trial.rival}" * bool(trial.rival)
+    score = number(trial.ranking[0].score, 2) if trial.ranking else ""
+    return QTreeWidgetItem(
+        [speaker, file_name, trial.leader or "no one", score, trial.decision.replace("_", " ")]
+    )

@@ -1,0 +1,93 @@
+"""A session in which one trial of an experiment is on show, just as it was scored."""
+
+import itertools
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from workbench.engine.audio.noise import GENERATED_NOISES
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.files import replacing
+from workbench.engine.fingerprint import digest_of
+from workbench.engine.progress import Progress, steps
+from workbench.engine.storage.locations import SESSION_SUFFIX, data_folder
+from workbench.engine.storage.own_models import embed_models
+from workbench.engine.storage.session import Session
+from workbench.engine.storage.state import About, Mix, NewSound, Tuning, View
+from workbench.engine.study.experiments.classifiers import packed_models
+from workbench.engine.study.experiments.description import Clip, Condition
+from workbench.engine.study.experiments.material import clip_samples, noise_samples
+from workbench.engine.study.experiments.result import Result
+from workbench.engine.study.experiments.trials import Trial
+
+
+def trial_session(result: Result, condition: Condition, trial: Trial, progress: Progress) -> Path:
+    """Trials with the same roster share a session, so its speaker models are trained once."""
+    experiment = result.experiment.as_run_here()
+    clip = experiment.probes[trial.probe]
+    takes = [
+        take for name in experiment.roster_names(clip.speaker, trial.rival) for take in experiment.takes[name]
+    ]
+    session = _enrolled_session(takes, progress)
+    recording = _add_recording(session, clip)
+    session.set_true_speaker(recording, None if trial.stranger else clip.speaker)
+    mix = Mix()
+    if (noise := condition.noise) and condition.snr_db is not None:
+        source: str | int = noise.source
+        if source not in GENERATED_NOISES:
+            source = session.add_sound("noises", NewSound(noise.name, noise_samples(noise)))
+        mix = Mix(noise=source, snr_db=condition.snr_db, seed=experiment.noise_seed(clip, noise))
+    _tune(session, result, condition, Tuning(preset=experiment.preset, changes=dict(experiment.changes)))
+    notice = f"A trial of {result.path.stem}"
+    if experiment.provenance != result.experiment.provenance:
+        notice += ". The program or its models have changed since, so scores may differ"
+    # Without noise the window does not offer the clean F0, since that is the F0 it tracks anyway.
+    method = "harmonic" if condition.method == "harmonic-clean-f0" and not noise else condition.method
+    session.save(mix, View(recording=recording, method=method), About(notice=notice))
+    return session.path
+
+
+def _enrolled_session(takes: Sequence[Clip], progress: Progress) -> Session:
+    """One whose speakers the user has changed is theirs now, and is left alone."""
+    wanted = [(take.speaker, take.digest) for take in takes]
+    stem = f"Trials {digest_of(wanted)[:6]}"
+    for number in itertools.count(1):
+        path = data_folder() / "trials" / f"{stem}{f' {number}' * (number > 1)}{SESSION_SUFFIX}"
+        if not path.exists():
+            break
+        with suppress(WorkbenchError):
+            speakers = (session := Session(path)).contents().speakers
+            if [(each.name, take.digest) for each in speakers for take in each.takes] == wanted:
+                return session
+    sounds: dict[str, list[NewSound]] = {}
+    for take, _ in steps(takes, progress):
+        sounds.setdefault(take.speaker, []).append(NewSound(take.path.stem, clip_samples(take)))
+    with replacing(path) as scratch:
+        Session(scratch, create=True).add_takes(sounds)
+    return Session(path)
+
+
+def _add_recording(session: Session, clip: Clip) -> int:
+    """A copy that the user has edited would score differently, so it gets an unedited one beside it."""
+    samples, notes = clip_samples(clip), session.contents().notes
+    for number in itertools.count(1):
+        name = f"{clip.speaker} {clip.path.stem}{f' ({number})' * (number > 1)}"
+        recording = session.add_sound("recordings", NewSound(name, samples))
+        if not (recording in notes and notes[recording].edits):
+            break
+    return recording
+
+
+def _tune(session: Session, result: Result, condition: Condition, tuning: Tuning) -> None:
+    if not (condition.labelling or result.experiment.models_folder):
+        embed_models(session, None, tuning)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "the experiment's")
+        (folder / tuning.preset).mkdir(parents=True)
+        for name, packed in packed_models(
+            result, condition.labelling, result.experiment.load_setup()
+        ).items():
+            (folder / tuning.preset / f"{name}.npz").write_bytes(packed)
+        embed_models(session, folder, tuning)

@@ -1,0 +1,212 @@
+"""The Experiment view: settings on the left, the result on the right."""
+
+import itertools
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.progress import Progress
+from workbench.engine.storage.locations import data_folder
+from workbench.engine.study.experiments.comparison import compare
+from workbench.engine.study.experiments.description import Condition
+from workbench.engine.study.experiments.result import RESULT_SUFFIX, Result
+from workbench.engine.study.experiments.running import evaluate
+from workbench.engine.study.experiments.status import Status
+from workbench.engine.study.experiments.trials import Trial
+from workbench.gui import dialogs
+from workbench.gui.experiment.background import SpawnedWork
+from workbench.gui.experiment.browser import ResultBrowser
+from workbench.gui.experiment.exports import ExportMenu
+from workbench.gui.experiment.form import ExperimentForm
+from workbench.gui.experiment.meter import Meter
+from workbench.gui.experiment.trial_session import trial_session
+from workbench.gui.jobs import Lane
+from workbench.gui.panels.status import MessageBar
+from workbench.gui.widgets import button, label
+
+if TYPE_CHECKING:
+    from workbench.gui.window import MainWindow
+
+_REFRESH_MS = 2500
+_FORM_WIDTH_PX = 280
+
+
+class ExperimentView(QWidget):
+    """Closing it only hides it: a run goes on until it ends, is cancelled, or the main window closes."""
+
+    def __init__(self, main: "MainWindow") -> None:
+        super().__init__()
+        self.setWindowTitle("Experiments")
+        self._main = main
+        self._running_path: Path | None = None
+        self.work, self.lane = SpawnedWork(self), Lane(self, newest_only=True)
+        self.form, self.browser = ExperimentForm(main.preferences), ResultBrowser(main.theme)
+        self.messages, self.meter, self.status = MessageBar(), Meter(), label(wrap=True)
+        self.exports = ExportMenu(self, self.browser)
+        self.run_button, self.cancel_button = button("Run", self._run), button("Cancel", self._cancel)
+        self.resume_button, self.rerun_button = button("Resume", self._resume), button("Rerun", self._rerun)
+        self.resume_button.setToolTip("Finish the result on show, without redoing any trial")
+        self.rerun_button.setToolTip("Run the result on show afresh, and compare the numbers")
+        self.open_button, self.export_button = (
+            button("Open Result…", self.choose_result),
+            QPushButton("Export"),
+        )
+        self.export_button.setMenu(self.exports)
+        self._lay_out()
+        self._refresh = QTimer(self, interval=_REFRESH_MS)
+        self._refresh.timeout.connect(self._show_partial_result)
+        for lane in self.findChildren(Lane):
+            lane.failed.connect(self._fail)
+        self.work.reported.connect(self._show_status)
+        self.work.lane.idle.connect(self._end_run)
+        self.exports.reported.connect(self.status.setText)
+        self.browser.changed.connect(self._enable_buttons)
+        self.browser.trials.chosen.connect(self._open_trial)
+        self._enable_buttons()
+
+    def present(self) -> None:
+        _bring_forward(self)
+
+    def shut_down(self) -> None:
+        self.hide()
+        self._refresh.stop()
+        for lane in self.findChildren(Lane):
+            lane.close()
+
+    def choose_result(self) -> None:
+        kinds = f"Experiment results (*{RESULT_SUFFIX});;All files (*)"
+        if not self._running_path and (
+            path := dialogs.choose_file(self, "Open Result", kinds, str(_results_folder()))
+        ):
+            self._clear_messages()
+            self.browser.load(path)
+
+    def _lay_out(self) -> None:
+        buttons = QGridLayout()
+        in_order = (self.run_button, self.cancel_button, self.resume_button, self.rerun_button)
+        for index, each in enumerate((*in_order, self.open_button, self.export_button)):
+            buttons.addWidget(each, *divmod(index, 2))
+        side = QWidget()
+        side.setFixedWidth(_FORM_WIDTH_PX)
+        left, right, row = QVBoxLayout(side), QVBoxLayout(), QHBoxLayout(self)
+        left.setContentsMargins(0, 0, 4, 0)
+        left.addWidget(self.form)
+        left.addStretch()
+        left.addWidget(self.status)
+        left.addWidget(self.meter)
+        left.addLayout(buttons)
+        right.addWidget(self.messages)
+        right.addWidget(self.browser, 1)
+        row.addWidget(side)
+        row.addLayout(right, 1)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 820)))
+
+    def _run(self) -> None:
+        try:
+            request = self.form.request(self._main.document.contents.tuning)
+        except WorkbenchError as error:
+            self._fail(str(error))
+            return
+        shown = self.browser.result
+        path = _new_result_path(request.protocol or "grid")
+        self._start(
+            path,
+            partial(evaluate, request, path, building_on=shown if shown and shown.path.exists() else None),
+        )
+
+    def _resume(self) -> None:
+        if result := self.browser.result:
+            self._start(result.path, partial(evaluate, result.experiment, result.path))
+
+    def _rerun(self) -> None:
+        if (recorded := self.browser.result) is None:
+            return
+
+        def judge(rerun: Result) -> None:
+            self.lane.submit("Comparing", lambda _: iter([compare(recorded, rerun)[1]]), self.status.setText)
+
+        path = _new_result_path(recorded.experiment.protocol or "grid")
+        self._start(path, partial(evaluate, recorded.experiment, path), judge)
+
+    def _start(
+        self, path: Path, work: Callable[..., Result], then: Callable[[Result], None] | None = None
+    ) -> None:
+        self._running_path = path
+        self._clear_messages()
+        self.meter.show_progress("Starting", 0)
+        self.work.start(
+            "Experiment", work, then or (lambda _: self.status.setText(f"Finished: {path.stem}."))
+        )
+        self._refresh.start()
+        self._enable_buttons()
+
+    def _cancel(self) -> None:
+        self.work.lane.cancel()
+        self.status.setText("Cancelled. Finished trials are kept.")
+
+    def _show_status(self, status: Status) -> None:
+        detail = f": {status.done} of {status.total}" * bool(status.total)
+        self.meter.show_progress(status.stage, status.done / max(status.total, 1), detail)
+
+    def _show_partial_result(self) -> None:
+        if self._running_path and self._running_path.exists() and not self.browser.lane.running:
+            self.browser.load(self._running_path)
+
+    def _end_run(self) -> None:
+        path, self._running_path = self._running_path, None
+        self._refresh.stop()
+        self.meter.hide()
+        if path and path.exists():
+            self.browser.load(path)
+        self._enable_buttons()
+
+    def _enable_buttons(self) -> None:
+        running, shown = self._running_path is not None, self.browser.result is not None
+        for each in (self.run_button, self.open_button):
+            each.setEnabled(not running)
+        self.cancel_button.setEnabled(running)
+        self.resume_button.setEnabled(not running and any(cell.trials_left for cell in self.browser.cells))
+        self.rerun_button.setEnabled(not running and shown)
+        self.export_button.setEnabled(shown)
+
+    def _open_trial(self, result: Result, condition: Condition, trial: Trial) -> None:
+        def work(progress: Progress) -> Iterator[Path]:
+            yield trial_session(result, condition, trial, progress)
+
+        def show(path: Path) -> None:
+            self.status.setText("The trial is open in the main window.")
+            self._main.document.open_session(path)
+            _bring_forward(self._main)
+
+        self.status.setText("Opening the trial…")
+        self.lane.submit("Opening a trial", work, show)
+
+    def _fail(self, message: str) -> None:
+        self.status.clear()
+        self.messages.report(message)
+
+    def _clear_messages(self) -> None:
+        self.status.clear()
+        self.messages.dismiss()
+
+
+def _bring_forward(window: QWidget) -> None:
+    window.show()
+    window.raise_()
+    window.activateWindow()
+
+
+def _results_folder() -> Path:
+    return data_folder() / "experiments"
+
+
+def _new_result_path(design: str) -> Path:
+    stem = f"{design} {time.strftime('%Y-%m-%d %H.%M')}"
+    paths = (_results_folder() / f"{stem}{f' ({n})' * (n > 1)}{RESULT_SUFFIX}" for n in itertools.count(1))
+    return next(path for path in paths if not path.exists())
