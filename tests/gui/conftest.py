@@ -39,7 +39,7 @@ class Driver:
 
     def menu(self, text, answer=None):
         """Trigger a menu entry. `answer` fills in the dialog that it opens."""
-        actions = [action for menu in self.window.menuBar().actions() for action in _leaves(menu)]
+        actions = [action for menu in self.window.menuBar().actions() for action in leaves(menu)]
         (action,) = (each for each in actions if each.text().replace("&", "").split("\t")[0] == text)
         assert action.isEnabled()
         self.answering(action.trigger, *([answer] if callable(answer) else answer or []))
@@ -71,9 +71,9 @@ class Driver:
         return names_in(self.window.identification.ranking)
 
 
-def _leaves(action):
+def leaves(action):
     return (
-        [leaf for child in action.menu().actions() for leaf in _leaves(child)] if action.menu() else [action]
+        [leaf for child in action.menu().actions() for leaf in leaves(child)] if action.menu() else [action]
     )
 
 

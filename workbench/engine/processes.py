@@ -31,7 +31,7 @@ def in_processes(
     import joblib  # slow to import
 
     run = joblib.Parallel(jobs, return_as="generator", max_nbytes=None, batch_size=1)
-    results = run(joblib.delayed(_on_one_thread)(function, *each) for each in arguments)
+    results = run(joblib.delayed(on_one_thread)(function, *each) for each in arguments)
     try:
         for result in results:  # noqa: UP028 - `yield from` would close `results` before the filter is set
             yield result
@@ -41,7 +41,7 @@ def in_processes(
             results.close()
 
 
-def _on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
+def on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
     """Sums that are split among threads round differently, so results would depend on the worker count."""
     from threadpoolctl import threadpool_limits
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QAbstractButton,
     QDockWidget,
+    QScrollArea,
     QStackedWidget,
     QTabWidget,
     QToolBar,
@@ -112,7 +113,14 @@ class Layout:
             advice.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
         advice.addStretch()
         self.pages.addWidget(empty)
-        self.pages.addWidget(window.stack)
+        tracks = QScrollArea(
+            widgetResizable=True
+        )  # more tracks than fit must not push the window off the screen
+        tracks.setFrameShape(QScrollArea.Shape.NoFrame)
+        tracks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        tracks.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        tracks.setWidget(window.stack)
+        self.pages.addWidget(tracks)
         window.setCentralWidget(centre)
         column = QVBoxLayout(centre)
         column.setContentsMargins(0, 0, 0, 0)

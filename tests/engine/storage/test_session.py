@@ -216,7 +216,7 @@ def test_models_are_rebuilt_exactly_when_what_they_depend_on_changes(session, sp
     assert retrained() == {"Bass"}
     execute(session.path, "UPDATE models SET arrays = x'00' WHERE speaker = 1")
     assert retrained() == {"Alto"}
-    monkeypatch.setattr(rosters, "_code_digest", lambda: "another release")
+    monkeypatch.setattr(rosters, "code_digest", lambda *_: "another release")
     assert retrained() == {"Alto", "Bass"}
     assert retrained(**{"vq.codewords": 8}) == {"Alto", "Bass"}
 

@@ -49,7 +49,9 @@ class TurnTracker:
             probe = judge(now - _PROBE_FRAMES)
             speaking = probe.decision != "too_little_speech"
             if speaking and found.ranking and _differs(probe, found):
-                change = start + _change_point(found.evidence, probe.ranking[0].speaker, self._holder(found))
+                change = start + _change_point(
+                    found.evidence, probe.ranking[0].speaker, found.ranking[0].speaker
+                )
                 if (
                     change > start
                     and now - change >= _LEAST_TURN_FRAMES
@@ -64,9 +66,6 @@ class TurnTracker:
             self._turn_start = now - _PROBE_FRAMES // 2  # after a pause, anyone may speak
         self._judged_until = now
         return found
-
-    def _holder(self, found: Identification) -> str:
-        return found.ranking[0].speaker
 
     def _mark(self, turn: Turn) -> None:
         earlier = [

@@ -1,20 +1,17 @@
 """Enrolling into a session, and its speaker models. Audio is the truth; models are a cache of it."""
 
-import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-import workbench.engine
 from workbench.engine.analysis.trained import pack_arrays, unpack_arrays
 from workbench.engine.arrays import NamedArrays
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.fingerprint import code_digest, digest_of
 from workbench.engine.names import clean_name
 from workbench.engine.progress import Progress, ignore_progress, steps
 from workbench.engine.speakers.enrolment import Roster, require_enough_speech, train_models
@@ -78,15 +75,8 @@ def load_roster(
 
 def _model_key(speaker: Speaker, family: Family, setup: Setup) -> str:
     parameters = setup.parameters.model_dump(include=set(family.depends_on))
-    inputs = [_code_digest(), setup.models.digest, parameters, [take.digest for take in speaker.takes]]
-    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
-
-
-@cache
-def _code_digest() -> str:
-    engine = Path(workbench.engine.__file__).parent
-    sources = sorted(path for layer in ("analysis", "speakers") for path in (engine / layer).rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    takes = [take.digest for take in speaker.takes]
+    return digest_of([code_digest("analysis", "speakers"), setup.models.digest, parameters, takes])
 
 
 def _stored_models(session: Session, family: Family, keys: Mapping[int, str]) -> dict[int, NamedArrays]:

@@ -102,7 +102,7 @@ class GuidedEnrolment(QDialog):
         self.progress, self.progress_text = QProgressBar(maximum=100, textVisible=False), label(role="muted")
         self.progress.setAccessibleName("Usable speech")
         self.takes = Table(
-            "Takes", columns=4, stretched=(3,), hint="Takes appear here, and are saved at once."
+            "Takes", columns=4, stretched=(0, 2, 3), hint="Takes appear here, and are saved at once."
         )
         self.advice = label(role="notice", wrap=True)
         self.take_buttons = [

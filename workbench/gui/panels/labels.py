@@ -24,7 +24,7 @@ class LabelsPanel(QWidget):
         self.lane = Lane(self, newest_only=True)
         self.tier = name_box("Tier")
         hint = "Import a TextGrid, Audacity labels or a TIMIT file, or select a stretch and add a label."
-        self.table = Table("Labels", columns=len(_COLUMNS), hint=hint)
+        self.table = Table("Labels", columns=len(_COLUMNS), stretched=range(len(_COLUMNS)), hint=hint)
         self.table.setHeaderLabels(_COLUMNS)
         self.table.setHeaderHidden(False)
         self.table.setSortingEnabled(True)

@@ -43,6 +43,7 @@ class LogPanel(QWidget):
         column.addLayout(truth_row)
         column.addLayout(buttons)
         self.table.currentItemChanged.connect(self._choose)
+        self.table.itemClicked.connect(self._choose)  # something else may be on show by now
         self.truth.activated.connect(self._set_truth)
         document.contents_changed.connect(self._show)
         self._show()
