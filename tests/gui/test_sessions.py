@@ -94,7 +94,7 @@ def test_enrol_from_a_folder_and_files_then_identify_a_dropped_file(empty, peopl
     assert empty.headline == "<b>Tenor & 话者"
     assert empty.window.identification.headline.textFormat() == Qt.TextFormat.PlainText
     assert not empty.window.identification.enrolled_notice.isVisible()
-    for method in METHODS:
+    for method in (name for name in METHODS if not METHODS[name].needs):
         empty.window.identification.method.textActivated.emit(method)
         empty.settle()
         assert (empty.results.verdict.identification.method, empty.ranking[0]) == (method, "<b>Tenor & 话者")
@@ -158,10 +158,10 @@ def test_the_form_has_every_parameter_and_drives_the_analysis(sample):
 
 def test_bad_input_gets_a_message_and_changes_nothing(sample, wav, tmp_path):
     before, messages = sample.document.session.contents(), sample.window.messages
-    for name in ("notes.txt", "broken.workbench"):
+    for name in ("notes.doc", "broken.workbench"):
         (tmp_path / name).write_text("some words\n" * 99)
     for path, cause in (
-        (tmp_path / "notes.txt", "holds no audio"),
+        (tmp_path / "notes.doc", "holds no audio"),
         (tmp_path / "broken.workbench", "not a workbench session"),
         (wav("quiet.wav", np.zeros(9000)), "is silent"),
     ):

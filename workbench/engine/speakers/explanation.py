@@ -37,7 +37,7 @@ class Duel:
         The worst comes first, and its close neighbours are passed over.
         """
         harm = self.gains.copy() if true_speaker == self.rival else -self.gains
-        frames = []
+        frames: list[int] = []
         while len(frames) < count and harm[row := int(harm.argmax())] > 0:
             frames.append(self.frames[row])
             harm[max(row - _MISLEADING_GAP_FRAMES, 0) : row + _MISLEADING_GAP_FRAMES + 1] = 0

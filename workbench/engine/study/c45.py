@@ -33,7 +33,9 @@ def fit_tree(answers: Flags, usable: Floats | Flags, *, prune: bool = True) -> N
     The classes are weighted equally. With three frames in four usable, the tree would else be one leaf.
     """
     patterns, pattern_of = np.unique(answers, axis=0, return_inverse=True)
-    counts = np.stack([np.bincount(pattern_of, share) for share in (1.0 - usable, 1.0 * usable)], axis=1)
+    counts: Floats = np.stack(
+        [np.bincount(pattern_of, share) for share in (1.0 - usable, 1.0 * usable)], axis=1, dtype=np.float64
+    )
     counts *= len(answers) / 2 / np.maximum(counts.sum(axis=0), 1e-9)
     nodes, children = [_grow(patterns, counts, prune)], []
     for node in nodes:  # the list grows as it is walked, breadth first

@@ -1,9 +1,9 @@
 """The short-time spectrum that PreFEst looks at."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
-import scipy.fft
 
 from workbench.engine.analysis.grid import HOP_SAMPLES, windows
 from workbench.engine.analysis.pitch.parameters import PitchParameters, band_corners_hz
@@ -64,10 +64,13 @@ def magnitude_spectra(signal: Signal, frame_numbers: Ints, parameters: PitchPara
         rows = frame_numbers[start : start + _BATCH_FRAMES] - span.start
         batch = padded[: len(rows)]
         np.multiply(stretches[rows], taper, out=batch[:, :length])
-        np.abs(scipy.fft.rfft(batch)[:, :bin_count], out=magnitudes[start : start + len(rows)])
+        spectra = np.fft.rfft(batch, norm="forward")  # any other norm computes in double precision
+        np.abs(spectra[:, :bin_count] * np.float32(batch.shape[1]), out=magnitudes[start : start + len(rows)])
     magnitudes += SILENT_MAGNITUDE
     return magnitudes
 
 
 def _fft_length(parameters: PitchParameters) -> int:
-    return scipy.fft.next_fast_len(round(_ZERO_PADDING * sample_count(parameters.window_ms)), real=True)
+    least = round(_ZERO_PADDING * sample_count(parameters.window_ms))
+    # The next size with no prime factor above 5. scipy.fft has this too, but doubles the start-up time.
+    return next(size for size in itertools.count(least) if 30**20 % size == 0)
