@@ -11,10 +11,13 @@ from workbench.engine.audio.reading import read_audio
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.study.corpus import Corpus
+from workbench.engine.study.rooms import random_room
+from workbench.engine.study.variation import at_another_speed, crowd, recolour
 
 FEWEST_VOICES = 12
 SHORTEST_VOICE_S = 4
 LONGEST_VOICE_S = 20  # many voices teach more than much of one, and memory stays bounded
+_CROWD_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,16 @@ class Background:
     def in_noise(self, speech: Floats, snr_db: float, random: np.random.Generator) -> Mixture:
         noise = self.noises[int(random.integers(len(self.noises)))]
         return mix(speech, noise, snr_db=snr_db, seed=int(random.integers(1 << 30)))
+
+    def varied_noise(self, length: int, random: np.random.Generator) -> Floats:
+        """At unit RMS: a crowd of these voices, or one of the noises at another speed, in another colour."""
+        if random.random() < _CROWD_SHARE:
+            noise = random_room(random).record(crowd(self.voices, length, random))
+        else:
+            source = self.noises[int(random.integers(len(self.noises)))]
+            noise = recolour(at_another_speed(source, length, random), random)
+        noise = noise + random.normal(0, 1e-6, length)  # the excerpt may be a pause between sounds
+        return np.asarray(noise / noise.std(), np.float32)
 
 
 def load_background(corpus: Corpus, noises: Sequence[Floats]) -> Background:

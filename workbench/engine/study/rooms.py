@@ -1,0 +1,52 @@
+"""Simulated rooms and microphones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.engine.analysis.spectrum import bin_frequencies_hz, fft_size
+from workbench.engine.arrays import Floats
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+
+_MICROPHONE_TAPS = 256
+_COLOUR_TERMS = 8
+_COLOUR_DB = 4.0
+
+
+@dataclass(frozen=True)
+class Room:
+    response: Floats
+    """From the talker's mouth to the recording."""
+
+    def record(self, speech: Floats) -> Floats:
+        size = fft_size(len(speech) + len(self.response))
+        heard = np.fft.irfft(np.fft.rfft(speech, size) * np.fft.rfft(self.response, size), size)
+        return heard[: len(speech)].astype(np.float32)
+
+
+def random_room(random: np.random.Generator) -> Room:
+    """A coloured microphone, in a room of 0.2 to 0.7 s whose direct sound is −4 to 12 dB of the rest."""
+    microphone = random_microphone(random)
+    length = round(random.uniform(0.2, 0.7) * SAMPLE_RATE_HZ)
+    response = random.standard_normal(length) * np.geomspace(1, 1e-3, length)
+    response *= 10 ** (-random.uniform(-4, 12) / 20) / np.linalg.norm(response)
+    response[0] = 1
+    return Room(microphone.record(response))
+
+
+def through_telephone(samples: Floats) -> Floats:
+    """Only 300 to 3,400 Hz."""
+    gains = np.interp(bin_frequencies_hz(len(samples)), (200, 300, 3400, 3600), (0, 1, 1, 0))
+    return np.fft.irfft(np.fft.rfft(samples) * gains, len(samples)).astype(np.float32)
+
+
+def random_microphone(random: np.random.Generator) -> Room:
+    """Colour alone, with no reverberation."""
+    hz = bin_frequencies_hz(_MICROPHONE_TAPS)
+    position = np.log1p(hz / 700) / np.log1p(hz[-1] / 700)
+    orders = np.arange(1, _COLOUR_TERMS + 1)
+    colour_db = random.normal(0, _COLOUR_DB / orders) @ np.cos(np.pi * np.outer(orders, position))
+    high_pass = hz**2 / np.hypot(hz**2, random.uniform(30, 250) ** 2)
+    low_pass = 1 / np.hypot(1, (hz / random.uniform(4500, 10_000)) ** 3)
+    taps = np.fft.fftshift(np.fft.irfft(10 ** (colour_db / 20) * high_pass * low_pass))
+    return Room((taps * np.hanning(_MICROPHONE_TAPS)).astype(np.float32))
