@@ -1,21 +1,29 @@
 """From evidence to an outcome."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.arrays import Floats, NamedArrays
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.progress import Progress, ignore_progress
+from workbench.engine.progress import Progress, ignore_progress, part_of
+from workbench.engine.speakers.calibration import RIVALS, Calibration, Cues, calibration_name
 from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.evidence import Evidence, gather_evidence
 from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
+from workbench.engine.speakers.presence import speech_heard_s
 from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.speakers.verification import gather_cues
 
 Decision = Literal["identified", "ambiguous", "unknown", "too_little_speech"]
 
-LEAST_SPEECH_S = 0.2
+_SPREADS_PER_STRICTNESS = 0.6
+# The least gap between the first two, in spreads of strangers' leads.
+_LEAST_GAP = 0.3
+_GAP_WHEN_BOTH_FIT = 2.5
+_RANKING_SHARE = 0.9  # of the progress
 
 
 class Candidate(NamedTuple):
@@ -31,7 +39,9 @@ class Identification:
     """Best first. Empty where no frame counted."""
     speech_s: float
     confidence: float | None
-    """The probability that the first in the ranking is the one who spoke."""
+    """The probability that the first in the ranking is the one who spoke. None with too little speech."""
+    named_below: float
+    """The strictness below which the first gets the name: minus infinity if at none."""
     evidence: Evidence
 
     @property
@@ -58,12 +68,50 @@ def identify(
         raise WorkbenchError("No one is enrolled yet.")
     if roster.family.name != chosen.family.name:
         raise WorkbenchError(f"This roster was not enrolled for the method '{method}'.")
+    if chosen.needs and getattr(analysis, chosen.needs) is None:
+        unknown = {"clean": "the speech without its noise", "true_speaker": "the true speaker"}[chosen.needs]
+        raise WorkbenchError(f"The method '{method}' is an upper bound, and needs {unknown}.")
+    analysis = replace(analysis, f0_from_clean=chosen.needs == "clean")
     frames = analysis.frames if frames is None else frames
-    evidence = gather_evidence(analysis, frames, roster, chosen, progress)
-    if not np.isfinite(evidence.totals).all():  # argmax over NaN would name the first speaker
-        raise WorkbenchError("A score is not a number, so no one is named: a model or the audio is damaged.")
-    speech_s = int(analysis.pitch(frames).voiced.sum()) / FRAME_RATE_HZ
-    order = np.argsort(-evidence.totals, kind="stable") if evidence.weights.any() else []
+    evidence = gather_evidence(analysis, frames, roster, chosen, part_of(progress, 0, _RANKING_SHARE))
+    _require_numbers(evidence.totals)
+    order = np.argsort(-evidence.totals, kind="stable")[: len(roster.names) * evidence.weights.any()]
     ranking = tuple(Candidate(roster.names[index], float(evidence.totals[index])) for index in order)
-    decision: Decision = "identified" if ranking and speech_s >= LEAST_SPEECH_S else "too_little_speech"
-    return Identification(method, decision, ranking, speech_s, None, evidence)
+    speech_s = speech_heard_s(analysis, frames)
+    cues = gather_cues(analysis, roster, evidence, order[: 1 + RIVALS], part_of(progress, _RANKING_SHARE, 1))
+    if cues is None:
+        return Identification(method, "too_little_speech", ranking, speech_s, None, -math.inf, evidence)
+    _require_numbers(cues.lead)
+    table = analysis.models[calibration_name(chosen.calibrated_as or method)]
+    decision, named_below = decide(cues, table, analysis.parameters.decision.strictness)
+    confidence = float(Calibration.for_roster(table, len(roster.names)).confidence(cues)[0])
+    return Identification(method, decision, ranking, speech_s, confidence, named_below, evidence)
+
+
+def decide(cues: Cues, table: NamedArrays, strictness: float) -> tuple[Decision, float]:
+    """One trial's outcome under a method's calibration, and the strictness below which it gives a name."""
+
+    def passes_below(tested: Cues) -> float:
+        excess = Calibration.for_roster(table, tested.roster_size).excess(tested)
+        return float(excess[0]) / _SPREADS_PER_STRICTNESS
+
+    named_below = passes_below(cues)
+    if not cues.rivals.size:
+        return "identified" if named_below > strictness else "unknown", named_below
+    # The runner-up, as if the leader had never enrolled. The last rival counts twice, to keep their number.
+    others = np.append(cues.rivals[:, 1:], cues.rivals[:, 1:][:, -1:], axis=1)
+    without_leader = replace(cues, roster_size=cues.roster_size - 1, leader=cues.rivals[:, 0], rivals=others)
+    runner_up_below = passes_below(without_leader)
+    gap = (cues.leader[0] - cues.rivals[0, 0]) / Calibration.for_roster(table, cues.roster_size).spread(cues)[
+        0
+    ]
+    too_close = gap < (_GAP_WHEN_BOTH_FIT if runner_up_below > 0 else _LEAST_GAP)
+    if named_below > strictness and not too_close:
+        return "identified", named_below
+    someone_fits = max(named_below, runner_up_below) > strictness
+    return "ambiguous" if someone_fits else "unknown", -math.inf if too_close else named_below
+
+
+def _require_numbers(scores: Floats) -> None:
+    if not np.isfinite(scores).all():  # argmax over NaN would name the first speaker
+        raise WorkbenchError("A score is not a number, so no one is named: a model or the audio is damaged.")

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.engine.analysis.blocks import split_into_blocks
-from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.arrays import Floats, NamedArrays
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.processes import in_processes
+from workbench.engine.pool import in_shared_pool
 from workbench.engine.progress import Progress, ignore_progress
 from workbench.engine.speakers.families import Family
 from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
+from workbench.engine.speakers.presence import speech_heard_s
 from workbench.engine.speakers.setup import Setup
 
-LEAST_VOICED_S = 1.0
+LEAST_ENROLLED_SPEECH_S = 1.0
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,14 @@ def enrol(
 
 
 def require_enough_speech(name: str, takes: Iterable[Floats], setup: Setup) -> None:
-    voiced_s = 0.0
+    heard_s = 0.0
     for take in takes:
         analysis = setup.analyse(take)
         for block in split_into_blocks(analysis.frames):
-            voiced_s += int(analysis.pitch(block).voiced.sum()) / FRAME_RATE_HZ
-            if voiced_s >= LEAST_VOICED_S:
+            heard_s += speech_heard_s(analysis, block)
+            if heard_s >= LEAST_ENROLLED_SPEECH_S:
                 return
-    found = f"{voiced_s:.2f} s of voiced speech, where at least {LEAST_VOICED_S:g} s is needed"
+    found = f"{heard_s:.2f} s of speech, where at least {LEAST_ENROLLED_SPEECH_S:g} s is needed"
     raise WorkbenchError(f"Too little speech to enrol {name}: {found}.")
 
 
@@ -61,7 +61,7 @@ def train_models(
     """A model for each person's takes, in order. With `jobs` above 1, slow families train in processes."""
     if jobs == 1 or not family.slow_to_enrol:
         return (_train_model(takes, family, setup) for takes in people)
-    return in_processes(_train_model, ((takes, family, setup) for takes in people), jobs)
+    return in_shared_pool(_train_model, ((takes, family, setup) for takes in people), jobs)
 
 
 def _train_model(takes: Sequence[Floats], family: Family, setup: Setup) -> NamedArrays:

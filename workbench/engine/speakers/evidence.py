@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from workbench.engine.analysis.blocks import join, split_into_blocks
-from workbench.engine.arrays import Floats
+from workbench.engine.analysis.edits import with_forced_labels
+from workbench.engine.analysis.usable import usable_truth
+from workbench.engine.arrays import Flags, Floats
 from workbench.engine.progress import Progress, steps
 from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.methods import Method
@@ -20,6 +22,9 @@ class Evidence:
     scores: Floats
     """(frames, speakers); higher is more alike."""
     weights: Floats
+
+    def weights_of(self, part: range) -> Floats:
+        return self.weights[part.start - self.frames.start :][: len(part)]
 
     @cached_property
     def totals(self) -> Floats:
@@ -37,5 +42,13 @@ def gather_evidence(
     scores, weights = [], []
     for block, _ in steps(split_into_blocks(frames), progress):
         scores.append(method.family.score(analysis, block, roster.models))
-        weights.append(method.weigh(analysis, block))
+        own_weights = method.weigh(analysis, block)
+        if method.needs == "true_speaker":
+            own_weights = own_weights * _truly_usable(scores[-1], roster.names, analysis.true_speaker)
+        weights.append(with_forced_labels(analysis.edits, block, own_weights))
     return Evidence(roster.names, frames, join(scores), join(weights))
+
+
+def _truly_usable(scores: Floats, names: tuple[str, ...], speaker: str | None) -> Flags:
+    """No frame of a stranger is."""
+    return usable_truth(-scores, names.index(speaker)) if speaker in names else np.zeros(len(scores), bool)

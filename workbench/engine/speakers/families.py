@@ -1,6 +1,6 @@
 """The kinds of speaker model. Methods that differ only in their frame weights share one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,9 +10,8 @@ from workbench.engine.analysis.gmm import fit_gmm, log_likelihoods
 from workbench.engine.analysis.usable import nearest_distances
 from workbench.engine.arrays import Floats, NamedArrays
 from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.speakers.verifiers import CepstralVerifier, Verifier, audible_features
 from workbench.engine.speakers.vq import fit_codebook
-
-Features = Callable[[VoiceAnalysis, range], Floats]
 
 
 class Family(Protocol):
@@ -27,15 +26,14 @@ class Family(Protocol):
     def slow_to_enrol(self) -> bool:
         """Worth starting worker processes for."""
 
+    @property
+    def verifier(self) -> Verifier: ...
+
     def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
-        """One person's model. It depends on no one else's."""
+        """One person's model, with the verifier's arrays. It depends on no one else's."""
 
     def score(self, analysis: VoiceAnalysis, frames: range, models: Sequence[NamedArrays]) -> Floats:
         """(frames, models); higher is more alike."""
-
-
-def audible_features(features: Features, takes: Sequence[VoiceAnalysis]) -> Floats:
-    return np.concatenate([features(take, take.frames)[take.audible(take.frames)] for take in takes])
 
 
 @dataclass(frozen=True)
@@ -44,27 +42,32 @@ class GmmFamily:
 
     name: str
     depends_on: tuple[str, ...]
-    features: Features
+    verifier: CepstralVerifier
     slow_to_enrol: bool = True
 
     def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
-        return fit_gmm(audible_features(self.features, takes), **takes[0].parameters.gmm.model_dump())
+        mixture = fit_gmm(
+            audible_features(self.verifier.features, takes), **takes[0].parameters.gmm.model_dump()
+        )
+        return {**mixture, **self.verifier.enrol(takes)}
 
     def score(self, analysis: VoiceAnalysis, frames: range, models: Sequence[NamedArrays]) -> Floats:
-        return log_likelihoods(self.features(analysis, frames), models)
+        return log_likelihoods(self.verifier.features(analysis, frames, None), models)
 
 
 @dataclass(frozen=True)
 class VqFamily:
     """Iyer et al., section 2.2: a frame's score is minus its distance to the nearest codeword."""
 
+    verifier: CepstralVerifier
     name: str = "vq"
     depends_on: tuple[str, ...] = ("lpcc", "vq")
     slow_to_enrol: bool = True
 
     def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
         features = audible_features(VoiceAnalysis.lpcc, takes)
-        return {"codebook": fit_codebook(features, takes[0].parameters.vq.codewords)}
+        codebook = fit_codebook(features, takes[0].parameters.vq.codewords)
+        return {"codebook": codebook, **self.verifier.enrol(takes)}
 
     def score(self, analysis: VoiceAnalysis, frames: range, models: Sequence[NamedArrays]) -> Floats:
         features = analysis.lpcc(frames)
@@ -73,6 +76,10 @@ class VqFamily:
         )
 
 
-GMM = GmmFamily("gmm", ("lpmcc", "gmm"), VoiceAnalysis.lpmcc)
-HARMONIC_GMM = GmmFamily("harmonic", ("pitch", "harmonics", "lpmcc", "gmm"), VoiceAnalysis.harmonic_lpmcc)
-VQ = VqFamily()
+GMM = GmmFamily("gmm", ("lpmcc", "gmm"), CepstralVerifier("gmm_world", "lpmcc", VoiceAnalysis.lpmcc))
+HARMONIC_GMM = GmmFamily(
+    "harmonic",
+    ("pitch", "harmonics", "lpmcc", "gmm"),
+    CepstralVerifier("harmonic_world", "lpmcc", VoiceAnalysis.harmonic_lpmcc),
+)
+VQ = VqFamily(CepstralVerifier("vq_world", "lpcc", VoiceAnalysis.lpcc))

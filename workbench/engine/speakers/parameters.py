@@ -24,6 +24,31 @@ class VqParameters(ParameterGroup):
     codewords: int = parameter(128, paper=128, ge=1, le=1024, help="Codewords in each speaker's codebook.")
 
 
+class AdaptiveParameters(ParameterGroup):
+    """Noise-adaptive scoring"""
+
+    noise_steps: int = parameter(2, ge=0, le=8, help="EM steps that refine the noise and the speech gain.")
+    outlier_power: float = parameter(
+        6.0, ge=0, le=20, help="How fast a frame's weight falls once speech in the noise fails to explain it."
+    )
+    world_share: float = parameter(
+        0.15, ge=0, le=0.9, help="Chance that a frame is someone else's. It bounds what one frame can cost."
+    )
+    shortlist: int = parameter(
+        4, ge=0, le=30, help="Leading speakers who are scored again, each through their own best channel."
+    )
+
+
+class DecisionParameters(ParameterGroup):
+    """Decision"""
+
+    strictness: float = parameter(
+        0.0, ge=-2, le=2, help="Higher names fewer strangers, and fewer of the enrolled. 0 is calibrated."
+    )
+
+
 class Parameters(AnalysisParameters):
+    decision: DecisionParameters = DecisionParameters()
+    adaptive: AdaptiveParameters = AdaptiveParameters()
     gmm: GmmParameters = GmmParameters()
     vq: VqParameters = VqParameters()

@@ -10,11 +10,20 @@ from workbench.engine.audio.reading import read_audio
 from workbench.engine.progress import Progress, ignore_progress, steps
 from workbench.engine.speakers.setup import PRESETS, Setup, preset_parameters
 from workbench.engine.study.background import Background, load_background
+from workbench.engine.study.calibration_training import train_calibrations
 from workbench.engine.study.corpus import Corpus
+from workbench.engine.study.presence_training import train_presence
 from workbench.engine.study.reliability_training import train_reliability
 from workbench.engine.study.usable_training import train_usable_knn
+from workbench.engine.study.world_training import train_worlds
 
-TRAINERS: tuple[Callable[[Background, Setup, Progress], None], ...] = (train_reliability, train_usable_knn)
+TRAINERS: tuple[Callable[[Background, Setup, Progress], None], ...] = (
+    train_presence,
+    train_worlds,
+    train_reliability,
+    train_usable_knn,
+    train_calibrations,
+)
 """In order: each saves into `setup.models`, where later ones find it."""
 
 

@@ -1,0 +1,169 @@
+"""Two mixtures made from a world model and one person's frames: their voice, and its decoy.
+
+The voice is a MAP adaptation. The decoy is the world model given only what a stranger in the same
+seat would share with that person: long-term spectrum, dynamic range, spread and component weights.
+A voice that beats its decoy does so by more than a room and a microphone.
+
+A mixture's `means` are those of the frames as given. Its `variances` are those of `frames @ basis`,
+where its Gaussians are diagonal; a world model carries its `basis`.
+"""
+
+import numpy as np
+
+from workbench.engine.analysis.gmm import fit_gmm
+from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.arrays import Floats, NamedArrays
+
+RELEVANCE_FRAMES = 8
+"""The frames that a component needs before they count as much as its prior."""
+
+_STRANGERS = ("dry", "reverberant")
+_WORLD_STARTING_FRAMES = 12_000
+_WORLD_FRAMES = 150_000
+_WORLD_PASSES = 8
+_VOICE_PASSES = 3
+_DECOY_PASSES = 2
+_LEAST_VARIANCE = 1e-6
+_LEAST_LOG = -30  # below this, products of probabilities reach slow subnormal numbers
+_ROWS_AT_ONCE = 2048
+
+
+def quadratic_terms(features: Floats) -> Floats:
+    """(frames, 2·dimensions + 1): [−x²/2, x, 1]."""
+    ones = np.ones((len(features), 1))
+    return np.concatenate([np.square(features) / -2, features, ones], axis=1, dtype=np.float32)
+
+
+def term_factors(weights: Floats, means: Floats, variances: Floats) -> Floats:
+    """A component's log joint density, but for a constant, is its row of these times `quadratic_terms`."""
+    precisions = 1 / variances
+    scaled = means * precisions
+    halves = np.full(means.shape[-1], 0.5, np.float32)
+    constants = np.log(weights) - (means * scaled + np.log(variances)) @ halves
+    return np.concatenate([precisions, scaled, constants[..., None]], axis=-1, dtype=np.float32)
+
+
+def to_posteriors(joint: Floats) -> Floats:
+    """Turn (..., components, frames) log joint densities into posteriors; give the log likelihoods."""
+    best = joint.max(axis=-2, keepdims=True)
+    joint -= best
+    np.exp(np.maximum(joint, _LEAST_LOG, out=joint), out=joint)
+    total = joint.sum(axis=-2, keepdims=True)
+    joint *= 1 / total
+    likelihoods: Floats = (best + np.log(total))[..., 0, :]
+    return likelihoods
+
+
+def adapt(prior: NamedArrays, basis: Floats, frames: Floats, *, passes: int) -> NamedArrays:
+    """MAP estimates of weights, means and variances from (frames, dimensions)."""
+    mixture, relevance = prior, RELEVANCE_FRAMES
+    for _ in range(passes):
+        counts, sums, squares = _statistics(mixture, basis, frames)
+        means = (sums + relevance * prior["means"]) / (counts + relevance)
+        prior_scatter = prior["variances"] + np.square((prior["means"] - means) @ basis)
+        scatter = _scatter(counts, sums @ basis, squares, means @ basis) + relevance * prior_scatter
+        mixture = {
+            "weights": _weights(counts, prior["weights"]),
+            "means": means,
+            "variances": np.maximum(scatter / (counts + relevance), _LEAST_VARIANCE),
+        }
+    return mixture
+
+
+def fit_world(dry: Floats, reverberant: Floats, basis: Floats, components: int) -> NamedArrays:
+    """What a voice is like before anything is known of whose it is, from many people's frames.
+
+    It carries two adaptations of itself, one for each kind of frame: the `strangers_of` the world.
+    """
+    random = np.random.default_rng(0)
+    frames = random.permutation(np.concatenate([dry, reverberant]))[:_WORLD_FRAMES]
+    start = fit_gmm(frames[:_WORLD_STARTING_FRAMES] @ basis, components=components, variance_floor=0.01)
+    start = {**start, "means": start["means"] @ np.linalg.pinv(basis)}
+    world = adapt(start, basis, frames, passes=_WORLD_PASSES)
+    arrays = {**world, "basis": basis}
+    for kind, own in zip(_STRANGERS, (dry, reverberant), strict=True):
+        drawn = random.permutation(own)[: _WORLD_FRAMES // 2]
+        arrays |= _named(kind, adapt(world, basis, drawn, passes=_WORLD_PASSES))
+    return arrays
+
+
+def strangers_of(world: NamedArrays) -> list[NamedArrays]:
+    """Anyone at all: close to the microphone, and in a reverberant room."""
+    return [_mixture(kind, world) for kind in _STRANGERS]
+
+
+def enrol_voice(world: NamedArrays, frames: Floats) -> NamedArrays:
+    """The arrays from which `voice_of` and `decoy_of` make the two mixtures."""
+    seat = _fit_seat(world, frames)
+    voice = adapt(world, world["basis"], frames, passes=_VOICE_PASSES)
+    heaviest_first = np.argsort(-voice["weights"], kind="stable")
+    return {
+        **seat,
+        **_named("voice", {name: array[heaviest_first] for name, array in voice.items()}),
+        "enrolled_s": np.array(len(frames) / FRAME_RATE_HZ),
+    }
+
+
+def voice_of(model: NamedArrays) -> NamedArrays:
+    return _mixture("voice", model)
+
+
+def decoy_of(model: NamedArrays, world: NamedArrays) -> NamedArrays:
+    return {
+        "weights": model["seat_weights"],
+        "means": world["means"] * model["seat_slopes"] + model["seat_offsets"],
+        "variances": world["variances"] * model["seat_spreads"],
+    }
+
+
+def _named(prefix: str, mixture: NamedArrays) -> NamedArrays:
+    return {f"{prefix}_{name}": array for name, array in mixture.items()}
+
+
+def _mixture(prefix: str, arrays: NamedArrays) -> NamedArrays:
+    return {name: arrays[f"{prefix}_{name}"] for name in ("weights", "means", "variances")}
+
+
+def _fit_seat(world: NamedArrays, frames: Floats) -> dict[str, Floats]:
+    """One straight line for each dimension's means, one factor for its variances, and new weights."""
+    basis, weights, means = world["basis"], world["weights"], world["means"]
+    decoy: NamedArrays = {**world, "means": means + (frames.mean(axis=0) - weights @ means)}
+    for _ in range(_DECOY_PASSES):
+        counts, sums, squares = _statistics(decoy, basis, frames)
+        centre = counts[:, 0] @ means / len(frames)
+        centred = means - centre
+        ridge = RELEVANCE_FRAMES * np.square(centred).mean(axis=0) + _LEAST_VARIANCE  # towards a slope of 1
+        slopes = ((centred * sums).sum(axis=0) + ridge) / (counts[:, 0] @ np.square(centred) + ridge)
+        offsets = frames.mean(axis=0) - slopes * centre
+        scatter = _scatter(counts, sums @ basis, squares, (means * slopes + offsets) @ basis)
+        spreads = (scatter / world["variances"]).sum(axis=0) + RELEVANCE_FRAMES
+        seat = {
+            "seat_weights": _weights(counts, weights),
+            "seat_slopes": slopes,
+            "seat_offsets": offsets,
+            "seat_spreads": spreads / (len(frames) + RELEVANCE_FRAMES),
+        }
+        decoy = decoy_of(seat, world)
+    return seat
+
+
+def _statistics(mixture: NamedArrays, basis: Floats, frames: Floats) -> list[Floats]:
+    """Each component's count, its sum of frames, and its sum of squares in the basis."""
+    factors = term_factors(mixture["weights"], mixture["means"] @ basis, mixture["variances"])
+    totals = np.zeros((len(factors), 1 + sum(basis.shape)))
+    for start in range(0, len(frames), _ROWS_AT_ONCE):
+        rows = frames[start : start + _ROWS_AT_ONCE]
+        terms = quadratic_terms(rows @ basis)
+        posteriors = factors @ terms.T
+        to_posteriors(posteriors)
+        totals += posteriors @ np.concatenate([terms[:, -1:], rows, -2 * terms[:, : basis.shape[1]]], axis=1)
+    return list(np.split(totals.astype(np.float32), [1, 1 + len(basis)], axis=1))
+
+
+def _scatter(counts: Floats, sums: Floats, squares: Floats, means: Floats) -> Floats:
+    return np.maximum(squares - 2 * means * sums + counts * np.square(means), 0)
+
+
+def _weights(counts: Floats, prior: Floats) -> Floats:
+    smoothed: Floats = counts[:, 0] + RELEVANCE_FRAMES / 2 * len(prior) * prior
+    return smoothed / float(smoothed.sum())

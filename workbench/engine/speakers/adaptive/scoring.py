@@ -1,0 +1,99 @@
+"""Mixtures scored in a scene. A frame's score is its log likelihood less the world model's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.engine.analysis.mel import passage_around
+from workbench.engine.arrays import Floats, NamedArrays
+from workbench.engine.speakers.adaptation import to_posteriors
+from workbench.engine.speakers.adaptive.estimation import SMOOTH_CHANNEL, improve
+from workbench.engine.speakers.adaptive.features import Cuts
+from workbench.engine.speakers.adaptive.mismatch import Mixtures, move
+from workbench.engine.speakers.adaptive.scene import Scene, scene_around, scene_rows
+from workbench.engine.speakers.setup import VoiceAnalysis
+
+_COMPONENTS_AT_ONCE = 512  # their densities then stay in a core's cache
+_SCREENING_COMPONENTS = 64
+_SCREENING_STEP = 2
+
+
+def score_mixtures(
+    analysis: VoiceAnalysis,
+    frames: range,
+    mixtures: Sequence[NamedArrays],
+    cuts: Sequence[Cuts],
+    shortlist: int,
+) -> Floats:
+    """(frames, mixtures), within one block. Each is scored on the band that its `cuts` and the frames share.
+
+    All are screened by their heaviest components, which come first, on some of the frames. The
+    `shortlist` best are then scored in full, each through the channel that suits it best. With no
+    shortlist, all are scored in full through one channel.
+    """
+    passage, world_share = passage_around(analysis, frames), analysis.parameters.adaptive.world_share
+    rows = scene_rows(passage, frames)
+    scores = np.zeros((len(rows), len(mixtures)), np.float32)
+    for band in set(cuts) if len(rows) else ():
+        chosen = [index for index, own in enumerate(cuts) if own == band]
+        scene = _during(scene_around(analysis, frames, band), slice(rows[0], rows[-1] + 1))
+        alike = [mixtures[index] for index in chosen]
+        scores[:, chosen] = _scores(scene, alike, shortlist, world_share).T[rows - rows[0]]
+    return passage.on_grid(scores, frames)
+
+
+def _during(scene: Scene, rows: slice) -> Scene:
+    return replace(
+        scene, terms=scene.terms[rows], world_scores=scene.world_scores[rows], weights=scene.weights[rows]
+    )
+
+
+def _scores(scene: Scene, mixtures: Sequence[NamedArrays], shortlist: int, world_share: float) -> Floats:
+    """(mixtures, rows)."""
+    if not shortlist:
+        return _in_batches(_as_heard, scene, mixtures, world_share)
+    if shortlist >= len(mixtures):
+        return _in_batches(_through_own_channels, scene, mixtures, world_share)
+    sparse = _during(scene, slice(None, None, _SCREENING_STEP))
+    outlines = [{name: array[:_SCREENING_COMPONENTS] for name, array in each.items()} for each in mixtures]
+    screened = _in_batches(_as_heard, sparse, outlines, world_share)
+    scores = np.repeat(screened, _SCREENING_STEP, axis=1)[:, : len(scene.terms)]
+    best = np.argsort(-(screened @ sparse.weights), kind="stable")[:shortlist]
+    scores[best] = _in_batches(_through_own_channels, scene, [mixtures[index] for index in best], world_share)
+    return scores
+
+
+def _in_batches(
+    score: Callable[[Scene, Mixtures, float], Floats],
+    scene: Scene,
+    mixtures: Sequence[NamedArrays],
+    world_share: float,
+) -> Floats:
+    count = max(_COMPONENTS_AT_ONCE // len(mixtures[0]["weights"]), 1)
+    batches = (Mixtures.of(mixtures[start : start + count]) for start in range(0, len(mixtures), count))
+    return np.concatenate([score(scene, batch, world_share) for batch in batches])
+
+
+def _as_heard(scene: Scene, clean: Mixtures, world_share: float) -> Floats:
+    return _bounded(scene, move(clean, scene).log_joint(scene.terms), world_share)
+
+
+def _through_own_channels(scene: Scene, clean: Mixtures, world_share: float) -> Floats:
+    moved = move(clean, scene)
+    posteriors = moved.log_joint(scene.terms)
+    to_posteriors(posteriors)
+    statistics = posteriors @ (scene.terms * scene.weights[:, None])
+    unchanged = np.zeros((len(posteriors), len(SMOOTH_CHANNEL.precisions)), np.float32)
+    coefficients = improve(moved, statistics, SMOOTH_CHANNEL, unchanged)
+    joint = move(clean, SMOOTH_CHANNEL.shifted(scene, coefficients)).log_joint(scene.terms)
+    cost = SMOOTH_CHANNEL.cost(coefficients) / max(float(scene.weights.sum()), 1)
+    return _bounded(scene, joint, world_share) - cost[:, None]
+
+
+def _bounded(scene: Scene, joint: Floats, world_share: float) -> Floats:
+    """`ln((1 − ε)·p(x|speaker) / p(x|world) + ε)`: any frame may be someone else's, so none can veto."""
+    joint -= scene.world_scores
+    ratios = np.exp(np.clip(joint, -30, 60, out=joint), out=joint).sum(axis=1)
+    scores: Floats = np.log((1 - world_share) * ratios + world_share)
+    return scores

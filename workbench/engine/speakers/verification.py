@@ -1,0 +1,67 @@
+"""Gathers the cues for a decision, from the stretches that hold the most speech."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.engine.analysis.blocks import split_into_blocks
+from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.arrays import Floats, Ints
+from workbench.engine.progress import Progress, steps
+from workbench.engine.speakers.calibration import Cues
+from workbench.engine.speakers.enrolment import Roster
+from workbench.engine.speakers.evidence import Evidence
+from workbench.engine.speakers.presence import clarity, speech_heard_s
+from workbench.engine.speakers.setup import VoiceAnalysis
+
+LEAST_SPEECH_S = 0.3
+_MOST_BLOCKS = 12
+
+
+def gather_cues(
+    analysis: VoiceAnalysis, roster: Roster, evidence: Evidence, leaders: Ints, progress: Progress
+) -> Cues | None:
+    """One trial's, for the roster's rows `leaders`. None where too little speech counts."""
+    parts = _spoken_parts(analysis, evidence)
+    if not parts:
+        return None
+    weights = np.concatenate([evidence.weights_of(part) for part in parts])
+    speech_s = counted_speech_s(analysis, parts, weights)
+    if speech_s < LEAST_SPEECH_S:
+        return None
+    voices = [roster.models[index] for index in leaders]
+    # Over several blocks, a leader may have missed the shortlist of some.
+    known = evidence.scores[:, leaders] if parts == [evidence.frames] else None
+    verifier = roster.family.verifier
+    scores = [
+        verifier.score(analysis, part, voices=voices, decoys=voices[:1], ranking_scores=known)
+        for part, _ in steps(parts, progress)
+    ]
+    means = (weights @ np.concatenate(scores) / weights.sum())[None]
+    return Cues(
+        roster_size=len(roster.names),
+        leader=means[:, 0],
+        rivals=means[:, 1:-3],
+        decoy=means[:, -3],
+        strangers=means[:, -2:],
+        speech_s=np.array([speech_s]),
+        clarity=np.array(
+            [np.average([clarity(analysis, part) for part in parts], weights=list(map(len, parts)))]
+        ),
+        enrolled_s=voices[0]["enrolled_s"][None],
+    )
+
+
+def counted_speech_s(analysis: VoiceAnalysis, parts: Sequence[range], weights: Floats) -> float:
+    """The speech heard, or less if a method's weights rest on fewer frames (Kish's effective number)."""
+    effective_frames = float(weights.sum()) ** 2 / max(float(weights @ weights), 1e-30)
+    return min(sum(speech_heard_s(analysis, part) for part in parts), effective_frames / FRAME_RATE_HZ)
+
+
+def _spoken_parts(analysis: VoiceAnalysis, evidence: Evidence) -> list[range]:
+    """Long pauses would only dilute the scores, and an hour says no more than a minute spread over it."""
+    parts = [part for part in split_into_blocks(evidence.frames) if evidence.weights_of(part).any()]
+    heard_s = [speech_heard_s(analysis, part) for part in parts]
+    least_s = max(heard_s, default=0) / 4
+    spoken = [part for part, own_s in zip(parts, heard_s, strict=True) if own_s > least_s]
+    return spoken[:: -(-len(spoken) // _MOST_BLOCKS) or 1]

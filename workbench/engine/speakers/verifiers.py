@@ -1,0 +1,109 @@
+"""How a family checks that its leading speaker is no stranger. The models are those of `adaptation`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from workbench.engine.analysis.gmm import log_likelihoods
+from workbench.engine.arrays import Floats, NamedArrays
+from workbench.engine.parameter import ParameterGroup
+from workbench.engine.speakers.adaptation import decoy_of, enrol_voice, fit_world, strangers_of, voice_of
+from workbench.engine.speakers.setup import Setup, VoiceAnalysis
+
+_WORLD_COMPONENTS = 64
+_LEAST_RATIO = 0.135
+
+
+Features = Callable[[VoiceAnalysis, range, Any], Floats]
+"""Its last argument is the features' parameter group, or None for the analysis's own."""
+
+
+def audible_features(
+    features: Features, takes: Iterable[VoiceAnalysis], settings: ParameterGroup | None = None
+) -> Floats:
+    return np.concatenate(
+        [features(take, take.frames, settings)[take.audible(take.frames)] for take in takes]
+    )
+
+
+class Verifier(Protocol):
+    """It keeps to the settings that it was calibrated with, whatever a user ranks with."""
+
+    @property
+    def world(self) -> str:
+        """The name of its world model among the trained models."""
+
+    def train_world(
+        self, dry: Iterable[VoiceAnalysis], reverberant: Iterable[VoiceAnalysis], setup: Setup
+    ) -> None:
+        """Save a world model of these voices into `setup.models`."""
+
+    def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays: ...
+
+    def score(
+        self,
+        analysis: VoiceAnalysis,
+        frames: range,
+        *,
+        voices: Sequence[NamedArrays],
+        decoys: Sequence[NamedArrays],
+        ranking_scores: Floats | None = None,
+    ) -> Floats:
+        """(frames, voices + decoys + 2) log likelihood ratios against the world model, within one block.
+
+        The last two columns are for `strangers_of` the world, given the channel of these frames.
+        `ranking_scores` are the family's own for `voices`: where they are the same thing, they save work.
+        """
+
+
+@dataclass(frozen=True)
+class CepstralVerifier:
+    """For the papers' families, whose own scores shift too much with the length of an enrolment."""
+
+    world: str
+    group: str
+    """The parameter group of the features."""
+    features: Features
+
+    def _settings(self, analysis: VoiceAnalysis) -> ParameterGroup:
+        own: ParameterGroup = getattr(analysis.parameters, self.group)
+        return analysis.models.trained_with(self.world, type(own))
+
+    def train_world(
+        self, dry: Iterable[VoiceAnalysis], reverberant: Iterable[VoiceAnalysis], setup: Setup
+    ) -> None:
+        settings = getattr(setup.parameters, self.group)
+        frames = [audible_features(self.features, voices, settings) for voices in (dry, reverberant)]
+        basis = np.eye(frames[0].shape[1], dtype=np.float32)
+        setup.models.save(self.world, fit_world(frames[0], frames[1], basis, _WORLD_COMPONENTS), settings)
+
+    def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
+        return enrol_voice(
+            takes[0].models[self.world], audible_features(self.features, takes, self._settings(takes[0]))
+        )
+
+    def score(
+        self,
+        analysis: VoiceAnalysis,
+        frames: range,
+        *,
+        voices: Sequence[NamedArrays],
+        decoys: Sequence[NamedArrays],
+        ranking_scores: Floats | None = None,
+    ) -> Floats:
+        world, features = (
+            analysis.models[self.world],
+            self.features(analysis, frames, self._settings(analysis)),
+        )
+        centre = features[analysis.audible(frames)].mean(axis=0)
+        strangers = [
+            {**each, "means": each["means"] + centre - each["weights"] @ each["means"]}
+            for each in strangers_of(world)
+        ]
+        mixtures = [*map(voice_of, voices), *(decoy_of(model, world) for model in decoys)]
+        scores = log_likelihoods(features, [*mixtures, *strangers, world])
+        # As in the adaptive method, any frame may be someone else's, so none can veto.
+        bounded: Floats = np.log(np.exp(np.minimum(scores[:, :-1] - scores[:, -1:], 60)) + _LEAST_RATIO)
+        return bounded

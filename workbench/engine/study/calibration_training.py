@@ -1,0 +1,116 @@
+"""Each method's thresholds and confidence, from sittings of speakers whom the world model has not heard."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from workbench.engine.analysis.trained import TrainedModels
+from workbench.engine.arrays import Floats, NamedArrays
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.progress import Progress, part_of, steps
+from workbench.engine.speakers.calibration import ROSTER_SIZES, Calibration, Cues, calibration_name
+from workbench.engine.speakers.families import Family
+from workbench.engine.speakers.methods import FAMILIES, METHODS, Method
+from workbench.engine.speakers.setup import Setup
+from workbench.engine.study.background import Background
+from workbench.engine.study.rooms import random_microphone, random_room
+from workbench.engine.study.sittings import PEOPLE, Sitting, Trial, draw_rosters, hold_sitting
+from workbench.engine.study.world_training import train_world
+
+# The share of strangers to let in, in noise and in clean speech, for rosters of 1 and of 30. The promise
+# is 5% for any one roster in any one room, so the mean here must be below it. It must be lowest in clean
+# speech, where enrolments longer than the background's spread strangers' leads the most.
+_STRANGERS_NAMED = ((0.01, 0.03), (0.01, 0.01))
+
+_SHARED = (random_room, None, random_microphone, random_room)
+_FEWEST_TRIALS = 12
+_RIDGE = 1.0
+_LEAST_RESIDUAL = 0.05
+
+
+def train_calibrations(background: Background, setup: Setup, progress: Progress) -> None:
+    for family, step in steps(FAMILIES, progress):
+        calibrate(family, background, setup, step)
+
+
+def calibrate(family: Family, background: Background, setup: Setup, progress: Progress) -> None:
+    """Save a calibration for each of the family's methods."""
+    methods = [method for method in METHODS.values() if method.family is family and not method.calibrated_as]
+    sittings = list(_cross_validated_sittings(methods, background, setup, progress))
+    for method in methods:
+        setup.models.save(calibration_name(method.name), fit_table(method.name, sittings))
+
+
+def _cross_validated_sittings(
+    methods: Sequence[Method], background: Background, setup: Setup, progress: Progress
+) -> Iterator[Sitting]:
+    """Half the voices train a world model for the other half to sit under, and then they change places."""
+    halves = [replace(background, voices=background.voices[first::2]) for first in (0, 1)]
+    family = methods[0].family
+    rounds = 1 if family.slow_to_enrol or len(halves[1].voices) < 2 * PEOPLE else 2
+    for fold, step in steps((0, 1), progress):
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = shutil.copytree(setup.models.folder, Path(scratch) / "models")
+            held_out = replace(setup, models=TrainedModels(folder))
+            train_world(family.verifier, halves[fold], held_out, part_of(step, 0, 0.1))
+            for (number, shared), _ in steps(list(enumerate(_SHARED * rounds)), part_of(step, 0.1, 1)):
+                yield hold_sitting(halves[1 - fold], methods, held_out, shared, seed=100 * fold + number)
+
+
+def fit_table(method: str, sittings: Sequence[Sitting]) -> NamedArrays:
+    """What `Calibration.for_roster` reads."""
+    kinds = [
+        [
+            trial
+            for each in sittings
+            if each.shared is shared
+            for trial in each.unheard[method] + each.heard[method]
+        ]
+        for shared in (False, True)
+    ]
+    unheard = [trial for each in sittings for trial in each.unheard[method]]
+    if min(map(len, [*kinds, unheard])) < _FEWEST_TRIALS:
+        raise WorkbenchError(f"The corpus holds too little usable speech to calibrate the method '{method}'.")
+    largest = len(unheard[0].voices) - 1
+    rows = [asdict(_fit(kinds, unheard, min(int(size), largest))) for size in ROSTER_SIZES]
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def _fit(kinds: Iterable[Sequence[Trial]], unheard: Sequence[Trial], size: int) -> Calibration:
+    shares = [float(np.interp(size, ROSTER_SIZES[[0, -1]], ends)) for ends in _STRANGERS_NAMED]
+    fits = [_fit_strangers(draw_rosters(trials, size, with_speaker=False)[0], shares) for trials in kinds]
+    means, log_spreads, quantiles = map(np.array, zip(*fits, strict=True))
+    calibration = Calibration(means, log_spreads, quantiles, log_odds=np.zeros(0))
+    return replace(calibration, log_odds=_fit_confidence(calibration, unheard, size))
+
+
+def _fit_strangers(cues: Cues, shares: Sequence[float]) -> tuple[Floats, Floats, Floats]:
+    """Their lead's mean and log spread, and the spreads above the mean that `shares` of them pass."""
+    terms = cues.circumstances
+
+    def regress(values: Floats) -> Floats:
+        ridge = _RIDGE * np.diag(np.arange(terms.shape[1]) > 0)
+        return np.linalg.solve(terms.T @ terms + ridge, terms.T @ values)
+
+    means = regress(cues.lead)
+    residuals = cues.lead - terms @ means
+    log_spreads = regress(np.log(np.abs(residuals) + _LEAST_RESIDUAL))
+    in_spreads = residuals / np.exp(terms @ log_spreads)
+    quantiles = [
+        np.quantile(in_spreads, 1 - share, weights=weights + 1e-6, method="inverted_cdf")
+        for share, weights in zip(shares, (1 - cues.cleanness, cues.cleanness), strict=True)
+    ]
+    return means, log_spreads, np.array(quantiles)
+
+
+def _fit_confidence(calibration: Calibration, trials: Sequence[Trial], size: int) -> Floats:
+    from sklearn.linear_model import LogisticRegression  # sklearn takes a second to import
+
+    drawn = [draw_rosters(trials, size, with_speaker=enrolled) for enrolled in (False, True)]
+    terms = np.concatenate([calibration.odds_terms(cues) for cues, _ in drawn])
+    fitted = LogisticRegression().fit(terms[:, 1:], np.concatenate([right for _, right in drawn]))
+    return np.append(fitted.intercept_, fitted.coef_)
