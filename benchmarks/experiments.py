@@ -46,7 +46,7 @@ def table3():
 
 
 def memory():
-    for snr_count in (1, 4, 12):
+    for snr_count in (1, 10):
         snrs = [f"--snr={snr_db}" for snr_db in range(snr_count)]
         measure(f"{450 * snr_count} trials", "--enrol", ENROL, "--test", TEST, *snrs)
 

@@ -85,7 +85,7 @@ def test_enrol_then_identify_by_every_method(run, people, wav, spoken, tmp_path)
     assert "takes added: 15; speakers enrolled: 3" in run("enrol", session, people)
     assert "takes added: 0" in run("enrol", session, people)
     assert "identified as Bass" in run("identify", session, new)
-    for method in METHODS:
+    for method in (name for name, each in METHODS.items() if not each.needs):
         output = run("identify", session, new, people / "Alto/0.wav", "--method", method, "--json")
         fresh, enrolled = map(json.loads, output.splitlines())
         scores = [entry["score"] for entry in fresh["ranking"]]
@@ -94,6 +94,12 @@ def test_enrol_then_identify_by_every_method(run, people, wav, spoken, tmp_path)
         assert scores == sorted(scores, reverse=True)
         assert (enrolled["decision"], enrolled["speaker"]) == ("identified", "Alto")
         assert (fresh["enrolled_audio"], enrolled["enrolled_audio"]) == (False, True)
+
+
+@pytest.mark.parametrize("method", ["harmonic-clean-f0", "vq-oracle"])
+def test_identify_refuses_an_upper_bound(run, fail, people, tmp_path, method):
+    run("enrol", tmp_path / "s", people, "--set", "gmm.components=4", "--set", "vq.codewords=8")
+    assert "needs" in fail("identify", tmp_path / "s", people / "Alto/0.wav", "--method", method)
 
 
 def test_a_session_keeps_the_tuning_that_it_was_enrolled_with(run, people, tmp_path):

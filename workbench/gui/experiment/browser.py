@@ -44,6 +44,7 @@ class ResultBrowser(QSplitter):
         self.lane = Lane(self, newest_only=True)
         self.title, self.notes = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.table = Table("Cells", columns=1, stretched=(), hint=_EMPTY_HINT)
+        self.table.setStyleSheet("QTreeView::item { padding: 2px 5px; }")
         self.tabs, self.plot, self.trials = QTabBar(expanding=False), PlotView(theme), TrialList()
         self.record = QPlainTextEdit(readOnly=True)
         for text in _TABS:

@@ -22,6 +22,7 @@ _MARKERS = "osD^vP<X>*"
 _DET_TICKS_PERCENT = (0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 95)
 _MOST_NAMES_ON_AN_AXIS = 50
 _LONGEST_NAME = 18
+_LETTER_INCHES = 0.07
 _NO_ONE = "(no one)"
 
 
@@ -94,7 +95,11 @@ def _error_bars(cells: Sequence[Cell], styles: dict[str, dict[str, Any]], figure
                 axes.plot(
                     x + width / 4, published, "D", label="published, from other data", clip_on=False, **look
                 )
-    axes.set_xticks(range(len(groups)), list(groups))
+    longest = max((len(line) for name in groups for line in name.splitlines()), default=0)
+    crowded = _LETTER_INCHES * longest * len(groups) > figure.get_figwidth() - 0.8
+    axes.set_xticks(
+        range(len(groups)), list(groups), rotation=30 * crowded, ha="right" if crowded else "center"
+    )
     axes.set(ylabel="Error (%), with 95% interval", ylim=(0, None), xlim=(-0.5, max(len(groups), 1) - 0.5))
     axes.grid(False, axis="x")
     _legend(figure)
@@ -187,7 +192,7 @@ def _legend(figure: Figure) -> None:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     if entries:
-        column_inches = 0.6 + 0.07 * max(map(len, entries))
+        column_inches = 0.6 + _LETTER_INCHES * max(map(len, entries))
         columns = max(int(figure.get_figwidth() / column_inches), 1)
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
 
