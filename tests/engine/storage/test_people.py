@@ -119,3 +119,23 @@ def test_the_log_is_scored_and_exported_with_names_as_text(session, tmp_path):
     assert (rows[0]["speaker"], rows[0]["score =1+1"], rows[0]["score newcomer"]) == ("'=1+1", "-2.5", "")
     with pytest.raises(WorkbenchError, match="also an input"):
         export_log(session, session.path)
+
+
+def test_undo_never_erases_anyone(session):
+    session.add_takes({"a": [sound(1)], "b": [sound(2)]})
+    rename_speaker(session, person(session, "b"), "c")
+    merge_speakers(session, person(session, "c"), person(session, "a"))
+    log(session, 3, outcome("a", a=1.0))
+    delete_take(session, person(session, "a").takes[0])
+    before = session.contents()
+    undo(session)
+    assert session.contents() == before
+    assert (roll(session), len(before.attempts)) == ({"a": 1}, 1)
+
+
+def test_an_attempt_that_a_take_was_cut_from_goes_with_its_speaker(session):
+    session.add_takes({"a": [sound(1)]})
+    attempt = log(session, 2, outcome(None, a=1.0))
+    session.add_takes({"b": [NewSound("cut", sound(2).samples[:999], Stretch(attempt.digest, 0, 999))]})
+    delete_speaker(session, person(session, "b"))
+    assert session.contents().attempts == ()

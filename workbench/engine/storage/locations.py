@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from pathlib import Path
 
 import platformdirs
@@ -10,6 +11,7 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import SAMPLE_SESSIONS
 
 SESSION_SUFFIX = ".workbench"
+UNTITLED = "Untitled"
 FIRST_SAMPLE = SAMPLE_SESSIONS / f"Voices in babble{SESSION_SUFFIX}"
 
 
@@ -53,3 +55,9 @@ def claim_session_path(stem: str) -> Path:
     except OSError as error:
         raise WorkbenchError(f"Cannot write to {folder}: {error.strerror}.") from error
     return path
+
+
+def is_named_by_app(path: Path) -> bool:
+    """An untitled session or a changed sample, which the user never chose to have as a file."""
+    stem = re.sub(r" \d+$", "", path.stem)
+    return path.parent == sessions_folder() and stem in {UNTITLED, *(each.stem for each in sample_sessions())}

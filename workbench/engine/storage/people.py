@@ -38,7 +38,6 @@ def undo_people_change(session: Session) -> None:
         ).fetchall():
             _set_name(database, speaker, name)
             database.execute("DELETE FROM undo WHERE id = ?", (entry,))
-        _erase_the_takeless(database)
 
 
 def delete_speaker(session: Session, speaker: Speaker) -> None:
@@ -56,6 +55,11 @@ def delete_take(session: Session, take: Take) -> None:
             (take.id,),
         )
         database.execute("DELETE FROM takes WHERE id = ?", (take.id,))
+        # A merge is final once either side has no takes left: undoing it would leave someone with none.
+        database.execute(
+            "DELETE FROM undo WHERE speaker IN (SELECT id FROM people WHERE person IN"
+            " (SELECT person FROM people WHERE id NOT IN (SELECT speaker FROM takes)))"
+        )
         _erase_the_takeless(database)
 
 
@@ -81,7 +85,8 @@ def _set_name(database: sqlite3.Connection, speaker: int, name: str) -> None:
 def _erase(database: sqlite3.Connection, person: int) -> None:
     # An attempt that named no one may still hold their voice, unless the operator said who it was.
     database.execute(
-        f"""DELETE FROM attempts WHERE digest IN (SELECT digest FROM takes WHERE speaker IN ({_OWN_IDS}))
+        f"""DELETE FROM attempts WHERE EXISTS (SELECT 1 FROM takes WHERE speaker IN ({_OWN_IDS})
+            AND attempts.digest IN (takes.digest, takes.origin_digest))
         OR truth IS NULL AND NOT truth_is_stranger AND id IN
             (SELECT attempt FROM scores WHERE place = 1 AND speaker IN ({_OWN_IDS}))""",
         {"person": person},

@@ -15,7 +15,7 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import refuse_overwriting, replacing
 from workbench.engine.names import clean_name, printable
 from workbench.engine.storage.database import drop_unused_audio, transaction
-from workbench.engine.storage.locations import claim_session_path, is_sample
+from workbench.engine.storage.locations import UNTITLED, claim_session_path, is_sample
 from workbench.engine.storage.queries import read_contents
 from workbench.engine.storage.state import (
     Contents,
@@ -38,7 +38,7 @@ class Session:
 
     @classmethod
     def untitled(cls) -> Self:
-        return cls(claim_session_path("Untitled"), create=True)
+        return cls(claim_session_path(UNTITLED), create=True)
 
     def contents(self) -> Contents:
         with transaction(self.path) as database:
