@@ -30,9 +30,9 @@ def scenes(contents: Contents) -> list[Scene]:
         ),
         Scene(
             name="Noise breaks the baseline",
-            caption="The same sentence in a crowd, at 5 dB. You can still follow it, but the same method"
-            " now puts someone else first. Drag the SNR slider up to 30 dB and watch Baritone come"
-            " back.",
+            caption="The same sentence in a crowd, at 5 dB. The same method now puts someone else first,"
+            " though too weakly to give a name. Drag the SNR slider up to 30 dB and watch Baritone"
+            " come back.",
             mix=babble,
             view=view("gmm"),
             tracks=(WAVEFORM, SPECTROGRAM, EVIDENCE),
@@ -53,7 +53,7 @@ def scenes(contents: Contents) -> list[Scene]:
             " Space, and switch Hear between Harmonics and Mixture. In the voiced frames, less of"
             " the crowd is left.",
             mix=babble,
-            view=view("harmonic"),
+            view=view("gmm"),
             display=Display(top_hz=2500),
             tracks=(SPECTROGRAM, LOWER),
             hear="Harmonics",
@@ -61,7 +61,8 @@ def scenes(contents: Contents) -> list[Scene]:
         Scene(
             name="Trust some frames more",
             caption="CM is high where the harmonics look like a voice, and falls where the crowd takes"
-            " over. With each frame counted by its CM, Baritone is first again.",
+            " over. Scoring only the harmonics, with each frame counted by its CM, Baritone is first"
+            " again in the ranking.",
             mix=babble,
             view=view("harmonic-weighted"),
             tracks=(WAVEFORM, CM, EVIDENCE),

@@ -90,3 +90,30 @@ def test_an_export_never_overwrites_what_was_opened(empty, wav, spoken):
         empty.menu("Harmonics as WAV…")
     assert "also an input" in empty.window.messages.message.text()
     assert path.read_bytes() == before
+
+
+def test_dropped_labels_land_on_the_audio_of_their_name_or_nowhere(sample, wav, spoken, tmp_path):
+    for stem in ("a", "b", "c", "bad"):
+        (tmp_path / f"{stem}.txt").write_text(f"0\t1\t{stem}\n")
+    pairs = (
+        wav("a.wav", spoken("Alto")[0]),
+        tmp_path / "a.txt",
+        wav("b.wav", spoken("Bass")[0]),
+        tmp_path / "b.txt",
+    )
+    drop(sample, *pairs, tmp_path / "c.txt")
+    assert "c.txt was not imported" in sample.window.messages.message.text()
+    drop(sample, wav("bad.wav", np.zeros(9000)), tmp_path / "bad.txt")
+    drop(sample, wav("other/a.wav", spoken("Tenor")[0]))
+    contents = sample.document.contents
+    tiers = {
+        each.name: [tier.name for tier in contents.notes[each.id].tiers] for each in contents.recordings[-3:]
+    }
+    assert tiers == {"a": ["a"], "b": ["b"], "other/a": []}
+
+
+def test_edits_are_marked_in_a_textgrid(sample, tmp_path):
+    sample.document.select(1, 2)
+    sample.menu("Force Unusable")
+    sample.menu("Labels as TextGrid…", picking(tmp_path / "out"))
+    assert in_praat(tmp_path / "out.TextGrid")[-1].labels == ((0.995, 1.995, "edited"),)

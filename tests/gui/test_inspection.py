@@ -103,6 +103,9 @@ def test_misleading_frames_are_those_against_the_truth(sample):
     assert worst == sample.results.duel.gains.argmax()
     sample.menu("Next Misleading Frame")
     assert abs(sample.document.cursor_frame - worst) > 5
+    choose(sample.window.why.rival, "Tenor")
+    sample.menu("Next Misleading Frame")
+    assert sample.document.cursor_frame == sample.results.duel.gains.argmax()
 
 
 def test_methods_are_compared_and_swept_with_the_margins_that_each_reports(sample):
@@ -113,11 +116,17 @@ def test_methods_are_compared_and_swept_with_the_margins_that_each_reports(sampl
     sample.settle()
     found = sample.results.verdict.identification
     assert names_in(why.methods) == list(METHODS)
+    assert not why.methods.findItems("waiting…", Qt.MatchFlag.MatchExactly, 1)
     assert why.methods.topLevelItem(list(METHODS).index(found.method)).text(3) == f"{found.margin:.2f}"
     assert why.sweep_margins[found.method][10] == pytest.approx(found.margin, abs=1e-4)
     for margins in why.sweep_margins.values():
         assert list(margins) == list(range(30, -11, -5))
         assert margins[30] > max(margins[-10], 0)
+    why.compare_button.click()
+    sample.document.set_mix(snr_db=3)
+    assert why.sweep_margins
+    sample.document.set_mix(seed=3)
+    assert not why.sweep_margins
 
 
 def test_upper_bounds_are_offered_only_where_their_truth_is_known(sample):
@@ -170,8 +179,8 @@ def test_forced_frames_count_or_not_in_the_ranking(sample):
     sample.menu("Force Unusable")
     sample.document.select(3.6, 3.7)
     sample.menu("Force Usable")
+    sample.document.select(3.6, 3.7)
     sample.menu("Halve F0")
-    sample.menu("Select None")
     tracks, weights = sample.results.analysed.tracks, sample.results.verdict.identification.evidence.weights
     assert not (tracks.usable_knn[:200].any() or tracks.usable_tree[:200].any() or weights[:200].any())
     assert tracks.usable_knn[360:370].all()

@@ -39,6 +39,7 @@ def clean_speech(driver, says):
 def broken_baseline(driver, says):
     says("at 5 dB", round(driver.results.analysed.achieved_snr_db, 2) == 5)
     says("someone else first", driver.document.method == "gmm" and driver.ranking[0] != "Baritone")
+    says("too weakly to give a name", driver.headline == "Unknown")
     says("30 dB and watch Baritone come back", first_at(driver, 30) == "Baritone")
 
 

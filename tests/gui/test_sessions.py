@@ -214,3 +214,40 @@ def test_the_command_opens_a_window_and_quits_cleanly(wav, spoken, data_folder, 
             app.kill()
     assert app.returncode == 0
     assert not (data_folder / "errors.log").exists()
+
+
+def test_save_as_leaves_no_hidden_copy_of_an_untitled_session_but_keeps_a_named_one(
+    empty, people, tmp_path, data_folder
+):
+    empty.window.speakers.enrol_folder(people)
+    empty.settle()
+    for name in ("first", "second"):
+        empty.menu("Save Session As…", picking(tmp_path / name))
+    assert not list(data_folder.glob("sessions/*"))
+    assert [len(Session(path).contents().speakers) for path in tmp_path.glob("*.workbench")] == [3, 3]
+
+
+def test_looking_around_a_sample_makes_no_copy_of_it(start, data_folder):
+    driver = start(SAMPLE.with_stem("Lesson"))
+    for entry in ("Next Scene", "Next Scene", "Zoom In", "Mel"):
+        driver.menu(entry)
+    driver.window.close()
+    assert not list(data_folder.glob("sessions/*"))
+
+
+def test_the_log_takes_no_outdated_result_and_can_show_an_attempt_as_logged(sample):
+    window = sample.window
+    window.mix.snr.setValue(20)
+    window.identification.log_button.click()
+    sample.settle()
+    assert sample.document.contents.attempts == ()
+    assert "catching up" in window.messages.message.text()
+    logged = sample.results.verdict.identification.ranking
+    window.identification.log_button.click()
+    sample.document.set_mix(noise="hum", snr_db=-5)
+    sample.settle()
+    window.log.table.itemClicked.emit(window.log.table.topLevelItem(0), 0)
+    assert "in babble at 20.0 dB" in window.input_bar.detail.text()
+    window.input_bar.as_logged_button.click()
+    sample.settle()
+    assert sample.results.verdict.identification.ranking == logged

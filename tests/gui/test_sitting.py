@@ -121,6 +121,8 @@ def test_a_take_is_kept_when_the_server_stops(empty, say, room, spoken, qtbot):
 
 def test_closing_the_window_keeps_the_take(empty, say, spoken):
     say(empty, empty.window.transport.record.trigger, spoken("Alto", new=True)[:16_000])
+    empty.menu("New Session")
+    assert "Stop the recording first" in empty.window.messages.message.text()
     empty.window.close()
     assert empty.document.session.contents().recordings[0].duration_s > 1
 
@@ -191,6 +193,10 @@ def test_a_file_plays_as_if_live_with_no_sound_card(sample, room, spoken):
     sample.menu("Play Recording as if Live")
     finish(sample)
     assert "Alto" in seen
+    table = sample.window.recordings.table
+    for row in (2, table.topLevelItemCount() - 1):  # away, and back to the frozen sound
+        table.setCurrentItem(table.topLevelItem(row))
+    sample.settle()
     frozen = sample.results.analysed.clean
     assert np.allclose(frozen, spoken("Alto", new=True)[: len(frozen)], atol=1e-6)
     assert len(spoken("Alto", new=True)) - len(frozen) < 800

@@ -171,7 +171,6 @@ def test_space_and_tab_play_and_escape_stops(sample, qtbot, monkeypatch):
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
     sample.document.select(1, 2)
-    qtbot.keyClick(window.windowHandle(), Qt.Key.Key_F6)
     for key in (Qt.Key.Key_Space, Qt.Key.Key_Tab, Qt.Key.Key_Escape):
         qtbot.keyClick(window.windowHandle(), key)
     assert calls == [(16_000, 32_000), (16_000, 32_000), "stop"]

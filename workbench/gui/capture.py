@@ -115,7 +115,7 @@ class Capture(QObject):
                     if recorder and run.purpose:
                         yield self._store(session, run.purpose, recorder.finish())
 
-        self.run = run
+        self.run, self._document.taking = run, run.purpose is not None
         self.lane.submit("Listening", work, lambda on_gui_thread: on_gui_thread())
 
     def _store(self, session: Session, purpose: Purpose, take: NewSound) -> Callable[[], None]:
@@ -144,7 +144,7 @@ class Capture(QObject):
             )
 
     def _end(self) -> None:
-        run, self.run = self.run, None
+        run, self.run, self._document.taking = self.run, None, False
         self.ended.emit(run)
 
 

@@ -16,8 +16,28 @@ _AUDIO_FILTER = f"Audio ({' '.join(f'*{suffix}' for suffix in AUDIO_SUFFIXES)});
 _SESSION_FILTER = f"Sessions (*{SESSION_SUFFIX});;All files (*)"
 
 
+_last_folder = Path.home()
+
+
+def _run(
+    parent: QWidget, title: str, kinds: str, mode: QFileDialog.FileMode, start: Path | None = None
+) -> list[Path]:
+    """Each dialog starts where the last one ended. `start` is a folder, or a new file's name."""
+    global _last_folder
+    dialog = QFileDialog(parent, title, str(_last_folder / (start or "")), kinds)
+    dialog.setFileMode(mode)
+    if mode == QFileDialog.FileMode.AnyFile and start:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(start.suffix)  # here, so that the overwrite question sees the final name
+    paths = [Path(name) for name in dialog.selectedFiles()] if dialog.exec() else []
+    dialog.deleteLater()
+    if paths and paths[0].parent != sessions_folder():
+        _last_folder = paths[0].parent
+    return paths
+
+
 def choose_audio(parent: QWidget, title: str) -> list[Path]:
-    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", _AUDIO_FILTER)[0]]
+    return _run(parent, title, _AUDIO_FILTER, QFileDialog.FileMode.ExistingFiles)
 
 
 def open_audio(parent: QWidget, document: Document) -> None:
@@ -25,13 +45,11 @@ def open_audio(parent: QWidget, document: Document) -> None:
 
 
 def choose_file(parent: QWidget, title: str, kinds: str = _AUDIO_FILTER, folder: str = "") -> Path | None:
-    name = QFileDialog.getOpenFileName(parent, title, folder, kinds)[0]
-    return Path(name) if name else None
+    return next(iter(_run(parent, title, kinds, QFileDialog.FileMode.ExistingFile, Path(folder))), None)
 
 
 def choose_folder(parent: QWidget, title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title)
-    return Path(name) if name else None
+    return next(iter(_run(parent, title, "", QFileDialog.FileMode.Directory)), None)
 
 
 def choose_session(parent: QWidget) -> Path | None:
@@ -43,12 +61,7 @@ def choose_new_session(parent: QWidget, suggested: str) -> Path | None:
 
 
 def choose_new_file(parent: QWidget, title: str, suggested: str, kinds: str) -> Path | None:
-    dialog = QFileDialog(parent, title, str(Path.home() / suggested), kinds)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(
-        Path(suggested).suffix
-    )  # here, so that the overwrite question sees the final name
-    return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    return next(iter(_run(parent, title, kinds, QFileDialog.FileMode.AnyFile, Path(suggested))), None)
 
 
 def ask_name(parent: QWidget, title: str, suggested: str, known: Sequence[str] = ()) -> str | None:

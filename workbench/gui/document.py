@@ -13,14 +13,18 @@ from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress, part_of
+from workbench.engine.storage.locations import is_named_by_app
 from workbench.engine.storage.own_models import embed_models, session_models, tuned_setup
 from workbench.engine.storage.recorder import recover_takes
 from workbench.engine.storage.rosters import check_takes, read_takes
 from workbench.engine.storage.session import Session, SoundTable
 from workbench.engine.storage.state import (
     Contents,
+    Display,
+    Mix,
     NewSound,
     Tuning,
+    View,
 )
 from workbench.gui.document_settings import DocumentSettings
 
@@ -30,6 +34,8 @@ class Document(DocumentSettings):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.taking = False
+        """A take is being recorded into this session."""
         self.files_read: set[Path] = set()
         """No export may overwrite these."""
 
@@ -39,19 +45,40 @@ class Document(DocumentSettings):
         self._open(lambda: Session(path))
 
     def new_session(self, recordings: Sequence[Path] = ()) -> None:
-        self._open(Session.untitled, recordings)
+        self._open(Session.untitled, partial(self.add_recordings, recordings))
 
     def save_as(self, path: Path) -> None:
-        if session := self.session:
-            self._open(lambda: session.copy_to(path), keep_transient=True)
+        """A copy. An untitled session is then removed, or people deleted later would live on in it."""
+        if (session := self.session) is None:
+            return
+
+        def remove_untitled(copy: Session, _: Progress) -> None:
+            kept, old = (
+                replace(each.contents(), view=View(), mix=Mix(), display=Display())
+                for each in (copy, session)
+            )
+            if is_named_by_app(session.path) and kept == old:
+                with suppress(OSError):
+                    session.path.unlink()
+
+        frozen = self.frozen
+
+        def go_on() -> None:
+            self.frozen = frozen
+            self.change("Saving", remove_untitled)
+            self.contents_changed.emit()
+
+        self._open(lambda: session.copy_to(path), go_on)
 
     def close(self) -> None:
         self._save_settings()
         self.changes.close()
 
-    def _open(
-        self, connect: Callable[[], Session], recordings: Sequence[Path] = (), *, keep_transient: bool = False
-    ) -> None:
+    def _open(self, connect: Callable[[], Session], then: Callable[[], None] = lambda: None) -> None:
+        if self.taking:
+            self.failed.emit("Stop the recording first: its take belongs to this session.")
+            return
+
         def work(_: Progress) -> Iterator[tuple[Session, Contents, dict[str, TrainedModels]]]:
             session = connect()
             with suppress(WorkbenchError):  # a read-only session still opens
@@ -64,21 +91,29 @@ class Document(DocumentSettings):
             self._save_settings()
             self.session, self.contents, self._own_models = opened
             self._shown_path, self._attempt_id = self.session.path, None
-            self.transient = self.transient if keep_transient else None
+            self.transient = self.frozen = None
+            self._unsaved.clear()
             self.setup = tuned_setup(self.contents.tuning, self._own_models)
             for signal in (self.opened, self.contents_changed, self.tuning_changed):
                 signal.emit()
             self._announce_view()
-            self.add_recordings(recordings)
+            then()
 
         self._save_settings()
         self.changes.submit("Opening", work, show)
 
     # Audio and speakers
 
-    def add_recordings(self, paths: Sequence[Path]) -> None:
+    def add_recordings(self, paths: Sequence[Path], then: Callable[[], None] = lambda: None) -> None:
+        """`then` is called for each one that could be read, while it is on show."""
+
+        def show(path: Path, id: int) -> None:
+            self.show_recording(id)
+            self.audio_opened.emit(path)
+            then()
+
         for path in paths:
-            self._add_sound("recordings", path, partial(self._show_opened, path))
+            self._add_sound("recordings", path, partial(show, path))
 
     def add_noise(self, path: Path) -> None:
         self._add_sound("noises", path, lambda added: self.set_mix(noise=added))
@@ -100,6 +135,7 @@ class Document(DocumentSettings):
             sound = replace(sound, name=f"{sound.name} with {self.noise_name}", samples=mixture)
 
         def show(added: int) -> None:
+            self.frozen = None
             self.show_recording(added)
             if as_heard:
                 self.set_mix(noise=None)
@@ -119,13 +155,13 @@ class Document(DocumentSettings):
 
         self.change("Reading models", embed, show)
 
-    def _show_opened(self, path: Path, id: int) -> None:
-        self.show_recording(id)
-        self.audio_opened.emit(path)
-
     def _add_sound(self, table: SoundTable, path: Path, then: Callable[[int], None]) -> None:
         def add(session: Session, progress: Progress) -> int:
-            return session.add_sound(table, NewSound(path.stem, read_audio(path, progress=progress)))
+            sound = NewSound(path.stem, read_audio(path, progress=progress))
+            others = (each for each in getattr(session.contents(), table) if each.digest != sound.digest)
+            if sound.name in {each.name for each in others}:  # a corpus has a 00.flac for every speaker
+                sound = replace(sound, name=f"{path.absolute().parent.name}/{path.stem}")
+            return session.add_sound(table, sound)
 
         self.files_read.add(path)
         self.change("Reading audio", add, then)

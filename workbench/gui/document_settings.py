@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer
 from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress
+from workbench.engine.storage.locations import is_sample
 from workbench.engine.storage.own_models import tuned_setup
 from workbench.engine.storage.state import (
     Scene,
@@ -31,6 +32,7 @@ class DocumentSettings(DocumentState):
         self.changes = Lane(self, newest_only=False)
         self.failed = self.changes.failed
         self._unsaved: dict[str, Setting] = {}
+        self._changed_by_hand = False
         self._save_timer = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
         self._save_timer.timeout.connect(self._save_settings)
 
@@ -38,6 +40,7 @@ class DocumentSettings(DocumentState):
         self._show(id)
 
     def show_transient(self, transient: Transient) -> None:
+        self.frozen = transient
         self._show(self.contents.view.recording, transient=transient)
 
     def show_attempt(self, id: int) -> None:
@@ -57,6 +60,7 @@ class DocumentSettings(DocumentState):
 
     def set_mix(self, **fields: Any) -> None:
         if self._set("mix", self.contents.mix.model_copy(update=fields)):
+            self._changed_by_hand = True
             self.mix_changed.emit()
 
     def set_preset(self, preset: str) -> None:
@@ -136,7 +140,7 @@ class DocumentSettings(DocumentState):
         except WorkbenchError as error:
             self.failed.emit(str(error))
         else:
-            self._set("tuning", tuning)
+            self._changed_by_hand |= self._set("tuning", tuning)
         self.tuning_changed.emit()  # after a refusal too, so that the form shows the kept value
 
     def _set_view(self, **fields: Any) -> bool:
@@ -154,16 +158,21 @@ class DocumentSettings(DocumentState):
         return True
 
     def _save_settings(self) -> None:
-        unsaved, self._unsaved = self._unsaved, {}
-
-        if not unsaved or (session := self.session) is None:
+        by_hand, self._changed_by_hand = self._changed_by_hand, False
+        # Looking around a sample, or stepping through its scenes, is not worth a copy of it.
+        if (
+            not self._unsaved
+            or (session := self.session) is None
+            or (is_sample(session.path) and not by_hand)
+        ):
             return
+        unsaved, self._unsaved = self._unsaved, {}
 
         def save(_: Progress) -> Iterator[None]:
             try:
                 session.save(*unsaved.values())
             except WorkbenchError:
-                if unsaved.keys() & {"mix", "tuning"}:  # looking around a read-only session is no failure
+                if by_hand:  # looking around a read-only session is no failure
                     raise
             yield
 

@@ -26,6 +26,7 @@ from workbench.engine.storage.state import (
 
 FIRST_VISIBLE_S = 30.0
 LIVE_VISIBLE_S = 6.0
+FROZEN_ID = -1
 _NO_ID = 0
 _NO_NOTES = Notes()
 
@@ -43,7 +44,7 @@ class Transient:
     @cached_property
     def as_recording(self) -> Sound:
         sound = self.sound
-        return Sound(_NO_ID, sound.name, sound.digest, len(sound.signal), sound.dropouts)
+        return Sound(FROZEN_ID, f"{sound.name} (not kept)", sound.digest, len(sound.signal), sound.dropouts)
 
 
 class DocumentState(QObject):
@@ -68,6 +69,8 @@ class DocumentState(QObject):
         self.setup = load_setup()
         self.live = False
         self.transient: Transient | None = None
+        self.frozen: Transient | None = None
+        """The latest transient, which can be shown again until it is kept or replaced."""
         self._attempt_id: int | None = None
         self._samples = lru_cache(maxsize=4)(Session.samples)
 
@@ -78,7 +81,7 @@ class DocumentState(QObject):
             return None
         if self.transient:
             return self.transient.as_recording
-        if attempt := self._attempt:
+        if attempt := self.attempt:
             # Naming the true speaker changes the attempt, but not what is on show.
             return Sound(_NO_ID, attempt.name, attempt.digest, attempt.sample_count, attempt.dropouts)
         recordings = self.contents.recordings
@@ -104,7 +107,7 @@ class DocumentState(QObject):
     @property
     def kept_recording(self) -> int | None:
         """The id of what is on show, if that is one of the session's recordings."""
-        return self.recording.id if self.recording and self.recording.id != _NO_ID else None
+        return self.recording.id if self.recording and self.recording.id > _NO_ID else None
 
     @property
     def notes(self) -> Notes:
@@ -112,7 +115,7 @@ class DocumentState(QObject):
 
     @property
     def true_speaker(self) -> str | None:
-        return self._attempt.truth if self._attempt and not self.live else self.notes.speaker
+        return self.attempt.truth if self.attempt and not self.live else self.notes.speaker
 
     @property
     def rival(self) -> str | None:
@@ -155,7 +158,7 @@ class DocumentState(QObject):
         return frames_between(self.contents.view.cursor_s, 0, self.frames).start
 
     @property
-    def _attempt(self) -> Attempt | None:
+    def attempt(self) -> Attempt | None:
         return next((each for each in self.contents.attempts if each.id == self._attempt_id), None)
 
     @property
@@ -195,7 +198,7 @@ class DocumentState(QObject):
         recording, stretch = self.recording, self.chosen_stretch
         if recording is None or stretch is None:
             return None
-        name, read = recording.name, self.reader(recording)
+        name, read = self.transient.sound.name if self.transient else recording.name, self.reader(recording)
         if selection_s := self.contents.view.selection_s:
             name += " {:.1f}–{:.1f} s".format(*selection_s)
         return lambda: NewSound(name, read()[stretch.start : stretch.stop], stretch)

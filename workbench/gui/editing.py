@@ -32,6 +32,7 @@ def annotate(document: Document, change: Callable[[Session, int], Any]) -> None:
 
 def add_edit(document: Document, edit: Edit) -> None:
     annotate(document, lambda session, recording: notes.add_edit(session, recording, edit))
+    document.select(0, 0)  # the question is what the edit does to the whole
 
 
 def redraw_f0(document: Document, first_frame: int, f0s_hz: Sequence[float]) -> None:
@@ -40,9 +41,13 @@ def redraw_f0(document: Document, first_frame: int, f0s_hz: Sequence[float]) -> 
     add_edit(document, Edit(first_frame, first_frame + len(drawn_hz), drawn_hz))
 
 
-def import_labels(document: Document, path: Path) -> None:
-    document.files_read.add(path)
-    annotate(document, lambda session, recording: notes.add_tiers(session, recording, *read_tiers(path)))
+def import_labels(document: Document, *paths: Path) -> None:
+    def add(path: Path, session: Session, recording: int) -> None:
+        notes.add_tiers(session, recording, *read_tiers(path))
+
+    for path in paths:
+        document.files_read.add(path)
+        annotate(document, partial(add, path))
 
 
 def choose_labels(parent: QWidget, document: Document) -> None:

@@ -50,9 +50,10 @@ class Exports:
 
     def _choose(self, suffix: str, ending: str = "") -> Path | None:
         recording, session = self._document.recording, self._document.session
-        if recording is None or session is None:
+        if recording is None or session is None or not self._results.confirm_current():
             return None
         stem = "".join(each if each.isalnum() or each in " ,-_" else "_" for each in recording.name)
+        ending += " edited" * bool(self._document.notes.edits)
         path = dialogs.choose_new_file(
             self._parent, "Export", stem + ending + suffix, f"{suffix[1:]} (*{suffix})"
         )
@@ -70,7 +71,7 @@ class Exports:
             self._document.change("Exporting", lambda _, progress: write(path, analysed, tracks, progress))
 
     def _tiers(self) -> list[Tier]:
-        """The user's, then the usable labels."""
+        """The user's, the usable labels, and where any edits lie."""
         tracks, truth = self._results.analysed and self._results.analysed.tracks, self._results.truth.usable
         flags = {"usable (k-NN)": tracks.usable_knn, "usable (tree)": tracks.usable_tree} if tracks else {}
         flags |= {"usable (truth)": truth.usable} if truth else {}
@@ -78,7 +79,12 @@ class Exports:
             runs_as_tier(name, each, ("unusable", "usable"), self._document.duration_s)
             for name, each in flags.items()
         )
-        return [*self._document.notes.tiers, *runs]
+        edits = (
+            [runs_as_tier("edits", tracks.edited, ("", "edited"), self._document.duration_s)]
+            if tracks and tracks.edited.any()
+            else []
+        )
+        return [*self._document.notes.tiers, *runs, *edits]
 
     def _textgrid(self) -> None:
         tiers, duration_s = self._tiers(), self._document.duration_s

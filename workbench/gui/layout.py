@@ -99,6 +99,9 @@ class Layout:
     def _make_room_for_details(self) -> None:
         self.docks["Details"].show()
         self._window.resizeDocks([self.docks["Details"]], [_DETAILS_PX], Qt.Orientation.Vertical)
+        beside = [self.docks["Identification"], self.docks["Parameters"]]
+        if self._window.height() < _ROOM_FOR_DETAILS_PX:  # the ranking matters more than the form
+            self._window.resizeDocks(beside, [self._window.height(), 1], Qt.Orientation.Vertical)
 
     def _lay_out_centre(self) -> None:
         window, empty, centre = self._window, QWidget(autoFillBackground=True), QWidget()

@@ -94,6 +94,13 @@ class Results(QObject):
     def busy(self) -> bool:
         return self._refresh_soon.isActive() or any(lane.running for lane in self.lanes)
 
+    def confirm_current(self) -> bool:
+        """Whether what is on show is of the present settings. If not, the user is told to wait."""
+        outdated = self._refresh_soon.isActive() or self._analysing.running or self._identifying.running
+        if outdated:
+            self.failed.emit("The result is still catching up with the last change. Try again once it has.")
+        return not outdated
+
     def refresh(self) -> None:
         again, self.stopped = self.stopped, False
         self._rosters.update(again=again)

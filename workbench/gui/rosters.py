@@ -1,13 +1,15 @@
 """Speaker models for one method, kept up to date in the background."""
 
+import threading
 from collections.abc import Callable, Hashable, Iterator
 
+from cachetools import LRUCache
 from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.processes import DEFAULT_JOBS
 from workbench.engine.progress import Progress
 from workbench.engine.speakers.enrolment import Roster
-from workbench.engine.speakers.methods import METHODS
+from workbench.engine.speakers.methods import FAMILIES, METHODS
 from workbench.engine.storage.rosters import load_roster
 from workbench.gui.document import Document
 from workbench.gui.jobs import Lane
@@ -29,11 +31,7 @@ class RosterKeeper(QObject):
         """Load the roster if anything that it depends on has changed, or `again` after a cancel."""
         document, method = self._document, self._method()
         session, setup, speakers = document.session, document.setup, document.contents.speakers
-        key = None
-        if session and speakers and method:
-            family = METHODS[method].family
-            groups = tuple(getattr(setup.parameters, group) for group in family.depends_on)
-            key = session, speakers, family.name, groups, setup.models
+        key = _roster_key(document, method) if speakers and method else None
         if key == self._key and not (again and self.roster is None):
             return
         self._key = key
@@ -50,3 +48,38 @@ class RosterKeeper(QObject):
     def _use(self, roster: Roster | None) -> None:
         self.roster = roster
         self.changed.emit()
+
+
+class SharedRosters:
+    """For jobs that need every method's roster: each is trained once, whichever job asks first."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._loaded: LRUCache[Hashable, Roster] = LRUCache(len(FAMILIES))
+        self._loading = threading.Lock()
+
+    def reader(self) -> Callable[[str, Progress], Roster]:
+        """Takes the document's state now, to be called in the background."""
+        session, setup = self._document.session, self._document.setup
+        keys = {method: _roster_key(self._document, method) for method in METHODS}
+
+        def read(method: str, progress: Progress) -> Roster:
+            assert session
+            while not self._loading.acquire(timeout=0.1):
+                progress(0.0)
+            try:
+                if keys[method] not in self._loaded:
+                    self._loaded[keys[method]] = load_roster(
+                        session, setup, method=method, jobs=DEFAULT_JOBS, progress=progress
+                    )
+                return self._loaded[keys[method]]
+            finally:
+                self._loading.release()
+
+        return read
+
+
+def _roster_key(document: Document, method: str) -> Hashable:
+    family, setup = METHODS[method].family, document.setup
+    groups = tuple(getattr(setup.parameters, group) for group in family.depends_on)
+    return document.session, document.contents.speakers, family.name, groups, setup.models

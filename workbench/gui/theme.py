@@ -23,10 +23,11 @@ class Colours:
     pale_orange: str
     green: str
     line_px: int = 1
+    pixel_ratio: float = 1.0
 
     def pen(self, colour: str, width: int = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
         """Thicker in presentation mode."""
-        pen = QPen(QColor(colour), width * self.line_px, style)
+        pen = QPen(QColor(colour), width * self.line_px * self.pixel_ratio, style)
         pen.setCosmetic(True)
         return pen
 
@@ -93,11 +94,13 @@ class Theme(QObject):
     def __init__(self, parent: QObject, choice: str) -> None:
         super().__init__(parent)
         self.choice, self.presenting = choice, False
+        self._pixel_ratio: float | None = None
         self._apply()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
 
-    def choose(self, choice: str) -> None:
-        self.choice = choice
+    def choose(self, choice: str, pixel_ratio: float | None = None) -> None:
+        """`pixel_ratio` is for drawing on something other than the screen."""
+        self.choice, self._pixel_ratio = choice, pixel_ratio
         self._apply()
 
     def present(self, presenting: bool) -> None:
@@ -107,7 +110,8 @@ class Theme(QObject):
     def _apply(self) -> None:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = self.choice == "Dark" or (self.choice == "System" and system_is_dark)
-        self.colours = replace(DARK if dark else LIGHT, line_px=1 + self.presenting)
+        pixel_ratio = self._pixel_ratio or QGuiApplication.primaryScreen().devicePixelRatio()
+        self.colours = replace(DARK if dark else LIGHT, line_px=1 + self.presenting, pixel_ratio=pixel_ratio)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.setPalette(_palette(self.colours))

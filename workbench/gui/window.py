@@ -82,6 +82,11 @@ class MainWindow(QMainWindow):
         self.stack.play_requested.connect(listening.toggle)
         document.audio_opened.connect(partial(self.preferences.remember, "audio"))
         self.theme.changed.connect(self._show_session)
+        # So that Space plays and the arrows step, wherever the user is about to look at frames.
+        for signal in (document.opened, self.scenes.moved, self.why.jumped, self.details.chosen):
+            signal.connect(self.stack.focus_plot, Qt.ConnectionType.QueuedConnection)
+        self.transport.stopped.connect(self.stack.put_pen_down)
+        document.recording_changed.connect(self.stack.put_pen_down)
         self.stack.reading_changed.connect(self.status.reading.setText)
         listening.playhead_moved.connect(self.stack.show_playhead)
         for source in (document, results, capture, listening):
@@ -102,19 +107,21 @@ class MainWindow(QMainWindow):
             self.document.new_session([file] if file else [])
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        for path in sorted(paths, key=lambda path: path.suffix.lower() in ANNOTATION_SUFFIXES):
+        """Labels go with the audio of the same name, or with the only audio, or else with what is on show."""
+        labels = [path for path in paths if path.suffix.lower() in ANNOTATION_SUFFIXES]
+        audio = [path for path in paths if not (path in labels or path.is_dir() or is_session(path))]
+        for path in paths:
             if path.is_dir():
                 self.speakers.enrol_folder(path)
-            elif is_session(path):
+            elif path in audio:
+                own = [each for each in labels if len(audio) == 1 or each.stem == path.stem]
+                self.document.add_recordings([path], partial(editing.import_labels, self.document, *own))
+            elif path not in labels:
                 self.document.open_session(path)
-            elif path.suffix.lower() in ANNOTATION_SUFFIXES:
-                # In its turn, so that labels dropped with their audio land on it.
-                self.document.change("Importing", lambda *_: None, partial(self._import_labels, path))
-            else:
-                self.document.add_recordings([path])
-
-    def _import_labels(self, path: Path, _: None) -> None:
-        editing.import_labels(self.document, path)
+            elif not audio:
+                editing.import_labels(self.document, path)
+            elif len(audio) > 1 and path.stem not in {each.stem for each in audio}:
+                self.messages.report(f"{path.name} was not imported: none of the audio files has its name.")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -32,11 +32,11 @@ class Duel:
         return np.cumsum(self.gains)
 
     def misleading_frames(self, true_speaker: str | None, count: int = 10) -> list[int]:
-        """Those that push hardest away from the truth, or if that is not the rival, from the winner.
+        """Those that push hardest for a winner who is known to be wrong, or else against the winner.
 
         The worst comes first, and its close neighbours are passed over.
         """
-        harm = self.gains.copy() if true_speaker == self.rival else -self.gains
+        harm = self.gains.copy() if true_speaker not in (None, self.winner) else -self.gains
         frames: list[int] = []
         while len(frames) < count and harm[row := int(harm.argmax())] > 0:
             frames.append(self.frames[row])

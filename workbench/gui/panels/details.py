@@ -14,6 +14,7 @@ class Details(QWidget):
     """One panel at a time. Choosing the open one closes the drawer, and gives the tracks its room."""
 
     opened = Signal()
+    chosen = Signal()
 
     def __init__(self, panels: Mapping[str, QWidget]) -> None:
         super().__init__()
@@ -37,6 +38,8 @@ class Details(QWidget):
 
     def toggle(self, title: str) -> None:
         self.show_panel(None if title == self.current else title)
+        if not self.tabs[title].hasFocus():  # someone tabbing through the window keeps their place
+            self.chosen.emit()
 
     def show_panel(self, title: str | None) -> None:
         was_closed, self.current = self.current is None, title if title in self._panels else None

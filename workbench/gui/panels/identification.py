@@ -124,7 +124,7 @@ class IdentificationPanel(QWidget):
         self.method.setToolTip(METHODS[self._document.method].description)
 
     def _log(self) -> None:
-        if self._results.verdict:
+        if self._results.verdict and self._results.confirm_current():
             sitting.log_verdict(self._document, self._results.verdict)
 
     def _show(self) -> None:
@@ -187,9 +187,8 @@ class IdentificationPanel(QWidget):
 def _figures(found: Identification) -> str:
     parts = [] if found.margin is None else [f"margin {found.margin:.2f}"]
     if found.confidence is not None:
-        parts.append(
-            f"confidence{'' if found.speaker else ' in the first'} {min(found.confidence, 0.99):.0%}"
-        )
+        chance = f"{min(found.confidence, 0.99):.0%}"
+        parts.append(f"confidence {chance}" if found.speaker else f"first place {chance} likely")
     return " · ".join([*parts, f"speech {found.speech_s:.1f} s"])
 
 

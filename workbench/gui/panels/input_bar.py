@@ -1,4 +1,4 @@
-"""The bar over the tracks while sound comes in, or while unsaved sound is on show."""
+"""The bar over the tracks while sound comes in, or while unsaved sound or an attempt is on show."""
 
 import math
 
@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QWidget
 
 from workbench.devices.inputs import SILENT_MICROPHONE
+from workbench.engine.audio.noise import GENERATED_NOISES
 from workbench.gui.capture import Capture
 from workbench.gui.document import Document
 from workbench.gui.theme import Theme
@@ -63,6 +64,7 @@ class InputBar(QFrame):
         self.stop_button = button("Stop", capture.stop)
         self.keep_button = button("Keep", lambda: document.keep_transient(as_heard=False))
         self.keep_mixed_button = button("Keep with Noise", lambda: document.keep_transient(as_heard=True))
+        self.as_logged_button = button("Show as Logged", self._restore_attempt)
         row = QHBoxLayout(self)
         row.setContentsMargins(8, 3, 4, 3)
         for widget in (
@@ -72,6 +74,7 @@ class InputBar(QFrame):
             self.stop_button,
             self.keep_button,
             self.keep_mixed_button,
+            self.as_logged_button,
         ):
             row.addWidget(widget, int(widget is self.detail))
         self._poll = QTimer(self, interval=4 * _POLL_MS)
@@ -82,18 +85,38 @@ class InputBar(QFrame):
             signal.connect(self._show)
         self._show()
 
+    def _restore_attempt(self) -> None:
+        if (attempt := self._document.attempt) is None:
+            return
+        files = {noise.name: noise.id for noise in self._document.contents.noises}
+        noise = files.get(attempt.noise, attempt.noise or None)
+        if isinstance(noise, str) and noise not in GENERATED_NOISES:
+            self._document.failed.emit(f"The noise '{noise}' has been deleted.")
+            return
+        self._document.set_mix(noise=noise, snr_db=attempt.snr_db, seed=attempt.seed)
+        self._document.set_method(attempt.method)
+
     def _show(self) -> None:
         run, transient = self._capture.run, self._document.transient
         unsaved = run is None and transient is not None
-        self.setVisible(run is not None or unsaved)
+        attempt = self._document.attempt if run is None else None
+        self.setVisible(run is not None or unsaved or attempt is not None)
+        self.as_logged_button.setVisible(attempt is not None)
         for widget in (self.meter, self.stop_button):
             widget.setVisible(run is not None)
         self.keep_button.setVisible(unsaved)
         self.keep_mixed_button.setVisible(unsaved and self._document.frozen_mixture is not None)
+        if attempt:
+            noise = (
+                f"in {attempt.noise} at {number(attempt.snr_db, 1)} dB" if attempt.noise else "without noise"
+            )
+            self.state.setText(f"Attempt {attempt.time[11:19]}")
+            self.detail.setText(f"Logged by {attempt.method}, {noise}. Shown under the present settings.")
         if run is None:
             self._warned = False
-            self.state.setText("Frozen")
-            self.detail.setText("This sound is not in the session until you keep it.")
+            if unsaved:
+                self.state.setText("Frozen")
+                self.detail.setText("This sound is not in the session until you keep it.")
             return
         minutes, seconds = divmod(int(run.elapsed_s), 60)
         dropped = sum(dropout.samples for dropout in run.dropouts)

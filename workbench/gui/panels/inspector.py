@@ -33,7 +33,7 @@ class Inspector(QWidget):
         self.spectrum, self.pdf, self.tones = (
             Chart("Spectrum, dB", " Hz"),
             Chart("F0 PDF, Hz", ""),
-            Chart("Fit", " Hz"),
+            Chart("Fit, Hz", ""),
         )
         self.bands = pg.BarGraphItem(x0=[], x1=[], y0=-200, height=400)
         self.spectrum.plot.addItem(self.bands, ignoreBounds=True)
@@ -51,7 +51,6 @@ class Inspector(QWidget):
             self.fontMetrics().horizontalAdvance("ln p(x|speech) −000.0, ln p(x|noise) −000.0")
         )
         self.scores = Table("Each speaker's score in this frame", columns=2, hint="No score in this frame.")
-        self.scores.setHeaderLabels(["In this frame", "score"])
         self.scores.setHeaderHidden(False)
         self.scores.setFixedWidth(150)
         numbers = QVBoxLayout()
@@ -158,6 +157,7 @@ class Inspector(QWidget):
 
     def _show_scores(self) -> None:
         self.scores.clear()
+        self.scores.setHeaderLabels(["In this frame", "score"])
         verdict = self._results.verdict
         if not (
             verdict

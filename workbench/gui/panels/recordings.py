@@ -3,6 +3,7 @@
 from workbench.engine.storage.state import Sound
 from workbench.gui import dialogs
 from workbench.gui.document import Document
+from workbench.gui.document_state import FROZEN_ID
 from workbench.gui.panels.listing import ListPanel
 from workbench.gui.widgets import button
 
@@ -20,11 +21,14 @@ class RecordingsPanel(ListPanel[Sound]):
 
     def _show(self) -> None:
         shown = self._document.recording
-        self.show_entries(self._document.contents.recordings, shown.id if shown else None)
-        self.delete_button.setEnabled(self.current is not None)
+        frozen = [self._document.frozen.as_recording] if self._document.frozen else []
+        self.show_entries((*self._document.contents.recordings, *frozen), shown.id if shown else None)
+        self.delete_button.setEnabled(self._document.kept_recording is not None)
 
     def _choose(self) -> None:
-        if self.current:
+        if self.current and self.current.id == FROZEN_ID and self._document.frozen:
+            self._document.show_transient(self._document.frozen)
+        elif self.current:
             self._document.show_recording(self.current.id)
 
     def _delete(self) -> None:

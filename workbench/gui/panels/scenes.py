@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -27,6 +28,8 @@ from workbench.gui.widgets import add_action, button, label
 
 
 class SceneBar(QFrame):
+    moved = Signal()
+
     def __init__(self, document: Document, stack: TrackStack, listening: Listening) -> None:
         super().__init__()
         self._document, self._stack, self._listening = document, stack, listening
@@ -75,6 +78,7 @@ class SceneBar(QFrame):
         if scene:
             self._document.show_scene(scene)
             self._listening.choose_source(scene.hear)
+            self.moved.emit()
         self._stack.show_only(scene.tracks if scene else ())
         self._show()
 

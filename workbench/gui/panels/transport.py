@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -30,6 +30,8 @@ _DIRECTIONS: dict[Direction, str] = {"input": "&Input Device", "output": "&Outpu
 
 
 class Transport(QWidget):
+    stopped = Signal()
+
     def __init__(
         self, document: Document, capture: Capture, listening: Listening, preferences: Preferences
     ) -> None:
@@ -99,6 +101,7 @@ class Transport(QWidget):
     def _stop(self) -> None:
         self._listening.stop()
         self._capture.stop()
+        self.stopped.emit()
 
     def _show(self) -> None:
         run, listening = self._capture.run, self._listening

@@ -1,26 +1,25 @@
 """Why this speaker: the rival, the misleading frames, the other methods, and other SNRs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from html import escape
 from itertools import cycle
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QTreeWidgetItem, QWidget
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.audio.noise import generated_noise
-from workbench.engine.processes import DEFAULT_JOBS
 from workbench.engine.progress import Progress, steps
 from workbench.engine.speakers.decision import Identification
-from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.explanation import SWEEP_SNRS_DB, compare_methods, margin_of, sweep_snr
 from workbench.engine.speakers.methods import METHODS
-from workbench.engine.storage.rosters import load_roster
 from workbench.gui.document import Document
 from workbench.gui.editing import annotate
 from workbench.gui.jobs import Lane
 from workbench.gui.results import Results
+from workbench.gui.rosters import SharedRosters
 from workbench.gui.theme import Theme
 from workbench.gui.tracks.chart import Chart
 from workbench.gui.widgets import Table, button, name_box, number
@@ -30,12 +29,16 @@ _SYMBOLS = {"o": "●", "s": "■", "t1": "▲", "t": "▼", "d": "◆", "+": "�
 
 
 class WhyPanel(QWidget):
+    jumped = Signal()
+
     def __init__(self, document: Document, results: Results, theme: Theme) -> None:
         super().__init__()
         self._document, self._results, self._theme = document, results, theme
         self._misleading: Iterator[int] = iter(())
         self.sweep_margins: dict[str, dict[int, float]] = {}
         self._sweep_title = ""
+        self._swept: object = None
+        self._rosters = SharedRosters(document)
         self.lanes = [Lane(self, newest_only=True) for _ in range(2)]
         self._comparing, self._sweeping = self.lanes
         self.true_speaker, self.rival = name_box("Who it really is"), name_box("Rival")
@@ -79,6 +82,8 @@ class WhyPanel(QWidget):
             signal.connect(self._compare)
         for lane in self.lanes:
             lane.failed.connect(results.failed)
+        for signal in (document.mix_changed, document.selection_changed):
+            signal.connect(lambda: None if self._sweep_inputs == self._swept else self._forget_sweep())
         results.duelled.connect(self._follow_duel)
         theme.changed.connect(self._draw_sweep)
         self._draw_sweep()
@@ -86,6 +91,7 @@ class WhyPanel(QWidget):
     def jump_to_misleading(self) -> None:
         if (frame := next(self._misleading, None)) is not None:
             self._document.go_to(frame / FRAME_RATE_HZ)
+            self.jumped.emit()
 
     def _show_names(self) -> None:
         document = self._document
@@ -112,19 +118,6 @@ class WhyPanel(QWidget):
         self.misleading_button.setEnabled(bool(frames))
         self.sweep_button.setEnabled(duel is not None and not self._document.live)
 
-    def _roster_reader(self) -> Callable[[str, Progress], Roster]:
-        session, setup, loaded = self._document.session, self._document.setup, dict[str, Roster]()
-
-        def roster_for(method: str, progress: Progress) -> Roster:
-            assert session
-            if (family := METHODS[method].family.name) not in loaded:
-                loaded[family] = load_roster(
-                    session, setup, method=method, jobs=DEFAULT_JOBS, progress=progress
-                )
-            return loaded[family]
-
-        return roster_for
-
     def _compare(self) -> None:
         analysed, frames, methods = (
             self._results.analysed,
@@ -139,7 +132,8 @@ class WhyPanel(QWidget):
             and analysed.tracks
             and self._document.contents.speakers
         ):
-            roster_for = self._roster_reader()
+            roster_for = self._rosters.reader()
+            self.methods.addTopLevelItems([QTreeWidgetItem([method, "waiting…"]) for method in methods])
             self._comparing.submit(
                 "Comparing methods",
                 lambda progress: compare_methods(analysed.analysis, frames, methods, roster_for, progress),
@@ -150,9 +144,17 @@ class WhyPanel(QWidget):
         first, truth = found.ranking[0].speaker if found.ranking else "", self._document.true_speaker
         mark = "" if truth is None else " ✓" if first == truth else " ✗"
         margin = "" if found.margin is None else number(found.margin, 2)
-        QTreeWidgetItem(self.methods, [found.method, found.decision.replace("_", " "), first + mark, margin])
+        for item in self.methods.findItems(found.method, Qt.MatchFlag.MatchExactly):
+            for column, text in enumerate((found.decision.replace("_", " "), first + mark, margin), 1):
+                item.setText(column, text)
+
+    @property
+    def _sweep_inputs(self) -> object:
+        """The SNR is not among them."""
+        return self._document.noise, self._document.contents.mix.seed, self._document.chosen_frames
 
     def _forget_sweep(self) -> None:
+        self._swept = self._sweep_inputs
         self._sweeping.cancel()
         self.sweep_margins, self._sweep_title = {}, ""
         self._draw_sweep()
@@ -166,7 +168,7 @@ class WhyPanel(QWidget):
             document.chosen_frames,
             document.contents.mix.seed,
         )
-        read_noise, roster_for = document.noise_reader(), self._roster_reader()
+        read_noise, roster_for = document.noise_reader(), self._rosters.reader()
         methods = [name for name, method in METHODS.items() if method.needs is None]
 
         def work(progress: Progress) -> Iterator[tuple[int, Identification]]:
@@ -179,7 +181,7 @@ class WhyPanel(QWidget):
         def add(swept: tuple[int, Identification]) -> None:
             snr_db, found = swept
             self.sweep_margins.setdefault(found.method, {})[snr_db] = margin_of(found, speaker)
-            if found.method == methods[-1]:
+            if found.method == methods[-1] or snr_db == SWEEP_SNRS_DB[0]:
                 self._draw_sweep()
 
         self._forget_sweep()

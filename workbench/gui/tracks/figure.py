@@ -17,7 +17,7 @@ def save_figure(stack: TrackStack, path: Path, suffix: str) -> None:
     """Lines and text stay vectors in ".svg" and ".pdf"."""
     encoded = QBuffer()
     encoded.open(QBuffer.OpenModeFlag.WriteOnly)
-    with stack.as_figure() as widget:
+    with stack.as_figure(_PNG_SCALE if suffix == ".png" else 1) as widget:
         size, dots_per_inch = widget.size(), widget.logicalDpiX()
         if suffix == ".svg":
             drawing = QSvgGenerator()

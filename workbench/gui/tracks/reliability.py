@@ -32,7 +32,7 @@ class ReliabilityTrack(Track):
 
     def restyle(self, colours: Colours) -> None:
         super().restyle(colours)
-        self.speech_posterior.setPen(colours.faint)
+        self.speech_posterior.setPen(colours.pen(colours.faint))
         self.f0_weight.setPen(
             colours.pen(
                 colours.orange, style=Qt.PenStyle.DotLine if colours.line_px > 1 else Qt.PenStyle.SolidLine

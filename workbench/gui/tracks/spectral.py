@@ -131,10 +131,10 @@ class SpectrogramTrack(FrequencyTrack):
     def restyle(self, colours: Colours) -> None:
         super().restyle(colours)
         self.unvoiced_f0.setPen(colours.pen(colours.orange, style=Qt.PenStyle.DotLine))
-        self._halo.setPen(pg.mkPen(colours.surface, width=2 * colours.line_px + 2))
+        self._halo.setPen(colours.pen(colours.surface, 4))
         self.f0.setPen(colours.pen(colours.orange, 2))
         for curve in (self.edited_f0, self._stroke):
-            curve.setPen(pg.mkPen(colours.green, width=2 * colours.line_px + 2))
+            curve.setPen(colours.pen(colours.green, 4))
         self.plot.plotItem.getAxis("right").setTextPen(colours.orange)
 
     def draw(self, picture: Picture) -> None:

@@ -96,19 +96,24 @@ class TrackStack(QWidget):
         self._apply_heights()
 
     def focus_plot(self) -> None:
-        next((track.plot for track in self.ordered if track.isVisible()), self.ruler).setFocus()
+        next((track.plot for track in self.ordered if not track.isHidden()), self.ruler).setFocus()
+
+    def put_pen_down(self) -> None:
+        for track in self.tracks.values():
+            for control in track.controls:
+                control.setChecked(False)
 
     def show_playhead(self, time_s: float | None) -> None:
         for track in self.tracks.values():
             track.plot.show_playhead(time_s)
 
     @contextmanager
-    def as_figure(self) -> Iterator[QWidget]:
+    def as_figure(self, pixel_ratio: float) -> Iterator[QWidget]:
         choice, plots = self._theme.choice, [self.ruler, *(track.plot for track in self.tracks.values())]
         controls = [control for track in self.tracks.values() for control in track.controls]
         hidden = [*controls, *(line for plot in plots for line in (plot.cursor_line, plot.playhead))]
         hidden = [each for each in hidden if each.isVisible()]
-        self._theme.choose("Light")
+        self._theme.choose("Light", pixel_ratio)
         for each in hidden:
             each.hide()
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
