@@ -24,15 +24,15 @@ def made_up_trials(count, room_lift, seed):
 @pytest.fixture(scope="module")
 def table():
     kinds = ((False, 0), (True, 0.2))
-    return fit_table(
-        "m",
-        [Sitting(shared, {"m": made_up_trials(3000, lift, shared + 0)}, {"m": []}) for shared, lift in kinds],
-    )
+    sittings = [
+        Sitting(shared, {"m": made_up_trials(3000, lift, int(shared))}, {"m": []}) for shared, lift in kinds
+    ]
+    return fit_table("m", sittings, follows_noise=True)
 
 
 @pytest.mark.parametrize(("size", "in_noise"), [(1, 1), (8, 1.5), (30, 3)])
 def test_new_strangers_pass_at_the_designed_rate_in_the_worst_room(table, size, in_noise):
-    cues, _ = draw_rosters(made_up_trials(6000, 0.2, seed=7), size, with_speaker=False)
+    cues, _ = draw_rosters(made_up_trials(6000, 0.2, seed=7), size, with_speaker=False, follows_noise=True)
     named = Calibration.for_roster(table, size).excess(cues) > 0
     for clarity, percent in ((0.5, in_noise), (1.5, 1)):
         assert 100 * named[cues.clarity == clarity].mean() == pytest.approx(percent, rel=0.5)
@@ -40,7 +40,7 @@ def test_new_strangers_pass_at_the_designed_rate_in_the_worst_room(table, size, 
 
 def test_confidence_is_the_share_that_is_right(table):
     trials = made_up_trials(2000, 0, seed=8) + made_up_trials(2000, 0.2, seed=9)
-    drawn = [draw_rosters(trials, 3, with_speaker=enrolled) for enrolled in (False, True)]
+    drawn = [draw_rosters(trials, 3, with_speaker=enrolled, follows_noise=True) for enrolled in (False, True)]
     said = np.concatenate([Calibration.for_roster(table, 3).confidence(cues) for cues, _ in drawn])
     right = np.concatenate([own for _, own in drawn])
     for low in (0, 0.25, 0.5, 0.75):

@@ -20,6 +20,9 @@ _LEAD_WEIGHTS = np.array(
         [0.0, 0.18, 0.25, 0.35, 0.5, 0.7, 0.75, 0.8],
     ]
 )
+# Among models that stay as enrolled, whoever most resembles a noise leads the rest by far. So their
+# rivals never count for more than a small roster's.
+_SIZE_FOR_FIXED_MODELS = 3
 
 # Beyond what the calibration has met, a clip or an enrolment counts as the nearest that it has.
 _SPEECH_RANGE_S = (0.3, 3.0)
@@ -33,6 +36,8 @@ class Cues:
     """All that a decision rests on. Scores are a verifier's means; each field has a row for each trial."""
 
     roster_size: int
+    follows_noise: bool
+    """The verifier's property of that name."""
     leader: Floats
     rivals: Floats
     """(trials, up to `RIVALS`): the next in the ranking."""
@@ -48,7 +53,8 @@ class Cues:
         """The leader's score less those that a room, a microphone or a noise would lift with it."""
         rivals = self.rivals.sum(axis=1) / max(self.rivals.shape[1], 1)
         lifted = np.stack([self.strangers.max(axis=1), self.decoy, rivals])
-        lead: Floats = self.leader - _LEAD_WEIGHTS @ _size_shares(self.roster_size) @ lifted
+        size = self.roster_size if self.follows_noise else min(self.roster_size, _SIZE_FOR_FIXED_MODELS)
+        lead: Floats = self.leader - _LEAD_WEIGHTS @ _size_shares(size) @ lifted
         return lead
 
     @property

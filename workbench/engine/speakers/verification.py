@@ -40,6 +40,7 @@ def gather_cues(
     means = (weights @ np.concatenate(scores) / weights.sum())[None]
     return Cues(
         roster_size=len(roster.names),
+        follows_noise=verifier.follows_noise,
         leader=means[:, 0],
         rivals=means[:, 1:-3],
         decoy=means[:, -3],

@@ -35,6 +35,10 @@ class Verifier(Protocol):
     def world(self) -> str:
         """The name of its world model among the trained models."""
 
+    @property
+    def follows_noise(self) -> bool:
+        """Its models are moved into the noise before they score."""
+
     def train_world(
         self, dry: Iterable[VoiceAnalysis], reverberant: Iterable[VoiceAnalysis], setup: Setup
     ) -> None:
@@ -66,6 +70,7 @@ class CepstralVerifier:
     group: str
     """The parameter group of the features."""
     features: Features
+    follows_noise: bool = False
 
     def _settings(self, analysis: VoiceAnalysis) -> ParameterGroup:
         own: ParameterGroup = getattr(analysis.parameters, self.group)

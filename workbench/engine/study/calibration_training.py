@@ -4,12 +4,13 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from workbench.engine.analysis.trained import TrainedModels
-from workbench.engine.arrays import Floats, NamedArrays
+from workbench.engine.arrays import Flags, Floats, NamedArrays
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress, part_of, steps
 from workbench.engine.speakers.calibration import ROSTER_SIZES, Calibration, Cues, calibration_name
@@ -21,10 +22,11 @@ from workbench.engine.study.rooms import random_microphone, random_room
 from workbench.engine.study.sittings import PEOPLE, Sitting, Trial, draw_rosters, hold_sitting
 from workbench.engine.study.world_training import train_world
 
-# The share of strangers to let in, in noise and in clean speech, for rosters of 1 and of 30. The promise
-# is 5% for any one roster in any one room, so the mean here must be below it. It must be lowest in clean
-# speech, where enrolments longer than the background's spread strangers' leads the most.
-_STRANGERS_NAMED = ((0.01, 0.03), (0.01, 0.01))
+# The share of strangers to let in. The promise is 5% for any one roster in any one room, with enrolments
+# longer than the background's, so the mean here must be well below it.
+_STRANGERS_NAMED = 0.01
+# For a roster of 30, and models that follow the noise: there the length of an enrolment tells least.
+_STRANGERS_NAMED_IN_NOISE = 0.03
 
 _SHARED = (random_room, None, random_microphone, random_room)
 _FEWEST_TRIALS = 12
@@ -42,7 +44,8 @@ def calibrate(family: Family, background: Background, setup: Setup, progress: Pr
     methods = [method for method in METHODS.values() if method.family is family and not method.calibrated_as]
     sittings = list(_cross_validated_sittings(methods, background, setup, progress))
     for method in methods:
-        setup.models.save(calibration_name(method.name), fit_table(method.name, sittings))
+        table = fit_table(method.name, sittings, follows_noise=family.verifier.follows_noise)
+        setup.models.save(calibration_name(method.name), table)
 
 
 def _cross_validated_sittings(
@@ -61,7 +64,7 @@ def _cross_validated_sittings(
                 yield hold_sitting(halves[1 - fold], methods, held_out, shared, seed=100 * fold + number)
 
 
-def fit_table(method: str, sittings: Sequence[Sitting]) -> NamedArrays:
+def fit_table(method: str, sittings: Sequence[Sitting], *, follows_noise: bool) -> NamedArrays:
     """What `Calibration.for_roster` reads."""
     kinds = [
         [
@@ -76,16 +79,21 @@ def fit_table(method: str, sittings: Sequence[Sitting]) -> NamedArrays:
     if min(map(len, [*kinds, unheard])) < _FEWEST_TRIALS:
         raise WorkbenchError(f"The corpus holds too little usable speech to calibrate the method '{method}'.")
     largest = len(unheard[0].voices) - 1
-    rows = [asdict(_fit(kinds, unheard, min(int(size), largest))) for size in ROSTER_SIZES]
+    rows = [asdict(_fit(kinds, unheard, min(int(size), largest), follows_noise)) for size in ROSTER_SIZES]
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
-def _fit(kinds: Iterable[Sequence[Trial]], unheard: Sequence[Trial], size: int) -> Calibration:
-    shares = [float(np.interp(size, ROSTER_SIZES[[0, -1]], ends)) for ends in _STRANGERS_NAMED]
-    fits = [_fit_strangers(draw_rosters(trials, size, with_speaker=False)[0], shares) for trials in kinds]
+def _fit(
+    kinds: Iterable[Sequence[Trial]], unheard: Sequence[Trial], size: int, follows_noise: bool
+) -> Calibration:
+    draw = partial(draw_rosters, size=size, follows_noise=follows_noise)
+    in_noise = float(np.interp(size, ROSTER_SIZES[[0, -1]], (_STRANGERS_NAMED, _STRANGERS_NAMED_IN_NOISE)))
+    shares = in_noise if follows_noise else _STRANGERS_NAMED, _STRANGERS_NAMED
+    fits = [_fit_strangers(draw(trials, with_speaker=False)[0], shares) for trials in kinds]
     means, log_spreads, quantiles = map(np.array, zip(*fits, strict=True))
     calibration = Calibration(means, log_spreads, quantiles, log_odds=np.zeros(0))
-    return replace(calibration, log_odds=_fit_confidence(calibration, unheard, size))
+    drawn = [draw(unheard, with_speaker=enrolled) for enrolled in (False, True)]
+    return replace(calibration, log_odds=_fit_confidence(calibration, drawn))
 
 
 def _fit_strangers(cues: Cues, shares: Sequence[float]) -> tuple[Floats, Floats, Floats]:
@@ -107,10 +115,9 @@ def _fit_strangers(cues: Cues, shares: Sequence[float]) -> tuple[Floats, Floats,
     return means, log_spreads, np.array(quantiles)
 
 
-def _fit_confidence(calibration: Calibration, trials: Sequence[Trial], size: int) -> Floats:
+def _fit_confidence(calibration: Calibration, drawn: Sequence[tuple[Cues, Flags]]) -> Floats:
     from sklearn.linear_model import LogisticRegression  # sklearn takes a second to import
 
-    drawn = [draw_rosters(trials, size, with_speaker=enrolled) for enrolled in (False, True)]
     terms = np.concatenate([calibration.odds_terms(cues) for cues, _ in drawn])
     fitted = LogisticRegression().fit(terms[:, 1:], np.concatenate([right for _, right in drawn]))
     return np.append(fitted.intercept_, fitted.coef_)

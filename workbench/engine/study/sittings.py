@@ -105,7 +105,7 @@ def _renditions(clip: Floats, background: Background, random: np.random.Generato
 
 
 def draw_rosters(
-    trials: Sequence[Trial], size: int, *, with_speaker: bool, seed: int = 0
+    trials: Sequence[Trial], size: int, *, with_speaker: bool, follows_noise: bool
 ) -> tuple[Cues, Flags]:
     """Cues against random rosters of `size` out of each trial's sitting, and whether the leader spoke."""
     people = len(trials[0].voices)
@@ -115,13 +115,14 @@ def draw_rosters(
     def column(name: str) -> Floats:
         return np.array([getattr(trial, name) for trial in trials])[rows]
 
-    order = np.random.default_rng(seed).random((len(rows), people))
+    order = np.random.default_rng(0).random((len(rows), people))
     order[np.arange(people) == speakers[:, None]] = -1 if with_speaker else 2
     scores = np.where(order.argsort(axis=1).argsort(axis=1) < size, column("voices"), -np.inf)
     leaders, best = scores.argmax(axis=1), -np.sort(-scores)[:, : min(size, 1 + RIVALS)]
     of_leaders = np.arange(len(rows)), leaders
     cues = Cues(
         roster_size=size,
+        follows_noise=follows_noise,
         leader=best[:, 0],
         rivals=best[:, 1:],
         decoy=column("decoys")[of_leaders],

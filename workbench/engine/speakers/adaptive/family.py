@@ -36,6 +36,7 @@ def clean_frames(takes: Iterable[VoiceAnalysis]) -> Floats:
 @dataclass(frozen=True)
 class AdaptiveVerifier:
     world: str = WORLD
+    follows_noise: bool = True
 
     def train_world(
         self, dry: Iterable[VoiceAnalysis], reverberant: Iterable[VoiceAnalysis], setup: Setup
