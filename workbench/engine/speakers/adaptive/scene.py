@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.engine.analysis.blocks import join, split_into_blocks
-from workbench.engine.analysis.mel import BANDS, Passage, block_around, passage_around
+from workbench.engine.analysis.mel import BANDS, Passage, passage_around
 from workbench.engine.arrays import Floats, Ints, NamedArrays
 from workbench.engine.speakers.adaptation import quadratic_terms, to_posteriors
 from workbench.engine.speakers.adaptive.estimation import (
@@ -57,12 +57,13 @@ def scene_around(analysis: VoiceAnalysis, frames: range, roster_cuts: Cuts = Cut
 def frame_weights(analysis: VoiceAnalysis, frames: range) -> Floats:
     """1 where speech in the estimated noise explains the frame, near 0 for a bark or a slam.
 
-    A block with little speech counts for little, but for something: it may be all there is.
+    A block with little speech in or near it counts for little, but for something: it may be all there is.
     """
 
     def of_part(part: range) -> Floats:
-        block = block_around(analysis, part)
-        speech_share = speech_present(analysis, block).sum() / max(analysis.audible(block).sum(), 1)
+        sounding = passage_around(analysis, part).frames
+        context = range(sounding[0], sounding[-1] + 1) if len(sounding) else part
+        speech_share = speech_present(analysis, context).sum() / max(len(sounding), 1)
         return _track(analysis, part, "weights", ()) * float(
             np.clip(speech_share / _AMPLE_SPEECH_SHARE, 0.01, 1)
         )
