@@ -19,7 +19,7 @@ from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.progress import ignore_progress
 from workbench.engine.speakers.evidence import gather_evidence
 from workbench.engine.speakers.methods import METHODS
-from workbench.engine.speakers.setup import PRESETS, load_setup
+from workbench.engine.speakers.setup import load_setup
 from workbench.engine.study.rooms import through_telephone
 
 SESSIONS = {"same session": "same_session", "other session": "other_session"}
@@ -81,9 +81,7 @@ def peer():
 
 def papers():
     _noise_header()
-    for preset in PRESETS:
-        labels = [f"`{method}`, {preset}" for method in PAPERS_METHODS]
-        _by_noise(labels, best_by(load_setup(preset), PAPERS_METHODS), every=3)
+    _by_noise([f"`{method}`" for method in PAPERS_METHODS], best_by(load_setup(), PAPERS_METHODS), every=5)
 
 
 def ablation():

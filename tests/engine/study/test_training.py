@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from tests.voices import babbling
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.speakers.decision import identify
+from workbench.engine.speakers.enrolment import enrol
+from workbench.engine.speakers.setup import SHIPPED_MODELS, load_setup
+from workbench.engine.study import calibration_training
+from workbench.engine.study.corpus import read_corpus
+from workbench.engine.study.rooms import random_room
+from workbench.engine.study.training import train_shipped_models
+
+
+def test_training_writes_every_shipped_model_and_they_identify(tmp_path, wav, monkeypatch):
+    monkeypatch.setattr(calibration_training, "_SHARED", (random_room, None))  # half the sittings
+    for number, (f0_hz, formant_factor) in enumerate(
+        zip(np.geomspace(90, 260, 12), np.linspace(0.85, 1.2, 12), strict=True)
+    ):
+        wav(f"background/{number}/take.wav", babbling(f0_hz, formant_factor, 4, seed=number))
+    shares = []
+    train_shipped_models(
+        read_corpus(tmp_path / "background"),
+        [],
+        tmp_path / "models",
+        presets=["default"],
+        progress=shares.append,
+    )
+    written, shipped = (
+        {path.name for path in (folder / "default").iterdir()}
+        for folder in (tmp_path / "models", SHIPPED_MODELS)
+    )
+    assert written == shipped
+    assert np.diff(shares).min() > -1e-9
+
+    setup = load_setup(models_folder=tmp_path / "models")
+    roster = enrol({"low": [babbling(100, 0.9, 10, 20)], "high": [babbling(210, 1.15, 10, 21)]}, setup)
+    assert identify(setup.analyse(babbling(210, 1.15, 4, 22)), roster).speaker == "high"
+
+
+def test_too_few_speakers_are_refused(people, tmp_path):
+    with pytest.raises(WorkbenchError, match="at least 12 speakers"):
+        train_shipped_models(read_corpus(people), [], tmp_path / "models")
