@@ -80,7 +80,9 @@ def _random_period(highest_f0_hz: float, random: np.random.Generator) -> Floats:
 
 
 def _played(period: Floats, f0_hz: Floats) -> Floats:
-    return np.take(period, (np.cumsum(f0_hz) * len(period) / SAMPLE_RATE_HZ).astype(int) % len(period))
+    positions = (np.cumsum(f0_hz) * len(period) / SAMPLE_RATE_HZ).astype(int)
+    played: Floats = period[positions % len(period)]
+    return played
 
 
 def _envelope(count: int, decay: float) -> Floats:
