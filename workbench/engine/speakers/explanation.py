@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class Duel:
     gains: Floats
     """What each frame adds to the winner's lead. They sum to the difference of the two scores."""
 
-    @property
+    @cached_property
     def running_lead(self) -> Floats:
         return np.cumsum(self.gains)
 
