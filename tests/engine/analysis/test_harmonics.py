@@ -10,16 +10,17 @@ PHASES = np.random.default_rng(0).uniform(-np.pi, np.pi, 20)
 MIDDLE = range(30, 70)
 
 
-@pytest.mark.parametrize("preset", ["default", "paper"])
+# In the shorter window, a low voice's strong harmonics leak into its weak ones.
+@pytest.mark.parametrize(("preset", "tolerance"), [("default", 0.1), ("paper", 0.03)])
 @pytest.mark.parametrize("f0_hz", [103.7, 187.3, 311.1])
-def test_a_vowels_frequencies_amplitudes_and_phases_are_recovered(preset, f0_hz):
+def test_a_vowels_frequencies_amplitudes_and_phases_are_recovered(preset, tolerance, f0_hz):
     analysis = load_setup(preset).analyse(harmonic_tone(f0_hz, AMPLITUDES, PHASES))
     harmonics = analysis.harmonics(MIDDLE)
     true_hz = f0_hz * np.arange(1, 21)
     true_phases = PHASES + 2 * np.pi * np.outer(np.array(MIDDLE) / 100, true_hz)
-    assert np.abs(harmonics.frequency_hz - true_hz).max() < 2.5  # neighbours leak into a 40 ms window
-    assert np.abs(harmonics.amplitude / AMPLITUDES - 1).max() < 0.06
-    assert np.abs(np.angle(np.exp(1j * (harmonics.phase_rad - true_phases)))).max() < 0.08
+    assert np.abs(harmonics.frequency_hz - true_hz).max() < 2.5
+    assert np.abs(harmonics.amplitude / AMPLITUDES - 1).max() < tolerance
+    assert np.abs(np.angle(np.exp(1j * (harmonics.phase_rad - true_phases)))).max() < tolerance
 
 
 @pytest.mark.parametrize(("detune_cents", "found_cents"), [(15, 15), (-15, -15), (28, 20)])
