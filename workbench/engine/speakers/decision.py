@@ -15,7 +15,7 @@ from workbench.engine.speakers.evidence import Evidence, gather_evidence
 from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
 from workbench.engine.speakers.presence import speech_heard_s
 from workbench.engine.speakers.setup import VoiceAnalysis
-from workbench.engine.speakers.verification import gather_cues
+from workbench.engine.speakers.verification import gather_cues, rests_on_speech
 
 Decision = Literal["identified", "ambiguous", "unknown", "too_little_speech"]
 
@@ -79,7 +79,7 @@ def identify(
     ranking = tuple(Candidate(roster.names[index], float(evidence.totals[index])) for index in order)
     speech_s = speech_heard_s(analysis, frames)
     cues = gather_cues(analysis, roster, evidence, order[: 1 + RIVALS], part_of(progress, _RANKING_SHARE, 1))
-    if cues is None:
+    if cues is None or not (cues.follows_noise or rests_on_speech(analysis, evidence)):
         return Identification(method, "too_little_speech", ranking, speech_s, None, -math.inf, evidence)
     _require_numbers(cues.lead)
     table = analysis.models[calibration_name(chosen.calibrated_as or method)]

@@ -11,7 +11,7 @@ from workbench.engine.progress import Progress, steps
 from workbench.engine.speakers.calibration import Cues
 from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.evidence import Evidence
-from workbench.engine.speakers.presence import clarity, speech_heard_s
+from workbench.engine.speakers.presence import clarity, speech_heard_s, speech_present
 from workbench.engine.speakers.setup import VoiceAnalysis
 
 LEAST_SPEECH_S = 0.3
@@ -57,6 +57,15 @@ def counted_speech_s(analysis: VoiceAnalysis, parts: Sequence[range], weights: F
     """The speech heard, or less if a method's weights rest on fewer frames (Kish's effective number)."""
     effective_frames = float(weights.sum()) ** 2 / max(float(weights @ weights), 1e-30)
     return min(sum(speech_heard_s(analysis, part) for part in parts), effective_frames / FRAME_RATE_HZ)
+
+
+def rests_on_speech(analysis: VoiceAnalysis, evidence: Evidence) -> bool:
+    """Whether enough speech is left when each frame counts only for its weight.
+
+    A weighted mean forgets how small its weights were, and CM is small all through a bark or a cry.
+    """
+    weighted_frames = float(evidence.weights @ speech_present(analysis, evidence.frames))
+    return weighted_frames / FRAME_RATE_HZ >= LEAST_SPEECH_S
 
 
 def _spoken_parts(analysis: VoiceAnalysis, evidence: Evidence) -> list[range]:

@@ -1,0 +1,16 @@
+from dataclasses import replace
+
+from workbench.engine.speakers.decision import identify
+from workbench.engine.speakers.enrolment import enrol
+from workbench.engine.speakers.methods import METHODS
+
+
+def test_weights_that_are_all_small_rank_the_same_but_name_no_one(spoken, default_setup, monkeypatch):
+    roster = enrol({name: spoken(name) for name in ("Bass", "Soprano")}, default_setup, method="gmm-weighted")
+    analysis, method = default_setup.analyse(spoken("Bass", new=True)), METHODS["gmm-weighted"]
+    assert identify(analysis, roster, method="gmm-weighted").speaker == "Bass"
+    monkeypatch.setitem(
+        METHODS, "gmm-weighted", replace(method, weigh=lambda *given: method.weigh(*given) / 64)
+    )
+    faint = identify(analysis, roster, method="gmm-weighted")
+    assert (faint.decision, faint.ranking[0].speaker) == ("too_little_speech", "Bass")
