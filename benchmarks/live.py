@@ -95,9 +95,8 @@ def long_run(window, room, folder, minutes):
     print(f"dropped samples: {sum(each.samples for each in run.dropouts)}", end="; ")
     print(f"heard {run.elapsed_s - heard_before_s:.2f} s in {lasted_s:.2f} s")
     print(f"memory at each fifth of the run: {[round(part[-1]) for part in np.array_split(memory_mb, 5)]} MB")
-    print(
-        f"new speaker named after: {spread(delays_s)}; within 2 s in {np.mean(np.array(delays_s) <= 2):.0%} of {len(names)}"
-    )
+    in_time = np.mean(np.array(delays_s) <= 2)
+    print(f"new speaker named after: {spread(delays_s)}; within 2 s in {in_time:.0%} of {len(names)}")
     print(f"verdicts that named a third person: {wrong} of {len(verdicts)}")
 
 

@@ -130,7 +130,8 @@ def long_recording(window, folder, speech):
     wait_until(lambda: results.analysed.tracks)
     analysed_s = time.perf_counter() - began_s
     settle(window)
-    times = f"first picture {drawn_s:.1f} s, tracks {analysed_s:.0f} s, verdict {time.perf_counter() - began_s:.0f} s"
+    judged_s = time.perf_counter() - began_s
+    times = f"first picture {drawn_s:.1f} s, tracks {analysed_s:.0f} s, verdict {judged_s:.0f} s"
     print(f"an hour at 16 kHz in noise: {times}; longest stall {1000 * stalls.longest_s:.0f} ms")
     scrolls = [lambda: document.scroll(0.1)] * 50
     response(

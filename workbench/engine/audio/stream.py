@@ -19,7 +19,7 @@ _PAUSE_POWER_RATIO = 0.003  # 25 dB under the running level
 
 
 def steady_resampler(from_hz: float, to_hz: float) -> Callable[[Floats], Floats]:
-    """For consecutive blocks. soxr's variable-rate engine lags by 15 ms; its others answer in 40 ms bursts."""
+    """For consecutive blocks. soxr's variable-rate engine lags by 15 ms; its others come in bursts."""
     if from_hz == to_hz:
         return np.asarray
     resample: Callable[[Floats], Floats] = soxr.ResampleStream(from_hz, to_hz, 1, vr=True).resample_chunk
