@@ -54,11 +54,6 @@ def mel_powers(analysis: Analysis[Any], frames: range) -> Floats:
     return analysis.stage("mel", frames, compute)
 
 
-def block_around(analysis: Analysis[Any], frames: range) -> range:
-    edge = frames.start // BLOCK_FRAMES * BLOCK_FRAMES
-    return analysis.frames[max(edge, analysis.first_frame) : edge + BLOCK_FRAMES]
-
-
 def passage_around(analysis: Analysis[Any], frames: range) -> Passage:
     """For the block that holds `frames`. A short last block reaches further back instead."""
 
@@ -73,7 +68,7 @@ def passage_around(analysis: Analysis[Any], frames: range) -> Passage:
         level = np.float32(totals[sounding].mean() if sounding.any() else 1)
         return Passage(context.start + np.flatnonzero(sounding), np.log(powers[sounding] / level + FLOOR))
 
-    block = block_around(analysis, frames)
+    block = analysis.block_around(frames)
     return analysis.cache.get((analysis.signal_key, "passage", block, analysis.first_frame), compute)
 
 

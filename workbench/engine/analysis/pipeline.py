@@ -84,14 +84,18 @@ class Analysis(Generic[AllParameters]):
         for_usable = max(_half_window_frames(cepstra.window_ms), LOOK_AHEAD_FRAMES)
         return max(for_harmonics + self.feature_reach_frames, for_usable)
 
+    def block_around(self, frames: range) -> range:
+        """The cached block that holds the first of `frames`."""
+        edge = frames.start // BLOCK_FRAMES * BLOCK_FRAMES
+        return self.frames[max(edge, self.first_frame) : edge + BLOCK_FRAMES]
+
     def stage(self, key: Hashable, frames: range, compute: Callable[[range], Track]) -> Track:
         """`compute(frames)`, cached by block. `key` holds the stage's name and all that it depends on."""
         if not self.first_frame <= frames.start < frames.stop <= len(self.frames):
             raise IndexError(f"{frames} is empty or outside the signal's {len(self.frames)} frames")
 
         def from_block(part: range) -> Track:
-            edge = part.start // BLOCK_FRAMES * BLOCK_FRAMES
-            block = self.frames[max(edge, self.first_frame) : edge + BLOCK_FRAMES]
+            block = self.block_around(part)
             track = self.cache.get((self.signal_key, key, block), lambda: compute(block))
             return rows_of(track, slice(part.start - block.start, part.stop - block.start))
 

@@ -44,7 +44,7 @@ def track_pitch(signal: Signal, frames: range, parameters: PitchParameters) -> P
     best_hz = candidate_f0s_hz(parameters)[belief.argmax(axis=1)]  # Eq. 5
     f0_hz = refine(best_hz, peaks.of_rows(rows), parameters)
     span = _span_around(f0_hz, pdf.shape[1], parameters)
-    weight = np.minimum(np.vecdot(pdf[rows.start : rows.stop], span), 1)
+    weight = _mass_within(span, pdf[rows.start : rows.stop])
     certainty = np.vecdot(belief, span)
     return Pitch(f0_hz, weight, is_voiced(weight, certainty, levels.of_rows(rows), parameters))
 
@@ -69,12 +69,12 @@ def redraw(pitch: Pitch, f0_hz: Floats, pdf: Floats, parameters: PitchParameters
     """`pitch`, voiced at `f0_hz` wherever that is not NaN. Its weight is then the PDF's mass there."""
     drawn = ~np.isnan(f0_hz)
     f0_hz = np.where(drawn, f0_hz, pitch.f0_hz)
-    weight = np.where(drawn, _mass_around(f0_hz, pdf, parameters), pitch.weight)
+    weight = np.where(drawn, _mass_within(_span_around(f0_hz, pdf.shape[1], parameters), pdf), pitch.weight)
     return Pitch(f0_hz, weight, pitch.voiced | drawn)
 
 
-def _mass_around(f0_hz: Floats, pdf: Floats, parameters: PitchParameters) -> Floats:
-    mass: Floats = np.vecdot(pdf, _span_around(f0_hz, pdf.shape[1], parameters))
+def _mass_within(span: Floats, pdf: Floats) -> Floats:
+    mass: Floats = np.vecdot(pdf, span)
     return np.minimum(mass, 1)
 
 

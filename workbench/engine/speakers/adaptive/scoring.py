@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.analysis.mel import block_around, passage_around
+from workbench.engine.analysis.mel import passage_around
 from workbench.engine.arrays import Floats, NamedArrays
 from workbench.engine.speakers.adaptation import to_posteriors
 from workbench.engine.speakers.adaptive.estimation import SMOOTH_CHANNEL, improve
@@ -37,7 +37,7 @@ def score_mixtures(
     scores = np.zeros((len(rows), len(mixtures)), np.float32)
     # A whole block takes its shortlist and channels from its context too, so that it does not matter
     # where a block's edge falls in a sentence. A selection keeps to itself: its neighbour may be another's.
-    scored = scene_rows(passage, analysis.frames) if frames == block_around(analysis, frames) else rows
+    scored = scene_rows(passage, analysis.frames) if frames == analysis.block_around(frames) else rows
     for band in set(cuts) if len(rows) else ():
         chosen = [index for index, own in enumerate(cuts) if own == band]
         scene = _during(scene_around(analysis, frames, band), slice(scored[0], scored[-1] + 1))
