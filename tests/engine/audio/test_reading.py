@@ -1,10 +1,12 @@
 import av
 import numpy as np
 import pytest
+import soundfile
 import soxr
 
 from tests.voices import voice
-from workbench.engine.audio import reading
+from workbench.engine.audio import decoders, reading
+from workbench.engine.audio.audio_file import Preview, describe_audio
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.audio.writing import audio_digest, decode_exactly, encode_losslessly
 from workbench.engine.errors import WorkbenchError
@@ -91,7 +93,7 @@ def test_a_playlist_is_not_followed(wav, tmp_path):
 def test_limits_are_named(wav, monkeypatch):
     with pytest.raises(WorkbenchError, match="sampled at 100 Hz"):
         read_audio(wav("slow.wav", SPEECH, 100))
-    monkeypatch.setattr(reading, "LONGEST_HOURS", 0.5 / 3600)
+    monkeypatch.setattr(decoders, "LONGEST_HOURS", 0.5 / 3600)
     with pytest.raises(WorkbenchError, match="longer than the limit"):
         read_audio(wav("long.wav", SPEECH))
 
@@ -104,3 +106,84 @@ def test_stored_audio_is_bit_exact(samples, magic):
     assert encoded.startswith(magic)
     assert np.array_equal(decode_exactly(encoded)[0], samples)
     assert audio_digest(decode_exactly(encoded)[0]) == audio_digest(samples)
+
+
+def encode(path, samples, rate, codec, **options):
+    with av.open(path, "w", options=options) as container:
+        stream = container.add_stream(codec, rate=rate, layout="mono")
+        frame = av.AudioFrame.from_ndarray(samples[None], format="fltp", layout="mono")
+        frame.rate, frame.pts = rate, 0
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return path
+
+
+def test_a_variable_rate_mp3_without_a_length_header_is_read_to_its_end(tmp_path):
+    loud_start = np.concatenate([np.random.default_rng(0).normal(0, 0.2, 16_000), np.tile(SPEECH, 8) / 100])
+    soundfile.write(tmp_path / "whole.mp3", loud_start, 16_000)
+    with (
+        av.open(tmp_path / "whole.mp3") as whole,
+        av.open(tmp_path / "bare.mp3", "w", options={"write_xing": "0"}) as bare,
+    ):
+        stream = bare.add_stream_from_template(whole.streams.audio[0])
+        for packet in (each for each in whole.demux() if each.dts is not None):
+            packet.stream = stream
+            bare.mux(packet)
+    assert len(read_audio(tmp_path / "bare.mp3")) == pytest.approx(len(loud_start), abs=2400)
+
+
+def test_mp3_files_joined_end_to_end_are_read_through(tmp_path):
+    one = encode(tmp_path / "one.mp3", SPEECH, 16_000, "libmp3lame").read_bytes()
+    (tmp_path / "three.mp3").write_bytes(one * 3)
+    assert len(read_audio(tmp_path / "three.mp3")) == pytest.approx(3 * len(SPEECH), rel=0.15)
+
+
+def test_a_flac_cut_short_gives_what_is_there(wav):
+    path = wav("a.flac", np.tile(SPEECH, 4), subtype="PCM_16")
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert np.array_equal(read_audio(path)[: len(SPEECH)], SPEECH)
+
+
+def test_a_channel_can_be_picked(wav):
+    other = voice("high", 1.0)
+    path = wav("a.wav", np.stack([SPEECH, other, 0 * other], 1))
+    assert np.array_equal(read_audio(path, channel=1), SPEECH)
+    assert np.array_equal(read_audio(path, channel=2), other)
+    with pytest.raises(WorkbenchError, match=r"Channel 3 of .*a\.wav is silent"):
+        read_audio(path, channel=3)
+    for channel in (0, 4):
+        with pytest.raises(WorkbenchError, match=f"no channel {channel}: it has 3"):
+            read_audio(path, channel=channel)
+
+
+@pytest.mark.parametrize("late_gains", [(1, 1), (1, -1), (0, 1)])
+def test_the_whole_file_chooses_the_downmix_whatever_its_start_is_like(wav, monkeypatch, late_gains):
+    speech = np.tile(SPEECH, 5)
+    path = wav("a.wav", np.concatenate([np.outer(speech, (0.01, 0)), np.outer(speech, late_gains)]))
+    held_whole = read_audio(path)
+    monkeypatch.setattr(reading, "_HELD_SAMPLES", 1000)
+    assert np.array_equal(read_audio(path), held_whole)
+    assert np.allclose(held_whole[len(speech) :], speech)
+
+
+@pytest.mark.parametrize("rate", [8000, 44_100])
+def test_a_dc_offset_does_not_ring_in_the_resampler(wav, rate):
+    speech = soxr.resample(SPEECH, 16_000, rate)
+    plain, offset = (read_audio(wav("a.wav", speech + dc, rate)) for dc in (0, 0.3))
+    assert np.abs(offset - 0.3 - plain).max() < 1e-3
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.mp3", "a.m4a"])
+def test_a_preview_shows_the_samples_of_the_whole_file(wav, tmp_path, name):
+    speech = soxr.resample(np.tile(SPEECH, 24), 16_000, 44_100)
+    speech *= np.linspace(0.2, 1, len(speech), dtype=np.float32)
+    codec = {"a.mp3": "libmp3lame", "a.m4a": "aac"}.get(name)
+    if codec:
+        path = encode(tmp_path / name, speech, 44_100, codec)
+    else:
+        path = wav(name, np.outer(speech, (1, -1)), 44_100, "PCM_16")
+    whole = read_audio(path)
+    assert describe_audio(path).stated_samples == pytest.approx(len(whole), abs=1600 if codec else 0)
+    preview = Preview(path, None, len(whole) + 200_000)
+    for stretch in (slice(0, 100), slice(150_000, 330_000), slice(200, 200)):
+        assert np.allclose(preview[stretch], whole[stretch], atol=0.01 if codec else 1e-5)
+    assert not preview[-100_000:].any()

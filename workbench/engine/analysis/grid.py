@@ -22,7 +22,7 @@ def times_s(frames: range) -> Floats:
 def windows(signal: Signal, frames: range, length: int) -> Floats:
     """A read-only (frames, length) view whose column `length // 2` holds each frame's centre.
 
-    Frames may lie outside the signal, which is silent there.
+    Frames may lie outside the signal, which stands still there.
     """
     centres = range(frames.start * HOP_SAMPLES, frames.stop * HOP_SAMPLES, frames.step * HOP_SAMPLES)
     return windows_at(signal, centres, length)

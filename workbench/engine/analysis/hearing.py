@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from workbench.engine.analysis.grid import HOP_SAMPLES
 from workbench.engine.analysis.pipeline import Analysis, AnalysisParameters
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.signal import Signal
+from workbench.engine.audio.signal import Signal, dc_offset
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,11 @@ class Gated:
     analysis: Analysis[AnalysisParameters]
     usable: bool
 
+    @cached_property
+    def _offset(self) -> float:
+        """Gated, a DC offset would click."""
+        return dc_offset(self.analysis.signal)
+
     def __len__(self) -> int:
         return len(self.analysis.signal)
 
@@ -26,7 +32,7 @@ class Gated:
         frames = self.analysis.frames[min(start, len(self) - 1) // HOP_SAMPLES : stop // HOP_SAMPLES + 2]
         passed = self.analysis.usable_knn(frames).usable == self.usable
         gate: Floats = np.interp(np.arange(start, stop) / HOP_SAMPLES, frames, passed)
-        return self.analysis.signal[start:stop] * gate.astype(np.float32)
+        return (self.analysis.signal[start:stop] - self._offset) * gate.astype(np.float32)
 
 
 SOURCES: dict[str, Callable[[Signal, Analysis[AnalysisParameters]], Signal]] = {

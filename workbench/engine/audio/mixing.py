@@ -1,17 +1,17 @@
 """Speech plus noise at a chosen SNR (Fujihara et al., Eqs. 13–16)."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.signal import Signal
+from workbench.engine.audio.signal import Signal, blocks_of
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.progress import Progress, ignore_progress
 
 SNR_LIMIT_DB = 80  # past it, float32 no longer holds the weaker part to 0.01 dB
-_BLOCK_SAMPLES = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,19 +46,26 @@ class Mixture:
         return measure_snr_db(self.speech, self)
 
 
-def measure_snr_db(speech: Signal, mixture: Signal) -> float:
-    added_power = _power(lambda stretch: mixture[stretch] - speech[stretch], len(speech))
+def measure_snr_db(speech: Signal, mixture: Signal, progress: Progress = ignore_progress) -> float:
+    added_power = _variance(_moments(map(np.subtract, blocks_of(mixture, progress), blocks_of(speech))))
     return 10 * math.log10(power(speech) / added_power) if added_power > 0 else math.inf
 
 
-def mix(speech: Signal, noise: Floats, *, snr_db: float, seed: int = 0) -> Mixture:
-    """Add `noise`, from a start that `seed` picks, at `snr_db` by power over the whole of `speech`."""
+def mix(
+    speech: Signal, noise: Floats, *, snr_db: float, seed: int = 0, speech_power: float | None = None
+) -> Mixture:
+    """Add `noise`, from a start that `seed` picks, at `snr_db` by power over the whole of `speech`.
+
+    Where its `power` is known, passing it spares a pass over a long recording.
+    """
     if seed < 0:
         raise WorkbenchError(f"The seed must not be negative, not {seed}.")
     noise = np.asarray(noise, np.float32)
     start = noise_start(noise, seed)
-    speech_power = power(speech)
-    noise_power = _power(lambda part: looped(noise, start + part.start, part.stop - part.start), len(speech))
+    speech_power = power(speech) if speech_power is None else speech_power
+    loops, rest = divmod(len(speech), len(noise))
+    moments = _moments(blocks_of(looped(noise, start, rest)))
+    noise_power = _variance(moments + loops * _moments(blocks_of(noise)) if loops else moments)
     for name, found in (("speech", speech_power), ("noise", noise_power)):
         if not 0 < found < math.inf:
             raise WorkbenchError(f"The {name} is silent or not finite, so no SNR can be set.")
@@ -80,13 +87,18 @@ def looped(loop: Floats, start: int, count: int) -> Floats:
 
 def power(signal: Signal) -> float:
     """Mean square about the mean: a DC offset is no sound, and must not move the SNR."""
-    return _power(signal.__getitem__, len(signal))
+    return _variance(_moments(blocks_of(signal)))
 
 
-def _power(read: Callable[[slice], Floats], count: int) -> float:
-    total = squares = 0.0
-    for start in range(0, count, _BLOCK_SAMPLES):
-        block = read(slice(start, min(start + _BLOCK_SAMPLES, count))).astype(np.float64)
-        total += float(block.sum())
-        squares += float(np.square(block).sum())
+def _moments(blocks: Iterable[Floats]) -> Floats:
+    """The count of the samples, their sum, and the sum of their squares."""
+    moments = np.zeros(3)
+    for block in blocks:
+        exact = block.astype(np.float64)
+        moments += len(exact), exact.sum(), np.square(exact, out=exact).sum()
+    return moments
+
+
+def _variance(moments: Floats) -> float:
+    count, total, squares = map(float, moments)
     return squares / count - (total / count) ** 2 if count else 0.0

@@ -20,6 +20,8 @@ class Audible:
     signal: Signal
     power: float
     """The power that is played at `LISTENING_RMS`. Parts of a mixture take the mixture's."""
+    offset: float = 0.0
+    """Its DC offset, which would thump at each fade and set off the limiter."""
 
 
 class Playback:
@@ -62,7 +64,7 @@ class Playback:
 
 def _levelled(source: Audible, start: int) -> Floats:
     gain = LISTENING_RMS / math.sqrt(max(source.power, 1e-12))
-    return read_padded(source.signal, start, start + BLOCK_SAMPLES) * np.float32(gain)
+    return (read_padded(source.signal, start, start + BLOCK_SAMPLES) - source.offset) * np.float32(gain)
 
 
 def _allowed_gain(block: tuple[int, Floats] | None) -> float:

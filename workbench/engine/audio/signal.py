@@ -1,12 +1,16 @@
 """Mono sound at the analysis rate, read a stretch at a time."""
 
+from collections.abc import Iterator
 from typing import Protocol
 
 import numpy as np
 
 from workbench.engine.arrays import Floats
+from workbench.engine.progress import Progress, ignore_progress, steps
 
 SAMPLE_RATE_HZ = 16_000
+_BLOCK_SAMPLES = 16 * SAMPLE_RATE_HZ
+_LEAST_OFFSET = 5e-4
 
 
 class Signal(Protocol):
@@ -18,12 +22,30 @@ class Signal(Protocol):
 
 
 def read_padded(signal: Signal, start: int, stop: int) -> Floats:
-    """Samples `start` to `stop` as a new float32 array, with zeros outside the signal."""
+    """Samples `start` to `stop` as a new float32 array.
+
+    Outside the signal its end samples are held, since zeros would turn a DC offset into a click.
+    """
     samples = np.zeros(stop - start, np.float32)
-    first, last = max(start, 0), min(stop, len(signal))
-    if first < last:
-        samples[first - start : last - start] = signal[first:last]
+    if len(signal) and start < stop:
+        first = min(max(start, 0), len(signal) - 1)
+        inside = signal[first : max(min(stop, len(signal)), first + 1)]
+        before = max(first - start, 0)
+        samples[:before], samples[before + len(inside) :] = inside[0], inside[-1]
+        samples[before : before + len(inside)] = inside
     return samples
+
+
+def blocks_of(signal: Signal, progress: Progress = ignore_progress) -> Iterator[Floats]:
+    """All of it, in pieces that cost little memory and hold whole frames."""
+    for start, _ in steps(range(0, len(signal), _BLOCK_SAMPLES), progress):
+        yield signal[start : start + _BLOCK_SAMPLES]
+
+
+def dc_offset(signal: Signal) -> float:
+    """The mean of the signal's start, or 0 where that is no more than any recording has by chance."""
+    mean = float(signal[:_BLOCK_SAMPLES].mean()) if len(signal) else 0.0
+    return mean if abs(mean) > _LEAST_OFFSET else 0.0
 
 
 def duration_s(signal: Signal) -> float:

@@ -2,30 +2,36 @@
 
 import hashlib
 import io
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
 
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, blocks_of
 from workbench.engine.files import replacing
+from workbench.engine.progress import Progress, ignore_progress
+
+_FULL_SCALE = 32768
 
 
-def write_wav(path: str | PathLike[str], signal: Signal) -> None:
+def write_wav(path: str | PathLike[str], signal: Signal, progress: Progress = ignore_progress) -> None:
     """Write 32-bit float WAV, in which nothing clips."""
+    # Through memory, because libsndfile reports a full disk only as "System error".
+    encoded = _encode(blocks_of(signal, progress), SAMPLE_RATE_HZ, "WAV", "FLOAT")
     with replacing(Path(path)) as scratch:
-        scratch.write_bytes(_encode(signal[:], SAMPLE_RATE_HZ, "WAV", "FLOAT"))
+        scratch.write_bytes(encoded)
 
 
 def encode_losslessly(samples: Floats, rate_hz: int = SAMPLE_RATE_HZ) -> bytes:
     """FLAC where 16 bits hold every sample exactly, and float WAV otherwise."""
     samples = np.asarray(samples, np.float32)
-    scaled = samples * 32768
-    if np.array_equal(scaled, np.rint(scaled).clip(-32768, 32767)):
-        return _encode(scaled.astype(np.int16), rate_hz, "FLAC", "PCM_16")
-    return _encode(samples, rate_hz, "WAV", "FLOAT")
+    if all(np.array_equal(block * _FULL_SCALE, _as_16_bits(block)) for block in blocks_of(samples)):
+        return _encode(map(_as_16_bits, blocks_of(samples)), rate_hz, "FLAC", "PCM_16")
+    return _encode(blocks_of(samples), rate_hz, "WAV", "FLOAT")
 
 
 def decode_exactly(encoded: bytes) -> tuple[Floats, int] | None:
@@ -39,10 +45,19 @@ def decode_exactly(encoded: bytes) -> tuple[Floats, int] | None:
 
 def audio_digest(samples: Floats) -> str:
     """Equal for equal samples, whatever file they came from."""
-    return hashlib.sha256((np.asarray(samples, "<f4") + np.float32(0)).data).hexdigest()  # −0 counts as 0
+    digest = hashlib.sha256()
+    for block in blocks_of(samples):
+        digest.update((np.asarray(block, "<f4") + np.float32(0)).data)  # −0 counts as 0
+    return digest.hexdigest()
 
 
-def _encode(samples: object, rate_hz: int, container: str, subtype: str) -> bytes:
+def _as_16_bits(block: Floats) -> Any:
+    return np.rint(block * _FULL_SCALE).clip(-_FULL_SCALE, _FULL_SCALE - 1).astype(np.int16)
+
+
+def _encode(blocks: Iterable[Any], rate_hz: int, container: str, subtype: str) -> bytes:
     encoded = io.BytesIO()
-    soundfile.write(encoded, samples, rate_hz, subtype, format=container)
+    with soundfile.SoundFile(encoded, "w", rate_hz, 1, subtype, format=container) as sound:
+        for block in blocks:
+            sound.write(block)
     return encoded.getvalue()
