@@ -23,6 +23,9 @@ Preset = Annotated[str | None, typer.Option(metavar="paper|default", help="The p
 Changes = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a parameter. Repeatable.")
 ]
+Channel = Annotated[
+    int | None, typer.Option(metavar="N", help="Use only this channel, counted from 1, not the downmix.")
+]
 Models = Annotated[Path | None, typer.Option(metavar="DIR", help="Use the output of `workbench train`.")]
 
 

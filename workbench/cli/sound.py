@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.options import AudioFiles, Changes, Models, Preset, chosen_setup, chosen_tuning
+from workbench.cli.options import AudioFiles, Changes, Channel, Models, Preset, chosen_setup, chosen_tuning
 from workbench.cli.terminal import for_each_file, progress_bar
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress
@@ -17,6 +17,7 @@ def mix(
     snr: Annotated[float, typer.Option(metavar="DB", help="Speech power over noise power.")],
     out: Annotated[Path, typer.Option(metavar="FILE.wav", help="Written as 16 kHz float WAV.")],
     seed: Annotated[int, typer.Option(metavar="N", help="Picks where the noise starts.")] = 0,
+    channel: Channel = None,
 ) -> None:
     """Add noise to speech at a chosen SNR."""
     from workbench.engine.audio import mixing
@@ -28,7 +29,7 @@ def mix(
     if out.suffix.lower() != ".wav":
         raise WorkbenchError(f"The mixture is written as WAV, so the name must end in .wav, unlike {out}.")
     refuse_overwriting(out, [audio, Path(noise)])
-    mixture = mixing.mix(read_audio(audio), load_noise(noise), snr_db=snr, seed=seed)
+    mixture = mixing.mix(read_audio(audio, channel=channel), load_noise(noise), snr_db=snr, seed=seed)
     write_wav(out, mixture)
     print(f"{out}: SNR {round(mixture.achieved_snr_db(), 2) + 0:.2f} dB")
 
@@ -36,6 +37,7 @@ def mix(
 def analyse(
     audio: AudioFiles,
     out_dir: Annotated[Path, typer.Option(metavar="DIR", help="Receives <stem>.csv for each input.")],
+    channel: Channel = None,
     preset: Preset = None,
     changes: Changes = None,
     models: Models = None,
@@ -43,13 +45,16 @@ def analyse(
     """Write F0, voicing, CM and usable labels, a row for each 10 ms frame."""
     from workbench.engine.analysis.tracks import compute_tracks
     from workbench.engine.audio.reading import read_audio
+    from workbench.engine.files import refuse_overwriting
     from workbench.engine.storage.tables import track_paths, write_tracks
 
     setup = chosen_setup(chosen_tuning(None, preset, changes), models)
     outputs = track_paths(audio, out_dir)
 
     def analyse_file(path: Path, progress: Progress) -> None:
-        write_tracks(outputs[path], compute_tracks(setup.analyse(read_audio(path)), progress=progress))
+        refuse_overwriting(outputs[path], audio)
+        analysis = setup.analyse(read_audio(path, channel=channel))
+        write_tracks(outputs[path], compute_tracks(analysis, progress=progress))
 
     with progress_bar("Analysing") as progress:
         for_each_file(list(outputs), analyse_file, progress)

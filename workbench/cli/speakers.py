@@ -9,6 +9,7 @@ import typer
 from workbench.cli.options import (
     AudioFiles,
     Changes,
+    Channel,
     CorpusPath,
     Models,
     Preset,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 def enrol(
     session_path: SessionFile,
     corpus: CorpusPath,
+    channel: Channel = None,
     preset: Preset = None,
     changes: Changes = None,
     models: Models = None,
@@ -43,7 +45,7 @@ def enrol(
     setup = chosen_setup(tuning, models, session)
     listing = list_corpus(corpus)
     with progress_bar("Enrolling") as progress:
-        takes = read_takes(listing.paths_by_speaker(), progress=part_of(progress, 0, 0.3))
+        takes = read_takes(listing.paths_by_speaker(), channel=channel, progress=part_of(progress, 0, 0.3))
         check_takes(takes, setup, session, progress=part_of(progress, 0.3, 0.4))
         session = session or Session(session_path, create=True)
         added = session.add_takes(takes)
@@ -65,17 +67,16 @@ def identify(
         str | None, typer.Option(metavar="NAME", help="`workbench methods` lists them.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each file.")] = False,
+    channel: Channel = None,
     preset: Preset = None,
     changes: Changes = None,
     models: Models = None,
 ) -> None:
     """Say which of a session's speakers is heard in each file."""
-    from workbench.engine.audio.reading import read_audio
-    from workbench.engine.audio.writing import audio_digest
     from workbench.engine.processes import DEFAULT_JOBS
     from workbench.engine.speakers import decision
     from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
-    from workbench.engine.storage.rosters import load_roster
+    from workbench.engine.storage.rosters import load_roster, read_take
     from workbench.engine.storage.session import Session
     from workbench.engine.storage.state import Stretch
 
@@ -88,12 +89,14 @@ def identify(
 
     def identify_file(path: Path, _: Progress) -> None:
         nonlocal roster
-        samples = read_audio(path)
+        sound = read_take(path, channel)
         if roster is None:  # only now, so that a bad file is refused before any training
             with progress_bar("Training speaker models") as progress:
                 roster = load_roster(session, setup, method=chosen.name, jobs=DEFAULT_JOBS, progress=progress)
-        result = decision.identify(setup.analyse(samples), roster, method=chosen.name)
-        enrolled = bool(contents.enrolled_from(Stretch(audio_digest(samples), 0, len(samples))))
+        result = decision.identify(setup.analyse(sound.signal), roster, method=chosen.name)
+        enrolled = bool(
+            contents.enrolled_from(Stretch(sound.digest, 0, len(sound.signal)), sound.whole_origin)
+        )
         print((_as_json if as_json else _as_text)(path, result, enrolled), flush=True)
 
     for_each_file(audio, identify_file, ignore_progress)

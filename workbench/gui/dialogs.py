@@ -87,7 +87,7 @@ def choose_speaker(parent: QWidget, title: str, prompt: str, speakers: Sequence[
 
 
 def delete_person(parent: QWidget, document: Document, speaker: Speaker) -> None:
-    sources = "".join(f"\n  • {sound.name}" for sound in document.contents.sources_of(speaker))
+    sources = "".join(f"\n  • {sound.name}" for sound in document.contents.sounds_holding(speaker))
     remaining = f"\n\nTheir takes came from these, which stay until you delete them too:{sources}" * bool(
         sources
     )

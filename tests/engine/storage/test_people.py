@@ -83,7 +83,7 @@ def test_a_deleted_person_leaves_the_files_bytes_and_others_do_not(session):
     assert all(trace in session.path.read_bytes() for trace in private)
 
     doomed = person(session, "Second-name")
-    assert [each.name for each in session.contents().sources_of(doomed)] == ["sound 9"]
+    assert [each.name for each in session.contents().sounds_holding(doomed)] == ["sound 9"]
     delete_speaker(session, doomed)
     assert not any(trace in path.read_bytes() for trace in private for path in session.path.parent.iterdir())
     contents = session.contents()

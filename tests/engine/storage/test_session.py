@@ -106,7 +106,7 @@ def assert_whole(session):
     assert np.array_equal(session.samples(attempt), RAMP * 5)
     sounds = {
         sound.name: session.samples(sound).tolist()
-        for sound in (*takes, *contents.recordings, *contents.noises)
+        for sound in (*takes, contents.recordings[0], *contents.noises)
     }
     expected = {"one": RAMP, "cut": RAMP[100:500] / 3, "two": -RAMP, "talk": RAMP / 3, "fan": RAMP * 2}
     assert sounds == {name: samples.tolist() for name, samples in expected.items()}
@@ -126,7 +126,7 @@ def assert_whole(session):
     undo(session)
     assert session.contents().attempts[0].speaker == "Twin"
     assert recover_takes(session) == ["cut short (recovered)"]
-    assert np.array_equal(session.stored(session.contents().recordings[1]).samples, np.tile(RAMP, 5))
+    assert np.array_equal(session.stored(session.contents().recordings[-1]).samples, np.tile(RAMP, 5))
 
 
 def test_everything_saved_comes_back_and_copies_whole(session, tmp_path):

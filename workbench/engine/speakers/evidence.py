@@ -11,6 +11,7 @@ from workbench.engine.analysis.usable import usable_truth
 from workbench.engine.arrays import Flags, Floats
 from workbench.engine.progress import Progress, steps
 from workbench.engine.speakers.enrolment import Roster
+from workbench.engine.speakers.limits import check_score_count
 from workbench.engine.speakers.methods import Method
 from workbench.engine.speakers.setup import VoiceAnalysis
 
@@ -39,14 +40,16 @@ class Evidence:
 def gather_evidence(
     analysis: VoiceAnalysis, frames: range, roster: Roster, method: Method, progress: Progress
 ) -> Evidence:
-    scores, weights = [], []
+    check_score_count(len(frames), len(roster.names))
+    scores, weights = np.empty((len(frames), len(roster.names)), np.float32), []
     for block, _ in steps(split_into_blocks(frames), progress):
-        scores.append(method.family.score(analysis, block, roster.models))
+        own_scores = scores[block.start - frames.start : block.stop - frames.start]
+        own_scores[:] = method.family.score(analysis, block, roster.models)
         own_weights = method.weigh(analysis, block)
         if method.needs == "true_speaker":
-            own_weights = own_weights * _truly_usable(scores[-1], roster.names, analysis.true_speaker)
+            own_weights = own_weights * _truly_usable(own_scores, roster.names, analysis.true_speaker)
         weights.append(with_forced_labels(analysis.edits, block, own_weights))
-    return Evidence(roster.names, frames, join(scores), join(weights))
+    return Evidence(roster.names, frames, scores, join(weights))
 
 
 def _truly_usable(scores: Floats, names: tuple[str, ...], speaker: str | None) -> Flags:

@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from workbench.engine.files import refuse_overwriting
 from workbench.engine.names import clean_name, printable
 from workbench.engine.speakers.decision import Identification
 from workbench.engine.spreadsheet import write_csv
-from workbench.engine.storage.database import drop_unused_audio, transaction
-from workbench.engine.storage.session import Session, store_audio
+from workbench.engine.storage.database import PERSON_NAMED, drop_unused_audio, transaction
+from workbench.engine.storage.session import Session, person_id, store_audio
 from workbench.engine.storage.state import Attempt, Mix, NewSound, Speaker
-
-_PERSON_NAMED = "SELECT id FROM speakers WHERE name = ? AND merged_into IS NULL"
 
 
 def log_attempt(session: Session, sound: NewSound, found: Identification, mix: Mix, noise_name: str) -> int:
@@ -21,7 +18,7 @@ def log_attempt(session: Session, sound: NewSound, found: Identification, mix: M
     with session.changing(sound) as database:
         store_audio(database, sound)
         attempt = database.execute(
-            f"INSERT INTO attempts VALUES (NULL, {'?, ' * 11} ({_PERSON_NAMED}), ?, ?, NULL, 0)",
+            f"INSERT INTO attempts VALUES (NULL, {'?, ' * 11} ({PERSON_NAMED}), ?, ?, NULL, 0)",
             (
                 *(printable(sound.name), sound.digest, origin.digest, origin.start, origin.stop, time),
                 *(noise_name, mix.snr_db, mix.seed, found.method, found.decision, found.speaker),
@@ -29,7 +26,7 @@ def log_attempt(session: Session, sound: NewSound, found: Identification, mix: M
             ),
         ).lastrowid
         database.executemany(
-            f"INSERT INTO scores SELECT ?, id, ?, ? FROM ({_PERSON_NAMED})",
+            f"INSERT INTO scores SELECT ?, id, ?, ? FROM ({PERSON_NAMED})",
             [(attempt, place, score, name) for place, (name, score) in enumerate(found.ranking, 1)],
         )
     return attempt or 0
@@ -47,9 +44,8 @@ def enrol_attempt(session: Session, attempt: Attempt, name: str) -> None:
     name = clean_name(name)
     was_stranger = name not in {speaker.name for speaker in session.contents().speakers}
     with session.changing() as database:
-        database.execute("INSERT OR IGNORE INTO speakers (name) VALUES (?)", (name,))
-        update = f"UPDATE attempts SET truth = ({_PERSON_NAMED}), truth_is_stranger = ? WHERE id = ?"
-        database.execute(update, (name, was_stranger, attempt.id))
+        update = "UPDATE attempts SET truth = ?, truth_is_stranger = ? WHERE id = ?"
+        database.execute(update, (person_id(database, name), was_stranger, attempt.id))
         database.execute(
             "INSERT OR IGNORE INTO takes SELECT NULL, name, digest, truth, origin_digest, origin_start,"
             " origin_stop FROM attempts WHERE id = ?",
@@ -71,7 +67,7 @@ def accuracy(attempts: Sequence[Attempt]) -> tuple[int, int]:
 
 def export_log(session: Session, path: Path) -> None:
     """A row for each attempt, and a score column for each speaker."""
-    refuse_overwriting(path, [session.path])
+    session.refuse_overwriting(path)
     contents = session.contents()
     with transaction(session.path) as database:
         query = "SELECT attempt, person, max(score) FROM scores JOIN people ON id = speaker GROUP BY 1, 2"

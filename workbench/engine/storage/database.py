@@ -10,11 +10,12 @@ from pydantic import ValidationError
 
 from workbench.engine.errors import WorkbenchError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"SpWb")
+PERSON_NAMED = "SELECT id FROM speakers WHERE name = ? AND merged_into IS NULL"
 _LOCK_WAIT_S = 30
 
-_SCHEMA = (
+_FIRST_SCHEMA = (
     """CREATE TABLE audio (
         digest TEXT PRIMARY KEY, sample_count INTEGER NOT NULL, dropouts TEXT NOT NULL,
         encoded BLOB NOT NULL)""",
@@ -66,8 +67,14 @@ _SCHEMA = (
         id INTEGER PRIMARY KEY, capture TEXT NOT NULL, name TEXT NOT NULL, rate_hz INTEGER NOT NULL,
         dropouts TEXT NOT NULL, pcm BLOB NOT NULL)""",
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
+    "PRAGMA user_version = 1",
 )
+_ADDED_TABLES = {
+    2: """sources (
+        recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, path TEXT NOT NULL,
+        relative_path TEXT NOT NULL, fingerprint TEXT NOT NULL, channels INTEGER NOT NULL, channel INTEGER)""",
+}
+"""By the format version that brought them."""
 
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: "is not a workbench session",
@@ -89,20 +96,29 @@ def transaction(path: Path, *, write: bool = False, create: bool = False) -> Ite
     address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
     try:
         with closing(sqlite3.connect(address, _LOCK_WAIT_S, isolation_level=None, uri=True)) as database:
-            for pragma in ("foreign_keys = ON", "secure_delete = ON", "trusted_schema = OFF"):
+            for pragma in (
+                "foreign_keys = ON",
+                "secure_delete = ON",
+                "trusted_schema = OFF",
+                "temp_store = MEMORY",
+            ):
                 database.execute(f"PRAGMA {pragma}")
             database.execute("BEGIN IMMEDIATE" if write or create else "BEGIN")
-            if create and path.stat().st_size == 0:
-                for statement in _SCHEMA:
+            if is_new := create and path.stat().st_size == 0:
+                for statement in _FIRST_SCHEMA:
                     database.execute(statement)
-            _check_format(database, path)
+            _upgrade(database, _format_version(database, path), write=write or is_new)
             yield database
             database.execute("COMMIT")
     except sqlite3.Error as error:
-        cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"cannot be used: {error}")
-        raise WorkbenchError(f"{path} {cause}.") from error
+        raise explained(error, path) from error
     except (ValidationError, JSONDecodeError) as error:
         raise WorkbenchError(f"{path} is damaged: a setting or a note in it cannot be read.") from error
+
+
+def explained(error: sqlite3.Error, path: Path) -> WorkbenchError:
+    cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"cannot be used: {error}")
+    return WorkbenchError(f"{path} {cause}.")
 
 
 def drop_unused_audio(database: sqlite3.Connection) -> None:
@@ -110,10 +126,19 @@ def drop_unused_audio(database: sqlite3.Connection) -> None:
     database.execute(f"DELETE FROM audio WHERE digest NOT IN ({' UNION '.join(users)})")
 
 
-def _check_format(database: sqlite3.Connection, path: Path) -> None:
-    if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+def _upgrade(database: sqlite3.Connection, version: int, *, write: bool) -> None:
+    """An older file becomes the present format with its first change. Reading leaves it as it is."""
+    for newer in range(version + 1, FORMAT_VERSION + 1):
+        database.execute(f"CREATE {'' if write else 'TEMP'} TABLE {_ADDED_TABLES[newer]}")
+        if write:
+            database.execute(f"PRAGMA user_version = {newer}")
+
+
+def _format_version(database: sqlite3.Connection, path: Path) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version < 1 or database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise WorkbenchError(f"{path} is not a workbench session.")
-    version = database.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:
         formats = f"format {version}, where this one reads up to {FORMAT_VERSION}"
         raise WorkbenchError(f"{path} was saved by a newer Speaker Workbench ({formats}). Please upgrade.")
+    return version

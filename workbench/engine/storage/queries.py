@@ -19,6 +19,7 @@ from workbench.engine.storage.state import (
     Notes,
     Scene,
     Sound,
+    Source,
     Speaker,
     Stretch,
     Take,
@@ -41,10 +42,18 @@ def read_contents(database: sqlite3.Connection) -> Contents:
         take = Take(**_sound_fields(row), origin=_origin(row))
         takes.setdefault(person_of[row["speaker"]], {}).setdefault(take.digest, take)
     settings = {name: text for name, text in database.execute("SELECT name, json FROM settings")}  # noqa: C416
+    sources = read_sources(database)
     undo = database.execute("SELECT time_ns, kind FROM undo ORDER BY id DESC LIMIT 1").fetchone()
     return Contents(
         speakers=tuple(Speaker(id, str(name_of[id]), tuple(takes[id].values())) for id in sorted(takes)),
-        recordings=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "recordings")),
+        recordings=tuple(
+            Sound(
+                **_sound_fields(row),
+                source=sources.get(row["id"]),
+                linked=not row["encoded_bytes"] and row["id"] in sources,
+            )
+            for row in _with_audio(database, "recordings")
+        ),
         noises=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "noises")),
         attempts=tuple(
             Attempt(
@@ -76,6 +85,11 @@ def read_contents(database: sqlite3.Connection) -> Contents:
     )
 
 
+def read_sources(database: sqlite3.Connection) -> dict[int, Source]:
+    """By the recording's id."""
+    return {row[0]: Source(*row[1:]) for row in database.execute("SELECT * FROM sources")}
+
+
 def _notes(database: sqlite3.Connection, recording: int, speaker: str | None) -> Notes:
     edits = database.execute("SELECT * FROM edits WHERE recording = ? ORDER BY id", (recording,)).fetchall()
     done = [row for row in edits if not row["undone"]]
@@ -96,7 +110,8 @@ def _reader(kind: Any) -> TypeAdapter[Any]:
 
 def _with_audio(database: sqlite3.Connection, table: str) -> sqlite3.Cursor:
     return database.execute(
-        f"SELECT {table}.*, sample_count, dropouts FROM {table} JOIN audio USING (digest) ORDER BY id"
+        f"SELECT {table}.*, sample_count, dropouts, length(encoded) AS encoded_bytes"
+        f" FROM {table} JOIN audio USING (digest) ORDER BY id"
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.engine.analysis.trained import pack_arrays, unpack_arrays
 from workbench.engine.arrays import NamedArrays
+from workbench.engine.audio.audio_file import describe_audio
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.fingerprint import code_digest, digest_of
@@ -16,21 +17,31 @@ from workbench.engine.names import clean_name
 from workbench.engine.progress import Progress, ignore_progress, steps
 from workbench.engine.speakers.enrolment import Roster, require_enough_speech, train_models
 from workbench.engine.speakers.families import Family
+from workbench.engine.speakers.limits import check_roster_size
 from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
 from workbench.engine.speakers.setup import Setup
 from workbench.engine.storage.database import transaction
+from workbench.engine.storage.links import link_digest
 from workbench.engine.storage.locations import is_sample
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import NewSound, Speaker
+from workbench.engine.storage.state import NewSound, Speaker, Stretch
+
+
+def read_take(path: Path, channel: int | None = None, progress: Progress = ignore_progress) -> NewSound:
+    """A long file is given the origin that it has as a linked recording, so that each knows the other."""
+    samples = read_audio(path, channel=channel, progress=progress)
+    linked = link_digest(describe_audio(path), channel)
+    return NewSound(path.stem, samples, Stretch(linked, 0, len(samples)) if linked else None)
 
 
 def read_takes(
-    paths: Mapping[str, Sequence[Path]], *, progress: Progress = ignore_progress
+    paths: Mapping[str, Sequence[Path]], *, channel: int | None = None, progress: Progress = ignore_progress
 ) -> dict[str, list[NewSound]]:
+    check_roster_size(len(paths))
     takes: dict[str, list[NewSound]] = {}
     entries = [(name, path) for name, own_paths in paths.items() for path in own_paths]
     for (name, path), step in steps(entries, progress):
-        takes.setdefault(name, []).append(NewSound(path.stem, read_audio(path, progress=step)))
+        takes.setdefault(name, []).append(read_take(path, channel, step))
     return takes
 
 

@@ -4,19 +4,24 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import astuple
 from os import PathLike
 from pathlib import Path
 from typing import Literal, Self
 
 from workbench.engine.arrays import Floats
+from workbench.engine.audio.reading import read_audio
 from workbench.engine.audio.writing import audio_digest, decode_exactly
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import refuse_overwriting, replacing
 from workbench.engine.names import clean_name, printable
-from workbench.engine.storage.database import drop_unused_audio, transaction
+from workbench.engine.progress import Progress, ignore_progress
+from workbench.engine.speakers.limits import check_roster_size
+from workbench.engine.storage.database import PERSON_NAMED, drop_unused_audio, explained, transaction
+from workbench.engine.storage.links import MissingFile, find_file, store_place
 from workbench.engine.storage.locations import UNTITLED, claim_session_path, is_sample
-from workbench.engine.storage.queries import read_contents
+from workbench.engine.storage.queries import read_contents, read_sources
 from workbench.engine.storage.state import (
     Contents,
     NewSound,
@@ -44,20 +49,39 @@ class Session:
         with transaction(self.path) as database:
             return read_contents(database)
 
-    def samples(self, sound: Sound) -> Floats:
+    def samples(self, sound: Sound, progress: Progress = ignore_progress) -> Floats:
         """At the analysis rate."""
-        return self.stored(sound).signal
+        return self.stored(sound, progress).signal
 
-    def stored(self, sound: Sound) -> NewSound:
+    def stored(self, sound: Sound, progress: Progress = ignore_progress) -> NewSound:
         """At the rate that it was stored at."""
+        if sound.linked and sound.source:
+            path = find_file(sound.source, self.path)
+            return NewSound(sound.name, read_audio(path, channel=sound.source.channel, progress=progress))
         with transaction(self.path) as database:
-            row = database.execute("SELECT encoded FROM audio WHERE digest = ?", (sound.digest,)).fetchone()
+            row = database.execute("SELECT rowid FROM audio WHERE digest = ?", (sound.digest,)).fetchone()
+            if row:
+                with database.blobopen("audio", "encoded", row[0], readonly=True) as blob:
+                    encoded = blob.read()  # a SELECT would hold a second copy
         if row is None:
             raise WorkbenchError(f"'{sound.name}' is no longer in {self.path}.")
-        decoded = decode_exactly(row[0])
+        decoded = decode_exactly(encoded)
         if decoded is None or audio_digest(decoded[0]) != sound.digest:
             raise WorkbenchError(f"The audio of '{sound.name}' in {self.path} is damaged.")
         return NewSound(sound.name, decoded[0], rate_hz=decoded[1], dropouts=sound.dropouts)
+
+    def source_files(self) -> dict[str, Path]:
+        """The files behind the recordings, by fingerprint, as far as they can be found."""
+        with transaction(self.path) as database:
+            sources = read_sources(database).values()
+        found = {}
+        for source in sources:
+            with suppress(MissingFile):
+                found[source.fingerprint] = find_file(source, self.path)
+        return found
+
+    def refuse_overwriting(self, output: Path) -> None:
+        refuse_overwriting(output, [self.path, *self.source_files().values()])
 
     def save(self, *settings: Setting) -> None:
         with self.changing() as database:
@@ -67,12 +91,9 @@ class Session:
 
     def add_sound(self, table: SoundTable, sound: NewSound) -> int:
         """Its id. Adding the same samples under the same name again changes nothing."""
-        row = printable(sound.name), sound.digest
         with self.changing(sound) as database:
             store_audio(database, sound)
-            found = database.execute(f"SELECT id FROM {table} WHERE name = ? AND digest = ?", row).fetchone()
-            insert = f"INSERT INTO {table} (name, digest) VALUES (?, ?)"
-            return int(found[0] if found else database.execute(insert, row).lastrowid or 0)
+            return name_sound(database, table, sound.name, sound.digest)
 
     def add_takes(self, takes: Mapping[str, Sequence[NewSound]]) -> int:
         """Add all or none, and count those that their speaker did not have yet."""
@@ -82,18 +103,17 @@ class Session:
             for name, take in rows:
                 origin = take.whole_origin
                 store_audio(database, take)
-                database.execute("INSERT OR IGNORE INTO speakers (name) VALUES (?)", (name,))
+                row = printable(take.name), take.digest, person_id(database, name), *astuple(origin)
                 added += database.execute(
-                    "INSERT OR IGNORE INTO takes SELECT NULL, ?, ?, id, ?, ?, ? FROM speakers"
-                    " WHERE name = ? AND merged_into IS NULL",
-                    (printable(take.name), take.digest, origin.digest, origin.start, origin.stop, name),
+                    "INSERT OR IGNORE INTO takes VALUES (NULL, ?, ?, ?, ?, ?, ?)", row
                 ).rowcount
         return added
 
     def set_true_speaker(self, recording: int, name: str | None) -> None:
         with self.changing() as database:
-            person = "SELECT id FROM speakers WHERE name = ? AND merged_into IS NULL"
-            database.execute(f"UPDATE recordings SET speaker = ({person}) WHERE id = ?", (name, recording))
+            database.execute(
+                f"UPDATE recordings SET speaker = ({PERSON_NAMED}) WHERE id = ?", (name, recording)
+            )
 
     def delete_sound(self, table: SoundTable, sound: Sound) -> None:
         with self.changing() as database:
@@ -101,13 +121,17 @@ class Session:
             drop_unused_audio(database)
 
     def copy_to(self, path: Path) -> "Session":
-        refuse_overwriting(path, [self.path])
-        with (
-            replacing(path) as scratch,
-            transaction(self.path) as database,
-            closing(sqlite3.connect(scratch)) as copy,
-        ):
-            database.backup(copy)
+        self.refuse_overwriting(path)
+        files = self.source_files()
+        with replacing(path) as scratch, transaction(self.path) as database:
+            try:
+                with closing(sqlite3.connect(scratch)) as copy:
+                    database.backup(copy)
+                    for fingerprint, file in files.items():
+                        store_place(copy, path, fingerprint, file)
+                    copy.commit()
+            except sqlite3.Error as error:
+                raise explained(error, path) from error
         return Session(path)
 
     @contextmanager
@@ -126,5 +150,26 @@ class Session:
 
 
 def store_audio(database: sqlite3.Connection, sound: NewSound) -> None:
-    row = sound.digest, len(sound.signal), json.dumps(sound.dropouts), sound.encoded
-    database.execute("INSERT OR IGNORE INTO audio VALUES (?, ?, ?, ?)", row)
+    row = sound.digest, len(sound.signal), json.dumps(sound.dropouts), len(sound.encoded)
+    added = database.execute("INSERT OR IGNORE INTO audio VALUES (?, ?, ?, zeroblob(?))", row)
+    if added.rowcount:  # bound to the statement, long audio would be copied twice more
+        with database.blobopen("audio", "encoded", added.lastrowid or 0) as blob:
+            blob.write(sound.encoded)
+
+
+def name_sound(database: sqlite3.Connection, table: SoundTable, name: str, digest: str) -> int:
+    """The id of the row that gives this audio this name."""
+    row = printable(name), digest
+    found = database.execute(f"SELECT id FROM {table} WHERE name = ? AND digest = ?", row).fetchone()
+    insert = f"INSERT INTO {table} (name, digest) VALUES (?, ?)"
+    return int(found[0] if found else database.execute(insert, row).lastrowid or 0)
+
+
+def person_id(database: sqlite3.Connection, name: str) -> int:
+    """Someone who is not known yet is added."""
+    if found := database.execute(PERSON_NAMED, (name,)).fetchone():
+        return int(found[0])
+    check_roster_size(
+        database.execute("SELECT count(*) + 1 FROM speakers WHERE merged_into IS NULL").fetchone()[0]
+    )
+    return database.execute("INSERT INTO speakers (name) VALUES (?)", (name,)).lastrowid or 0

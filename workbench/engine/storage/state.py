@@ -93,6 +93,19 @@ class Dropout(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Source:
+    """The file behind a recording that is linked, or that has other channels to offer."""
+
+    path: str
+    relative_path: str
+    """From the session's folder. Both paths are percent-encoded."""
+    fingerprint: str
+    channels: int
+    channel: int | None
+    """Counted from 1. None is the downmix."""
+
+
+@dataclass(frozen=True)
 class Sound:
     """A recording or a noise in the session."""
 
@@ -102,6 +115,9 @@ class Sound:
     sample_count: int
     """At the analysis rate, whatever rate it is stored at."""
     dropouts: tuple[Dropout, ...]
+    source: Source | None = field(default=None, kw_only=True)
+    linked: bool = field(default=False, kw_only=True)
+    """The session holds no copy of it."""
 
     @property
     def duration_s(self) -> float:
@@ -183,15 +199,19 @@ class Contents:
         changes = [each for each in (self.people_change, notes.edits and (notes.edited_ns, "edit")) if each]
         return max(changes)[1] if changes else None
 
-    def enrolled_from(self, heard: Stretch) -> tuple[str, ...]:
+    def enrolled_from(self, *heard: Stretch) -> tuple[str, ...]:
         """Who was enrolled from any of this audio. A result on it flatters them."""
         return tuple(
             speaker.name
             for speaker in self.speakers
-            if any(take.digest == heard.digest or take.origin.overlaps(heard) for take in speaker.takes)
+            if any(
+                take.digest == each.digest or take.origin.overlaps(each)
+                for take in speaker.takes
+                for each in heard
+            )
         )
 
-    def sources_of(self, speaker: Speaker) -> tuple[Sound, ...]:
+    def sounds_holding(self, speaker: Speaker) -> tuple[Sound, ...]:
         """The recordings and noises that hold audio of this person's takes."""
         digests = {digest for take in speaker.takes for digest in (take.digest, take.origin.digest)}
         return tuple(sound for sound in (*self.recordings, *self.noises) if sound.digest in digests)

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.engine.analysis.blocks import join, split_into_blocks
+from workbench.engine.analysis.blocks import split_into_blocks
 from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.tracks import Tracks
-from workbench.engine.analysis.trained import pack_arrays
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import replacing
 from workbench.engine.progress import Progress, steps
@@ -29,16 +28,16 @@ def track_columns(tracks: Tracks) -> dict[str, NDArray[Any]]:
 
 def write_frame_arrays(path: Path, analysis: VoiceAnalysis, tracks: Tracks, progress: Progress) -> None:
     """NPZ: the CSV's columns, and the (frames, n) harmonics and features that a CSV has no room for."""
-    parts: dict[str, list[NDArray[Any]]] = {}
+    matrices: dict[str, NDArray[Any]] = {}
     for block, _ in steps(split_into_blocks(analysis.frames), progress):
-        matrices = {f"harmonic_{name}": values for name, values in vars(analysis.harmonics(block)).items()}
-        matrices |= {name: getattr(analysis, name)(block) for name in ("lpmcc", "harmonic_lpmcc", "lpcc")}
-        for name, values in matrices.items():
-            parts.setdefault(name, []).append(values)
-    with replacing(path) as scratch:
-        scratch.write_bytes(
-            pack_arrays(track_columns(tracks) | {name: join(each) for name, each in parts.items()})
-        )
+        rows = {f"harmonic_{name}": values for name, values in vars(analysis.harmonics(block)).items()}
+        rows |= {name: getattr(analysis, name)(block) for name in ("lpmcc", "harmonic_lpmcc", "lpcc")}
+        for name, values in rows.items():
+            if name not in matrices:
+                matrices[name] = np.empty((len(analysis.frames), values.shape[1]), values.dtype)
+            matrices[name][block.start : block.stop] = values
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, allow_pickle=False, **track_columns(tracks), **matrices)
 
 
 def write_tracks(path: Path, tracks: Tracks) -> None:

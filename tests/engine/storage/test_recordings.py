@@ -1,0 +1,146 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from workbench.engine.audio.audio_file import describe_audio
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.speakers import limits
+from workbench.engine.storage import links
+from workbench.engine.storage.links import MissingFile
+from workbench.engine.storage.recordings import add_recording, embed_recordings, relink
+from workbench.engine.storage.rosters import read_take, read_takes
+from workbench.engine.storage.session import Session
+from workbench.engine.storage.state import Mix, NewSound, Stretch
+
+FORMATS = Path(__file__).parent / "formats"
+LEFT = (np.arange(32_000) % 200 - 100).astype(np.float32) / 1024
+RIGHT = (np.arange(32_000) % 64 - 32).astype(np.float32) / 1024
+
+
+@pytest.fixture(autouse=True)
+def _link_after_a_second(monkeypatch):
+    monkeypatch.setattr(links, "LINK_ABOVE_MINUTES", 1 / 60)
+
+
+def move(path, to):
+    to.parent.mkdir(parents=True, exist_ok=True)
+    return path.rename(to)
+
+
+def samples_in(session):
+    return [session.samples(each).tolist() for each in session.contents().recordings]
+
+
+def version_of(path):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_a_long_file_is_linked_and_a_short_one_copied(session, wav):
+    long, short = wav("long.wav", LEFT), wav("short.wav", RIGHT[:8000])
+    assert [add_recording(session, path) for path in (long, short, long)] == [1, 2, 1]
+    short.unlink()
+    assert [each.linked for each in session.contents().recordings] == [True, False]
+    assert samples_in(session) == [LEFT.tolist(), RIGHT[:8000].tolist()]
+
+
+@pytest.mark.parametrize("count", [8000, 32_000])
+def test_each_channel_is_a_recording_of_its_own(session, wav, count):
+    path = wav("talk.wav", np.stack([LEFT, RIGHT], 1)[:count])
+    for channel in (1, 2):
+        add_recording(session, path, channel=channel)
+    assert [each.name for each in session.contents().recordings] == ["talk, channel 1", "talk, channel 2"]
+    assert samples_in(session) == [LEFT[:count].tolist(), RIGHT[:count].tolist()]
+    with pytest.raises(WorkbenchError, match="no channel 3"):
+        add_recording(session, path, channel=3)
+
+
+@pytest.mark.parametrize(
+    ("session_to", "audio_to"),
+    [
+        ("usb/work/s.workbench", "usb/audio/50%25 话.wav"),  # both, keeping their relative places
+        ("usb/s.workbench", "usb/50%25 话.wav"),  # side by side
+        ("usb/deep/s.workbench", "home/audio/50%25 话.wav"),  # the session alone
+    ],
+)
+def test_a_linked_file_is_found_after_a_move(tmp_path, wav, session_to, audio_to):
+    audio = wav("home/audio/50%25 话.wav", LEFT)
+    (tmp_path / "home/work").mkdir()
+    add_recording(session := Session(tmp_path / "home/work/s.workbench", create=True), audio)
+    move(audio, tmp_path / audio_to)
+    assert samples_in(Session(move(session.path, tmp_path / session_to))) == [LEFT.tolist()]
+
+
+def test_a_copy_of_the_session_finds_the_file_from_its_own_place(session, tmp_path, wav):
+    add_recording(session, wav("project/audio/talk.wav", LEFT))
+    session.copy_to(tmp_path / "project/copy.workbench")
+    (tmp_path / "project").rename(tmp_path / "moved")
+    assert samples_in(Session(tmp_path / "moved/copy.workbench")) == [LEFT.tolist()]
+
+
+def test_other_audio_under_the_same_name_is_never_taken_for_it(session, wav):
+    add_recording(session, wav("talk.wav", LEFT))
+    wav("talk.wav", RIGHT)
+    with pytest.raises(MissingFile, match=r"talk\.wav has moved or changed"):
+        samples_in(session)
+
+
+def test_locating_one_lost_file_finds_its_neighbours_too(session, tmp_path, wav):
+    for name, samples in (("one", LEFT), ("two", RIGHT)):
+        add_recording(session, wav(f"old/{name}.wav", samples))
+    (tmp_path / "old").rename(tmp_path / "new")
+    first = session.contents().recordings[0]
+    with pytest.raises(WorkbenchError, match="length or its channels differ"):
+        relink(session, first, describe_audio(wav("other.wav", LEFT[:20_000])))
+    relink(session, first, describe_audio(wav("new/converted.flac", LEFT, subtype="PCM_16")))
+    assert samples_in(session) == [LEFT.tolist(), RIGHT.tolist()]
+
+
+def test_an_embedded_recording_needs_no_file_and_still_knows_who_was_enrolled_from_it(session, wav):
+    add_recording(session, path := wav("talk.wav", LEFT))
+    (linked,) = session.contents().recordings
+    session.add_takes({"Ada": [NewSound("cut", LEFT[100:900], Stretch(linked.digest, 100, 900))]})
+    assert session.contents().enrolled_from(read_take(path).whole_origin) == ("Ada",)
+    embed_recordings(session, linked)
+    path.unlink()
+    assert samples_in(session) == [LEFT.tolist()]
+    assert session.contents().enrolled_from(Stretch(session.contents().recordings[0].digest, 0, 200)) == (
+        "Ada",
+    )
+
+
+def test_no_copy_overwrites_a_linked_file(session, wav):
+    add_recording(session, path := wav("talk.wav", LEFT))
+    with pytest.raises(WorkbenchError, match="also an input"):
+        session.copy_to(path)
+    assert samples_in(session) == [LEFT.tolist()]
+
+
+def test_format_1_is_left_alone_by_reading_and_upgraded_by_its_first_change(tmp_path, wav):
+    session = Session(shutil.copy(FORMATS / "version-1.workbench", tmp_path))
+    before = session.contents()
+    assert session.path.read_bytes() == (FORMATS / "version-1.workbench").read_bytes()
+    session.save(Mix(**dict(before.mix)))
+    assert (version_of(session.path), session.contents()) == (2, before)
+    add_recording(session, wav("long.wav", LEFT))
+    assert samples_in(session)[-1] == LEFT.tolist()
+
+
+def test_the_links_of_format_2_open(tmp_path, wav):
+    session = Session(shutil.copy(FORMATS / "version-2.workbench", tmp_path))
+    wav("linked.wav", np.stack([LEFT, RIGHT], 1), subtype="PCM_16")
+    assert samples_in(session)[-1] == RIGHT.tolist()
+
+
+def test_speakers_past_the_limit_are_refused_before_any_file_is_read(session, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_SPEAKERS", 2)
+    with pytest.raises(WorkbenchError, match="3 speakers; the limit is 2"):
+        read_takes({name: [Path("missing.wav")] for name in "abc"})
+    session.add_takes({"a": [NewSound("", LEFT)]})
+    with pytest.raises(WorkbenchError, match="the limit is 2"):
+        session.add_takes({name: [NewSound("", LEFT)] for name in "abc"})
+    assert len(session.contents().speakers) == 1

@@ -1,0 +1,65 @@
+"""Finding the file that a recording came from, wherever it and the session have gone."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from workbench.engine.audio.audio_file import AudioFile, fingerprint
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.fingerprint import digest_of
+from workbench.engine.storage.state import Source
+
+LINK_ABOVE_MINUTES = 10
+
+
+class MissingFile(WorkbenchError):
+    pass
+
+
+def link_digest(file: AudioFile, channel: int | None) -> str | None:
+    """What stands for the digest of a file's samples, if it is long enough to be linked."""
+    is_long = file.stated_samples > LINK_ABOVE_MINUTES * 60 * SAMPLE_RATE_HZ
+    return digest_of(file.fingerprint, channel) if is_long else None
+
+
+def find_file(source: Source, session_path: Path) -> Path:
+    for path in _places(source, session_path.absolute().parent):
+        with suppress(OSError, ValueError, WorkbenchError):
+            if path.is_file() and fingerprint(path) == source.fingerprint:
+                return path
+    was = Path(_decoded(source.path))
+    raise MissingFile(f"{was} has moved or changed. Find it with File ▸ Recording ▸ Locate File.")
+
+
+def store_place(database: sqlite3.Connection, session_path: Path, file_fingerprint: str, path: Path) -> None:
+    """For every recording from that file."""
+    path = relative = path.resolve()
+    with suppress(ValueError):  # on Windows, another drive
+        relative = Path(os.path.relpath(path, session_path.resolve().parent))
+    row = _encoded(path), _encoded(relative), file_fingerprint
+    database.execute("UPDATE sources SET path = ?, relative_path = ? WHERE fingerprint = ?", row)
+
+
+def file_name(source: Source) -> str:
+    return Path(_decoded(source.path)).name
+
+
+def _places(source: Source, folder: Path) -> Iterator[Path]:
+    for stored in (_decoded(source.relative_path), file_name(source), _decoded(source.path)):
+        path = folder / stored
+        # Someone else's session must not make Windows log on to a server of their choice.
+        if not path.drive.startswith("\\\\") or path.drive == folder.drive:
+            yield path
+
+
+def _encoded(path: Path) -> str:
+    """A file's name need not be text, which SQLite wants."""
+    return quote(path.as_posix(), "/: ", errors="surrogateescape")
+
+
+def _decoded(stored: str) -> str:
+    return unquote(stored, errors="surrogateescape")
