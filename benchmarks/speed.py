@@ -98,7 +98,7 @@ def window_responses(window):
     verdicts = []
 
     def slide(step):
-        verdicts.append(results.verdict)
+        verdicts.append(results.judge.verdict)
         window.mix.slider.setValue(step)
 
     slides = [lambda step=step: slide(step) for step in range(-30, 70) if step != 20]
@@ -106,7 +106,7 @@ def window_responses(window):
         "SNR slider to every track and the ranking",
         tracks[EvidenceTrack].plot,
         slides,
-        lambda: results.verdict is not verdicts[-1],
+        lambda: results.judge.verdict is not verdicts[-1],
     )
     window.details.show_panel("Frame")
     wait(0.5)

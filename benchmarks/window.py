@@ -2,6 +2,7 @@
 
 import gc
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -15,7 +16,6 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.corpus import CORPUS
-from workbench.cli import main
 from workbench.gui.launch import SWITCH_INTERVAL_S
 from workbench.gui.window import MainWindow
 
@@ -69,24 +69,40 @@ class Stalls(QTimer):
 
 
 @contextmanager
-def enrolled_window():
-    """Yields the window, at 1280×720 and set up as the app sets it up, and a scratch folder."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-
+def scratch_folder():
+    """Also the app's data folder, so that no benchmark touches the user's own."""
     with tempfile.TemporaryDirectory() as folder:
         os.environ["WORKBENCH_DATA"] = folder
-        session = Path(folder) / "corpus.workbench"
-        main(["enrol", str(session), str(CORPUS / "enrol.csv")])
-        _application = QApplication(["workbench", "-style", "Fusion"])
-        sys.setswitchinterval(SWITCH_INTERVAL_S)
-        window = MainWindow()
-        window.resize(1280, 720)
-        window.show()
-        window.start(session)
-        settle(window)
-        gc.freeze()
-        _collector = GarbageCollector()
-        try:
-            yield window, Path(folder)
-        finally:
-            window.close()
+        yield Path(folder)
+
+
+@contextmanager
+def window_on(session):
+    """At 1280×720, and set up as the app sets it up."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    _application = QApplication.instance() or QApplication(["workbench", "-style", "Fusion"])
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    window.start(session)
+    settle(window)
+    gc.freeze()
+    _collector = GarbageCollector()
+    try:
+        yield window
+    finally:
+        window.hide()
+        window.close()
+
+
+@contextmanager
+def enrolled_window():
+    """Yields a window on the corpus's 30 speakers, and a scratch folder."""
+    with scratch_folder() as folder:
+        session = folder / "corpus.workbench"
+        command = [sys.executable, "-m", "workbench", "enrol", session, CORPUS / "enrol.csv"]
+        subprocess.run(command, check=True, capture_output=True)
+        with window_on(session) as window:
+            yield window, folder

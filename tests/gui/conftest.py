@@ -112,6 +112,7 @@ def start(qtbot, monkeypatch):
     gc.disable()  # as in the app: a collection on a worker thread can destroy Qt objects there
     yield lambda file=None: drivers.append(Driver(qtbot, file)) or drivers[-1]
     for driver in drivers:
+        driver.window.hide()  # a visible window would ask about unsaved sound
         driver.window.close()
         driver.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)

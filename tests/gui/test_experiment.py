@@ -46,7 +46,7 @@ class Experimenter:
         self.browser.trials.filter.setCurrentText("All")
         self.click(self.browser.table, cell)
         self.click(self.browser.trials.table, row)
-        return self.browser.trials.trials[row], self.driver.results.verdict.identification
+        return self.browser.trials.trials[row], self.driver.results.judge.verdict.identification
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ def choose(box, text):
 
 
 def scores(driver):
-    return dict(driver.results.verdict.identification.ranking)
+    return dict(driver.results.judge.verdict.identification.ranking)
 
 
 def test_the_inspector_steps_by_frame_and_its_numbers_are_the_tracks(sample, qtbot):
@@ -46,7 +46,7 @@ def test_the_inspector_steps_by_frame_and_its_numbers_are_the_tracks(sample, qtb
     votes = [len(each) / each.mean() if len(each) else 0 for each in own]
     assert len(detail.neighbour_labels) == 9
     assert votes[0] / sum(votes) == pytest.approx(tracks.usable_knn_vote[106], abs=1e-3)
-    evidence = sample.results.verdict.identification.evidence
+    evidence = sample.results.judge.verdict.identification.evidence
     assert names_in(window.inspector.scores)[0] == evidence.names[evidence.scores[106].argmax()]
     qtbot.keyClick(plot, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
     assert sample.document.contents.view.selection_s == pytest.approx((1.06, 1.07))
@@ -79,7 +79,7 @@ def test_the_running_lead_ends_at_the_reported_margin_or_the_chosen_rivals(sampl
     choose(sample.window.identification.method, method)
     sample.document.select(0.5, 3.0)
     sample.settle()
-    found, duel = sample.results.verdict.identification, sample.results.duel
+    found, duel = sample.results.judge.verdict.identification, sample.results.judge.duel
     assert (found.method, duel.rival) == (method, found.ranking[1].speaker)
     assert duel.running_lead[-1] == pytest.approx(found.margin, abs=1e-4)
     running = sample.window.stack.tracks[EvidenceTrack].running
@@ -87,25 +87,25 @@ def test_the_running_lead_ends_at_the_reported_margin_or_the_chosen_rivals(sampl
     assert running.yData == pytest.approx(duel.running_lead / np.abs(duel.running_lead).max())
     last = found.ranking[-1]
     choose(sample.window.why.rival, last.speaker)
-    assert sample.results.duel.running_lead[-1] == pytest.approx(
+    assert sample.results.judge.duel.running_lead[-1] == pytest.approx(
         found.ranking[0].score - last.score, abs=1e-4
     )
 
 
 def test_misleading_frames_are_those_against_the_truth(sample):
     sample.menu("Next Misleading Frame")
-    assert sample.document.cursor_frame == sample.results.duel.gains.argmin()
+    assert sample.document.cursor_frame == sample.results.judge.duel.gains.argmin()
     choose(sample.window.why.true_speaker, "Bass")
     sample.settle()
-    assert (sample.results.duel.winner, sample.results.duel.rival) == ("Alto", "Bass")
+    assert (sample.results.judge.duel.winner, sample.results.judge.duel.rival) == ("Alto", "Bass")
     sample.menu("Next Misleading Frame")
     worst = sample.document.cursor_frame
-    assert worst == sample.results.duel.gains.argmax()
+    assert worst == sample.results.judge.duel.gains.argmax()
     sample.menu("Next Misleading Frame")
     assert abs(sample.document.cursor_frame - worst) > 5
     choose(sample.window.why.rival, "Tenor")
     sample.menu("Next Misleading Frame")
-    assert sample.document.cursor_frame == sample.results.duel.gains.argmax()
+    assert sample.document.cursor_frame == sample.results.judge.duel.gains.argmax()
 
 
 def test_methods_are_compared_and_swept_with_the_margins_that_each_reports(sample):
@@ -114,7 +114,7 @@ def test_methods_are_compared_and_swept_with_the_margins_that_each_reports(sampl
     why.compare_button.click()
     why.sweep_button.click()
     sample.settle()
-    found = sample.results.verdict.identification
+    found = sample.results.judge.verdict.identification
     assert names_in(why.methods) == list(METHODS)
     assert not why.methods.findItems("waiting…", Qt.MatchFlag.MatchExactly, 1)
     assert why.methods.topLevelItem(list(METHODS).index(found.method)).text(3) == f"{found.margin:.2f}"
@@ -141,7 +141,7 @@ def test_upper_bounds_are_offered_only_where_their_truth_is_known(sample):
     choose(sample.window.why.true_speaker, "not known")
     sample.settle()
     assert set(METHODS) - offered() == {"harmonic-clean-f0", "vq-oracle"}
-    assert sample.results.verdict.identification.method == box.currentText() == "adaptive"
+    assert sample.results.judge.verdict.identification.method == box.currentText() == "adaptive"
 
 
 def test_a_drawn_f0_moves_harmonics_cm_and_ranking_and_is_undone_redone_and_saved(sample, start, qtbot):
@@ -181,7 +181,10 @@ def test_forced_frames_count_or_not_in_the_ranking(sample):
     sample.menu("Force Usable")
     sample.document.select(3.6, 3.7)
     sample.menu("Halve F0")
-    tracks, weights = sample.results.analysed.tracks, sample.results.verdict.identification.evidence.weights
+    tracks, weights = (
+        sample.results.analysed.tracks,
+        sample.results.judge.verdict.identification.evidence.weights,
+    )
     assert not (tracks.usable_knn[:200].any() or tracks.usable_tree[:200].any() or weights[:200].any())
     assert tracks.usable_knn[360:370].all()
     assert (weights[360:370] == 1).all()
@@ -195,7 +198,7 @@ def test_the_truth_the_detectors_and_the_trees_path_are_on_show(sample):
     choose(window.identification.method, "vq")
     sample.menu("Feature detectors")
     sample.menu("Usable Speech Panel")
-    tracks, evidence = sample.results.analysed.tracks, sample.results.verdict.identification.evidence
+    tracks, evidence = sample.results.analysed.tracks, sample.results.judge.verdict.identification.evidence
 
     def lanes(kind):
         return window.stack.tracks[kind].lanes.image[4::8][::-1] == 255

@@ -32,7 +32,7 @@ def first_at(driver, snr_db):
 
 def clean_speech(driver, says):
     says("Six synthetic voices", len(driver.ranking) == 6)
-    says("a new sentence", not driver.results.verdict.enrolled_from)
+    says("a new sentence", not driver.results.judge.verdict.enrolled_from)
     says("it names Baritone", (driver.document.method, driver.headline) == ("gmm", "Baritone"))
 
 

@@ -46,7 +46,7 @@ def test_the_samples_voices_rank_first_and_its_stranger_gets_no_name(start):
         table.setCurrentItem(table.topLevelItem(row))
         driver.settle()
         if name.startswith("Stranger"):
-            assert driver.results.verdict.identification.speaker is None
+            assert driver.results.judge.verdict.identification.speaker is None
         else:
             assert name.startswith(driver.ranking[0])
 
@@ -97,7 +97,10 @@ def test_enrol_from_a_folder_and_files_then_identify_a_dropped_file(empty, peopl
     for method in (name for name in METHODS if not METHODS[name].needs):
         empty.window.identification.method.textActivated.emit(method)
         empty.settle()
-        assert (empty.results.verdict.identification.method, empty.ranking[0]) == (method, "<b>Tenor & 话者")
+        assert (empty.results.judge.verdict.identification.method, empty.ranking[0]) == (
+            method,
+            "<b>Tenor & 话者",
+        )
     drop(empty, files[0])
     assert "<b>Tenor & 话者" in empty.window.identification.enrolled_notice.text()
     assert empty.window.identification.enrolled_notice.isVisible()
@@ -242,7 +245,7 @@ def test_the_log_takes_no_outdated_result_and_can_show_an_attempt_as_logged(samp
     sample.settle()
     assert sample.document.contents.attempts == ()
     assert "catching up" in window.messages.message.text()
-    logged = sample.results.verdict.identification.ranking
+    logged = sample.results.judge.verdict.identification.ranking
     window.identification.log_button.click()
     sample.document.set_mix(noise="hum", snr_db=-5)
     sample.settle()
@@ -250,4 +253,4 @@ def test_the_log_takes_no_outdated_result_and_can_show_an_attempt_as_logged(samp
     assert "in babble at 20.0 dB" in window.input_bar.detail.text()
     window.input_bar.as_logged_button.click()
     sample.settle()
-    assert sample.results.verdict.identification.ranking == logged
+    assert sample.results.judge.verdict.identification.ranking == logged

@@ -160,7 +160,7 @@ def test_after_kill_9_the_take_reopens_with_all_but_the_last_second(start, room,
 def test_live_names_each_voice_in_turn_and_freezes_into_a_recording(sample, say, spoken, qtbot):
     window, named = sample.window, []
     window.mix.snr.setValue(25)
-    sample.results.judged.connect(lambda: named.append(sample.headline))
+    sample.results.judge.judged.connect(lambda: named.append(sample.headline))
     say(
         sample,
         window.transport.live.trigger,

@@ -45,7 +45,7 @@ def test_every_track_and_the_ranking_follow_the_slider_before_it_is_let_go(sampl
     slider, before, scores = (
         sample.window.mix.slider,
         drawn(sample),
-        sample.results.verdict.identification.ranking,
+        sample.results.judge.verdict.identification.ranking,
     )
     handle = QPoint(slider.width() // 2, slider.height() // 2)
     qtbot.mousePress(slider, LEFT, pos=handle)
@@ -57,7 +57,7 @@ def test_every_track_and_the_ranking_follow_the_slider_before_it_is_let_go(sampl
     assert snr_db < -5
     assert sample.window.mix.achieved.text() == f"achieved −{-snr_db:.2f} dB"
     assert not any(np.array_equal(old, new) for old, new in zip(before, drawn(sample), strict=True))
-    assert sample.results.verdict.identification.ranking != scores
+    assert sample.results.judge.verdict.identification.ranking != scores
     qtbot.mouseRelease(slider, LEFT)
 
 
@@ -117,7 +117,7 @@ def test_all_tracks_share_one_axis_cursor_and_selection(sample, qtbot):
     sample.settle()
     for each in plots:
         assert each.band.getRegion() == pytest.approx((1.2, 2.6), abs=0.01)
-    frames = sample.results.verdict.identification.evidence.frames
+    frames = sample.results.judge.verdict.identification.evidence.frames
     assert (frames.start, frames.stop) == pytest.approx((120, 260), abs=1)
 
     turn_wheel(plot, at_two_s, -40, Qt.KeyboardModifier.ShiftModifier)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from workbench.engine.audio.reading import AUDIO_SUFFIXES
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.storage.locations import SESSION_SUFFIX, sessions_folder
 from workbench.engine.storage.people import delete_speaker
 from workbench.engine.storage.state import Speaker
@@ -96,13 +97,46 @@ def delete_person(parent: QWidget, document: Document, speaker: Speaker) -> None
 
 
 def confirm_deletion(parent: QWidget, what: str, more: str = "") -> bool:
-    box = message_box(
-        parent, QMessageBox.Icon.Warning, "Delete", f"Delete {what}? This cannot be undone.{more}"
-    )
-    delete = box.addButton("Delete", QMessageBox.ButtonRole.DestructiveRole)
+    return confirm(parent, "Delete", f"Delete {what}? This cannot be undone.{more}", "Delete")
+
+
+def confirm(parent: QWidget, title: str, question: str, answer: str) -> bool:
+    return ask(parent, title, question, answer) is not None
+
+
+def ask(parent: QWidget, title: str, question: str, *answers: str) -> str | None:
+    """Enter cancels, so that nothing is lost to a reflex."""
+    box = message_box(parent, QMessageBox.Icon.Warning, title, question)
+    buttons = {answer: box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers}
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     box.exec()
-    return box.clickedButton() is delete
+    return next((answer for answer, each in buttons.items() if each is box.clickedButton()), None)
+
+
+def may_leave(parent: QWidget, document: Document) -> bool:
+    """Before the session is closed. Sound that is on show but not in it would be lost."""
+    if document.frozen is None:
+        return True
+    question = f"'{document.frozen.sound.name}' is not in the session. To save it, cancel and press Keep."
+    if confirm(parent, "Unsaved Sound", question, "Discard It"):
+        return True
+    document.show_transient(document.frozen)
+    return False
+
+
+def save_session_as(parent: QWidget, document: Document) -> None:
+    if not (document.session and (path := choose_new_session(parent, document.session.path.stem))):
+        return
+    answer: str | None = "Keep Links"
+    if linked_s := sum(each.duration_s for each in document.contents.recordings if each.linked):
+        size_mb = linked_s * SAMPLE_RATE_HZ * 4 / 1e6
+        question = (
+            "Long recordings are linked to their files. Copy them in, so that the session opens whole"
+            f" on another machine? That adds up to {size_mb:,.0f} MB."
+        )
+        answer = ask(parent, "Save Session As", question, "Copy Them In", "Keep Links")
+    if answer:
+        document.save_as(path, embed=answer == "Copy Them In")
 
 
 def message_box(parent: QWidget, icon: QMessageBox.Icon, title: str, text: str) -> QMessageBox:

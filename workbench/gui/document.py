@@ -10,19 +10,20 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.analysis.trained import TrainedModels
-from workbench.engine.audio.reading import read_audio
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress, part_of
+from workbench.engine.storage import recordings
 from workbench.engine.storage.locations import is_named_by_app
 from workbench.engine.storage.own_models import embed_models, session_models, tuned_setup
 from workbench.engine.storage.recorder import recover_takes
 from workbench.engine.storage.rosters import check_takes, read_takes
-from workbench.engine.storage.session import Session, SoundTable
+from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import (
     Contents,
     Display,
     Mix,
     NewSound,
+    Sound,
     Tuning,
     View,
 )
@@ -47,17 +48,16 @@ class Document(DocumentSettings):
     def new_session(self, recordings: Sequence[Path] = ()) -> None:
         self._open(Session.untitled, partial(self.add_recordings, recordings))
 
-    def save_as(self, path: Path) -> None:
-        """A copy. An untitled session is then removed, or people deleted later would live on in it."""
+    def save_as(self, path: Path, *, embed: bool = False) -> None:
+        """A copy, which with `embed` holds the linked recordings too.
+
+        An untitled session is then removed, or people deleted later would live on in it.
+        """
         if (session := self.session) is None:
             return
 
         def remove_untitled(copy: Session, _: Progress) -> None:
-            kept, old = (
-                replace(each.contents(), view=View(), mix=Mix(), display=Display())
-                for each in (copy, session)
-            )
-            if is_named_by_app(session.path) and kept == old:
+            if is_named_by_app(session.path) and _substance(copy) == _substance(session):
                 with suppress(OSError):
                     session.path.unlink()
 
@@ -66,9 +66,17 @@ class Document(DocumentSettings):
         def go_on() -> None:
             self.frozen = frozen
             self.change("Saving", remove_untitled)
+            if embed:
+                self.embed(*self.contents.recordings)
             self.contents_changed.emit()
 
         self._open(lambda: session.copy_to(path), go_on)
+
+    def embed(self, *linked: Sound) -> None:
+        self.change(
+            "Copying audio",
+            lambda session, progress: recordings.embed_recordings(session, *linked, progress=progress),
+        )
 
     def close(self) -> None:
         self._save_settings()
@@ -104,23 +112,55 @@ class Document(DocumentSettings):
 
     # Audio and speakers
 
-    def add_recordings(self, paths: Sequence[Path], then: Callable[[], None] = lambda: None) -> None:
+    def add_recordings(
+        self, paths: Sequence[Path], then: Callable[[], None] = lambda: None, channel: int | None = None
+    ) -> None:
         """`then` is called for each one that could be read, while it is on show."""
+
+        def add(path: Path, session: Session, progress: Progress) -> int:
+            return recordings.add_recording(session, path, channel=channel, progress=progress)
 
         def show(path: Path, id: int) -> None:
             self.show_recording(id)
             self.audio_opened.emit(path)
             then()
 
+        self.files_read.update(paths)
         for path in paths:
-            self._add_sound("recordings", path, partial(show, path))
+            self.change("Reading audio", partial(add, path), partial(show, path))
 
     def add_noise(self, path: Path) -> None:
-        self._add_sound("noises", path, lambda added: self.set_mix(noise=added))
+        self.files_read.add(path)
+        self.change(
+            "Reading audio",
+            lambda session, progress: recordings.add_noise(session, path, progress=progress),
+            lambda added: self.set_mix(noise=added),
+        )
+
+    def correct_length(self, sample_count: int) -> None:
+        """The shown recording has been read, and is this long."""
+        recording = self.recording
+        if recording is None or recording.sample_count == sample_count:
+            return
+
+        def save(session: Session, _: Progress) -> None:
+            with suppress(WorkbenchError):  # a read-only session is corrected each time that it is read
+                recordings.correct_length(session, recording, sample_count)
+
+        self._true_lengths[recording.digest] = sample_count
+        self.set_visible(*self.visible_s)
+        self.visible_changed.emit()
+        self.change("Saving", save)
 
     def enrol_files(self, find: Callable[[], Mapping[str, Sequence[Path]]]) -> None:
         """`find` gives each speaker's files. It runs in the background, as it may search a folder."""
-        self._enrol(lambda progress: read_takes(find(), progress=progress))
+
+        def read(progress: Progress) -> Mapping[str, Sequence[NewSound]]:
+            paths = find()
+            self.files_read.update([path for own in paths.values() for path in own])
+            return read_takes(paths, progress=progress)
+
+        self._enrol(read)
 
     def enrol_selection(self, name: str) -> None:
         if cut := self.cutter():
@@ -155,17 +195,6 @@ class Document(DocumentSettings):
 
         self.change("Reading models", embed, show)
 
-    def _add_sound(self, table: SoundTable, path: Path, then: Callable[[int], None]) -> None:
-        def add(session: Session, progress: Progress) -> int:
-            sound = NewSound(path.stem, read_audio(path, progress=progress))
-            others = (each for each in getattr(session.contents(), table) if each.digest != sound.digest)
-            if sound.name in {each.name for each in others}:  # a corpus has a 00.flac for every speaker
-                sound = replace(sound, name=f"{path.absolute().parent.name}/{path.stem}")
-            return session.add_sound(table, sound)
-
-        self.files_read.add(path)
-        self.change("Reading audio", add, then)
-
     def _enrol(self, read: Callable[[Progress], Mapping[str, Sequence[NewSound]]]) -> None:
         setup = self.setup
 
@@ -199,8 +228,10 @@ class Document(DocumentSettings):
             self.contents = replace(
                 stored, mix=before.mix, tuning=before.tuning, view=before.view, display=before.display
             )
-            if self.recording != shown:
+            if (self.recording and self.recording.id) != (shown and shown.id):
                 self.show_recording(self.recording.id if self.recording else None)
+            elif self.recording != shown:
+                self.recording_changed.emit()
             if self.noise != noise:
                 self.set_mix(noise=None)
             if self.contents != before or session.path != self._shown_path:
@@ -212,3 +243,10 @@ class Document(DocumentSettings):
                 then(outcome)
 
         self.changes.submit(title, work, show)
+
+
+def _substance(session: Session) -> Contents:
+    """All but what merely looking around, or lying in another folder, changes."""
+    contents = session.contents()
+    placeless = tuple(replace(each, source=None) for each in contents.recordings)
+    return replace(contents, recordings=placeless, view=View(), mix=Mix(), display=Display())

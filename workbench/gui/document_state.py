@@ -1,8 +1,8 @@
 """What views read from the document, and the signals that tell them of a change."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from PySide6.QtCore import QObject, Signal
 
@@ -23,6 +23,7 @@ from workbench.engine.storage.state import (
     Sound,
     Stretch,
 )
+from workbench.gui.sounds import SoundCache
 
 FIRST_VISIBLE_S = 30.0
 LIVE_VISIBLE_S = 6.0
@@ -72,7 +73,9 @@ class DocumentState(QObject):
         self.frozen: Transient | None = None
         """The latest transient, which can be shown again until it is kept or replaced."""
         self._attempt_id: int | None = None
-        self._samples = lru_cache(maxsize=4)(Session.samples)
+        self._sounds = SoundCache()
+        self._true_lengths: dict[str, int] = {}
+        """By digest, for linked files whose headers were wrong, even if the session cannot be changed."""
 
     @property
     def recording(self) -> Sound | None:
@@ -86,7 +89,10 @@ class DocumentState(QObject):
             return Sound(_NO_ID, attempt.name, attempt.digest, attempt.sample_count, attempt.dropouts)
         recordings = self.contents.recordings
         chosen = (each for each in recordings if each.id == self.contents.view.recording)
-        return next(chosen, recordings[0] if recordings else None)
+        shown = next(chosen, recordings[0] if recordings else None)
+        if shown and shown.digest in self._true_lengths:
+            return replace(shown, sample_count=self._true_lengths[shown.digest])
+        return shown
 
     @property
     def noise(self) -> Sound | str | None:
@@ -181,11 +187,13 @@ class DocumentState(QObject):
 
     # Readers take what they need now, and are called in the background
 
-    def reader(self, sound: Sound) -> Callable[[], Floats]:
+    def reader(self, sound: Sound) -> Callable[..., Floats]:
+        """It may be given a `Progress`."""
         session, transient = self.session, self.transient
         if transient and sound is transient.as_recording:
-            return lambda: transient.sound.signal
-        return lambda: self._samples(session, sound)
+            return lambda *_: transient.sound.signal
+        assert session
+        return partial(self._sounds.samples, session, sound)
 
     def noise_reader(self) -> Callable[[], Floats] | None:
         noise = self.noise

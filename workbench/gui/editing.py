@@ -75,9 +75,12 @@ def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Re
         return frames_between(*(view.selection_s or (view.cursor_s,) * 2), document.frames)
 
     def scale_f0(factor: float) -> None:
-        if results.analysed and (tracks := results.analysed.tracks):
-            frames = chosen_frames()
-            redraw_f0(document, frames.start, (factor * tracks.f0_hz[frames.start : frames.stop]).tolist())
+        frames, analysed = chosen_frames(), results.analysed
+        if analysed and not analysed.growing.lacks(frames):
+            f0s_hz = analysed.growing.tracks.f0_hz[frames.start : frames.stop]
+            redraw_f0(document, frames.start, (factor * f0s_hz).tolist())
+        elif analysed:
+            document.failed.emit("This stretch has not been analysed yet.")
 
     def set_f0() -> None:
         f0_hz, accepted = QInputDialog.getDouble(parent, "Set F0", "F0 in Hz:", 150, *F0_LIMITS_HZ, 1)

@@ -1,6 +1,7 @@
 """The File ▸ Export menu."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,8 +17,8 @@ from workbench.engine.progress import Progress
 from workbench.engine.storage.annotations import write_audacity_labels, write_pitch_tier, write_textgrid
 from workbench.engine.storage.tables import write_frame_arrays, write_tracks
 from workbench.gui import dialogs
+from workbench.gui.analysed import Analysed
 from workbench.gui.document import Document
-from workbench.gui.picture import Analysed
 from workbench.gui.results import Results
 from workbench.gui.tracks.figure import save_figure
 from workbench.gui.tracks.stack import TrackStack
@@ -59,7 +60,8 @@ class Exports:
         )
         try:
             if path:
-                refuse_overwriting(path, [session.path, *self._document.files_read])
+                refuse_overwriting(path, self._document.files_read.copy())
+                session.refuse_overwriting(path)
         except WorkbenchError as error:
             self._document.failed.emit(str(error))
             return None
@@ -70,33 +72,33 @@ class Exports:
         if analysed and (tracks := analysed.tracks) and (path := self._choose(suffix, ending)):
             self._document.change("Exporting", lambda _, progress: write(path, analysed, tracks, progress))
 
-    def _tiers(self) -> list[Tier]:
-        """The user's, the usable labels, and where any edits lie."""
-        tracks, truth = self._results.analysed and self._results.analysed.tracks, self._results.truth.usable
-        flags = {"usable (k-NN)": tracks.usable_knn, "usable (tree)": tracks.usable_tree} if tracks else {}
+    def _tiers(self) -> list[tuple[str, Callable[[], Tier]]]:
+        """The user's, the usable labels, and where any edits lie. An hour's are made in the background."""
+        analysed, truth = self._results.analysed, self._results.truth.usable
+        tiers = [(tier.name, partial(replace, tier)) for tier in self._document.notes.tiers]
+        if not (analysed and (tracks := analysed.tracks)):
+            return list(tiers)
+        flags = {"usable (k-NN)": tracks.usable_knn, "usable (tree)": tracks.usable_tree}
         flags |= {"usable (truth)": truth.usable} if truth else {}
-        runs = (
-            runs_as_tier(name, each, ("unusable", "usable"), self._document.duration_s)
-            for name, each in flags.items()
-        )
-        edits = (
-            [runs_as_tier("edits", tracks.edited, ("", "edited"), self._document.duration_s)]
-            if tracks and tracks.edited.any()
-            else []
-        )
-        return [*self._document.notes.tiers, *runs, *edits]
+        flags |= {"edits": tracks.edited} if tracks.edited.any() else {}
+        for name, values in flags.items():
+            texts = ("", "edited") if name == "edits" else ("unusable", "usable")
+            tiers.append((name, partial(runs_as_tier, name, values, texts, self._document.duration_s)))
+        return list(tiers)
 
     def _textgrid(self) -> None:
         tiers, duration_s = self._tiers(), self._document.duration_s
-        self._export(".TextGrid", lambda path, *_: write_textgrid(path, tiers, duration_s))
+        self._export(
+            ".TextGrid", lambda path, *_: write_textgrid(path, [make() for _, make in tiers], duration_s)
+        )
 
     def _audacity(self) -> None:
-        tiers = {tier.name: tier for tier in self._tiers()}
+        tiers = dict(self._tiers())
         name, accepted = QInputDialog.getItem(
             self._parent, "Export", "Which tier?", list(tiers), editable=False
         )
         if accepted:
-            self._export(".txt", lambda path, *_: write_audacity_labels(path, tiers[name]))
+            self._export(".txt", lambda path, *_: write_audacity_labels(path, tiers[name]()))
 
     def _pitch_tier(self) -> None:
         duration_s = self._document.duration_s
@@ -111,8 +113,8 @@ class Exports:
         )
 
     def _sound(self, source: str) -> None:
-        def write(path: Path, analysed: Analysed, *_: object) -> None:
-            write_wav(path, SOURCES[source](analysed.clean, analysed.analysis))
+        def write(path: Path, analysed: Analysed, _: Tracks, progress: Progress) -> None:
+            write_wav(path, SOURCES[source](analysed.clean, analysed.analysis), progress)
 
         self._export(".wav", write, f" {source.lower()}")
 

@@ -4,20 +4,14 @@ import gc
 import os
 import signal
 import sys
-import traceback
-from contextlib import suppress
 from pathlib import Path
-from types import TracebackType
 from typing import TYPE_CHECKING
 
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import RESOURCES
-from workbench.engine.storage.locations import data_folder
 
 if TYPE_CHECKING:
     from PySide6.QtCore import QMessageLogContext, QtMsgType
-
-    from workbench.gui.window import MainWindow
 
 _QT_ADVICE = "On Debian or Ubuntu, scripts/system-packages in the source installs Qt's libraries"
 SWITCH_INTERVAL_S = 0.0005  # how long the GUI thread may wait for the GIL, each time that it needs it
@@ -47,26 +41,13 @@ def run_window(file: Path | None) -> int:
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     sys.setswitchinterval(SWITCH_INTERVAL_S)
     window = MainWindow()
-    sys.excepthook = lambda *error: report_unexpected(window, *error)
+    window.errors.install()
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.start(file)
     window.show()
     gc.freeze()  # collections then skip all that start-up made, and stay short
     _collector = GarbageCollector()
     return application.exec()
-
-
-def report_unexpected(
-    window: "MainWindow", kind: type[BaseException], error: BaseException, trace: TracebackType | None
-) -> None:
-    """Log an error that no code expected, tell the user, and go on."""
-    if isinstance(error, WorkbenchError):
-        window.messages.report(str(error))
-        return
-    log = data_folder() / "errors.log"
-    with suppress(OSError), log.open("a", encoding="utf-8") as file:
-        traceback.print_exception(kind, error, trace, file=file)
-    window.messages.report(f"Unexpected error: {kind.__name__}: {error}. The details are in {log}.")
 
 
 def _explain_failed_start(kind: "QtMsgType", _: "QMessageLogContext", message: str) -> None:

@@ -10,10 +10,10 @@ from workbench.engine.audio.playback import Audible, Playback
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ, sample_count
 from workbench.engine.audio.stream import Stream
 from workbench.engine.progress import Progress
+from workbench.gui.analysed import Analysed
 from workbench.gui.capture import Capture
 from workbench.gui.document import Document
 from workbench.gui.jobs import Lane
-from workbench.gui.picture import Analysed
 from workbench.gui.preferences import Preferences
 from workbench.gui.results import Results
 
@@ -114,7 +114,8 @@ class Listening(QObject):
 
     def _source(self, analysed: Analysed) -> Audible:
         signal = SOURCES[self.source](analysed.clean, analysed.analysis)
-        return Audible(signal, analysed.clean_power if signal is analysed.clean else analysed.mixture_power)
+        level = analysed.clean_power if signal is analysed.clean else analysed.mixture_power
+        return Audible(signal, level, analysed.offsets.get(self.source, 0.0))
 
     def _live_source(self, stream: Stream) -> Audible:
         heard, mix = stream.heard, self._document.contents.mix
@@ -126,7 +127,11 @@ class Listening(QObject):
         return Audible(heard.mixture, level * (1 + 10 ** (-mix.snr_db / 10)))
 
     def _follow_analysis(self) -> None:
-        if self._heard and self._results.analysed and self._results.analysed is not self._heard:
+        if (
+            self._heard
+            and self._results.analysed
+            and self._results.analysed.analysis is not self._heard.analysis
+        ):
             self._heard = self._results.analysed
             self._follow_source()
 

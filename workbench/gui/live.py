@@ -20,8 +20,9 @@ from workbench.gui.capture import Capture, Run
 from workbench.gui.document import Document
 from workbench.gui.document_state import LIVE_VISIBLE_S, Transient
 from workbench.gui.jobs import Lane
+from workbench.gui.judging import Verdict
 from workbench.gui.picture import Picture, draw_live_picture
-from workbench.gui.results import Results, Verdict
+from workbench.gui.results import Results
 
 _DRAW_MS = 20
 _JUDGE_MS = 200
@@ -115,7 +116,7 @@ class Live(QObject):
 
     def _draw(self) -> None:
         run, setup, so_far = self._capture.run, self._document.setup, self._so_far
-        display = self._document.contents.display
+        viewport = self._results.viewport
         if run is None or (stream := run.stream) is None:
             return
 
@@ -136,7 +137,7 @@ class Live(QObject):
             so_far.usable_s += usable_speech_s(rows_of(live.tracks, newly_settled))
             now_s = live.frames.stop / FRAME_RATE_HZ
             yield replace(
-                draw_live_picture(heard, live, display),
+                draw_live_picture(heard, live, viewport),
                 turns=_shifted(so_far.turns.turns, -now_s),
                 dropouts_s=tuple(each.time_s - now_s for each in run.dropouts),
             )
@@ -144,7 +145,7 @@ class Live(QObject):
         self._drawing.submit("Drawing", work, self._results.show_picture)
 
     def _judge(self) -> None:
-        run, roster, tracker = self._capture.run, self._results.roster, self._so_far.turns
+        run, roster, tracker = self._capture.run, self._results.judge.roster, self._so_far.turns
         setup, method = self._document.setup, self._document.method
         if run is None or (stream := run.stream) is None or roster is None or not run.elapsed_s:
             return
@@ -154,7 +155,7 @@ class Live(QObject):
                 tracker.update(stream.heard.mixture, setup, roster, method), "the last few seconds", ()
             )
 
-        self._judging.submit("Identifying", work, self._results.show_verdict)
+        self._judging.submit("Identifying", work, self._results.judge.show)
 
 
 def _shifted(turns: tuple[Turn, ...], by_s: float) -> tuple[Turn, ...]:

@@ -49,13 +49,13 @@ def add_menus(window: "MainWindow") -> None:
 def _file(menu: QMenu, window: "MainWindow") -> None:
     document = window.document
 
+    def new_session() -> None:
+        if dialogs.may_leave(window, document):
+            document.new_session()
+
     def open_session() -> None:
         if path := dialogs.choose_session(window):
-            document.open_session(path)
-
-    def save_as() -> None:
-        if document.session and (path := dialogs.choose_new_session(window, document.session.path.stem)):
-            document.save_as(path)
+            window.open_session(path)
 
     def list_recent() -> None:
         recent.clear()
@@ -64,15 +64,16 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
 
     add_action(menu, "&Open Audio…", partial(dialogs.open_audio, window, document), "Ctrl+O")
     menu.addSeparator()
-    add_action(menu, "&New Session", document.new_session, "Ctrl+N")
+    add_action(menu, "&New Session", new_session, "Ctrl+N")
     add_action(menu, "Open &Session…", open_session, "Ctrl+Shift+O")
     recent = menu.addMenu("Open &Recent")
     recent.aboutToShow.connect(list_recent)
     samples = menu.addMenu("Sa&mple Sessions")
     for sample in sample_sessions():
-        add_action(samples, sample.stem, partial(document.open_session, sample))
-    add_action(menu, "Save Session &As…", save_as, "Ctrl+Shift+S")
+        add_action(samples, sample.stem, partial(window.open_session, sample))
+    add_action(menu, "Save Session &As…", partial(dialogs.save_session_as, window, document), "Ctrl+Shift+S")
     menu.addSeparator()
+    menu.addMenu(window.recordings.menu)
     add_action(menu, "&Import Labels…", partial(editing.choose_labels, window, document))
     Exports(menu.addMenu("&Export"), window, document, window.results, window.stack)
     menu.addSeparator()

@@ -12,63 +12,58 @@ from workbench.engine.analysis.live import LiveTracks
 from workbench.engine.analysis.mel import BAND_CENTRES_HZ
 from workbench.engine.analysis.spectrum import decibels
 from workbench.engine.analysis.tracks import Tracks
-from workbench.engine.arrays import Floats
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal
+from workbench.engine.arrays import Flags, Floats
 from workbench.engine.audio.stream import Heard
 from workbench.engine.progress import Progress
 from workbench.engine.speakers.adaptive.scene import speech_mask
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.speakers.turns import Turn
 from workbench.engine.storage.state import Display
-from workbench.gui.rasters import (
-    MOST_COLUMNS,
-    Raster,
-    band_shares,
-    harmonic_marks,
-    on_frames,
-    sampled,
-    spectrogram,
-)
+from workbench.gui.analysed import Analysed
+from workbench.gui.rasters import Raster, band_shares, harmonic_marks, on_frames, sampled, spectrogram
+from workbench.gui.waveforms import Trace, Waveform
 
-_LIVE_COLUMNS = 1100
+LONGEST_DETAILED_S = 120
+"""Salience, the mask and resynthesis cannot be sampled here and there, so wider views go without."""
+
+_AVERAGED = ("f0_weight", "speech_posterior", "cm", "usable_knn", "usable_tree", "detectors")
+_MOST_AVERAGED_FRAMES = 48
 _TOP_ABOVE_RMS_DB = 3
 _LEAST_LIVE_POWER = 1e-5  # or an empty room would be drawn as strongly as a voice
 _MARGIN = 0.25  # of the visible range, on either side, so that scrolling shows no blank edge
 
 
 @dataclass(frozen=True)
-class Analysed:
-    """The shown recording under the chosen mix and parameters."""
+class Viewport:
+    """What a picture is asked for."""
 
-    clean: Floats
-    analysis: VoiceAnalysis
-    achieved_snr_db: float | None
-    """None without noise."""
-    clean_power: float
-    dropouts_s: tuple[float, ...]
-    turns: tuple[Turn, ...] | None
-    tracks: Tracks | None = None
-    """None while a long recording is still being analysed."""
+    visible_s: tuple[float, float]
+    width_px: int
+    display: Display
 
     @property
-    def mixture_power(self) -> float:
-        return self.clean_power * (
-            1 if self.achieved_snr_db is None else 1 + 10 ** (-self.achieved_snr_db / 10)
-        )
+    def length_s(self) -> float:
+        return self.visible_s[1] - self.visible_s[0]
 
+    @property
+    def covered_s(self) -> tuple[float, float]:
+        margin_s = _MARGIN * self.length_s + 2 / FRAME_RATE_HZ
+        return max(self.visible_s[0] - margin_s, 0), self.visible_s[1] + margin_s
 
-@dataclass(frozen=True)
-class Trace:
-    times_s: Floats
-    values: Floats
+    def serves(self, other: "Viewport") -> bool:
+        """Whether its picture will do for `other`, with some margin left to scroll into."""
+        moved_s = max(abs(own - others) for own, others in zip(self.visible_s, other.visible_s, strict=True))
+        same_scale = abs(self.length_s / other.length_s - 1) < 0.01 and self.width_px == other.width_px
+        return same_scale and self.display == other.display and moved_s <= _MARGIN / 2 * self.length_s
 
 
 @dataclass(frozen=True)
 class Picture:
-    visible_s: tuple[float, float]
+    viewport: Viewport
     display: Display
+    """What was drawn, where the viewport's own could not be."""
     frames: range
-    """Those of `tracks`. It has a step when zoomed out, and counts back from 0 when live."""
+    """A frame for each column. It has a step when zoomed out, and counts back from 0 when live."""
     clean: Trace
     mixture: Trace | None
     top_db: float
@@ -76,106 +71,114 @@ class Picture:
     spectrogram: Raster
     lower: Raster | None
     """The harmonics, the F0 salience or the speech mask, as `display` says."""
-    tracks: Tracks | None
+    tracks: Tracks
+    """The values at `frames`."""
+    means: dict[str, Floats]
+    """Of the tracks that flicker too fast to be sampled, over each column."""
+    analysed: Flags
+    """The columns for which `tracks` has values yet."""
     dropouts_s: tuple[float, ...] = ()
     turns: tuple[Turn, ...] | None = None
 
-    @property
-    def rows(self) -> slice:
-        """Picks `frames` out of a whole track."""
-        return slice(self.frames.start, self.frames.stop, self.frames.step)
 
-
-def draw_picture(
-    analysed: Analysed, visible_s: tuple[float, float], display: Display, progress: Progress
-) -> Picture:
-    analysis, margin_s = analysed.analysis, _MARGIN * (visible_s[1] - visible_s[0]) + 2 / FRAME_RATE_HZ
-    start_s, stop_s = max(visible_s[0] - margin_s, 0), visible_s[1] + margin_s
+def draw_picture(analysed: Analysed, viewport: Viewport, progress: Progress) -> Picture | None:
+    """None for a wide view of a recording that has not been read yet."""
+    analysis, display, (start_s, stop_s) = analysed.analysis, viewport.display, viewport.covered_s
+    if not analysed.loaded.waveform.can_draw(*viewport.visible_s):
+        return None
+    columns = round(viewport.width_px * (stop_s - start_s) / viewport.length_s)
     covered = frames_between(start_s, stop_s, analysis.frames)
-    step = -(-len(covered) // MOST_COLUMNS)
+    step = max(round((stop_s - start_s) * FRAME_RATE_HZ / columns), 1)
     frames = range(covered.start // step * step, covered.stop, step)  # a fixed lattice does not shimmer
-    tracks = analysed.tracks and rows_of(analysed.tracks, slice(frames.start, frames.stop, step))
-    top_db, source = _top_db(analysed.clean_power), SOURCES[display.source](analysed.clean, analysis)
+    done = analysed.growing.done_at(frames)  # first, since the tracks grow meanwhile
+    whole, top_db = analysed.growing.tracks, _top_db(analysed.clean_power)
+    tracks = rows_of(whole, slice(frames.start, frames.stop, step))
+    detailed = viewport.length_s <= LONGEST_DETAILED_S
+    if display.source == "Harmonics" and not detailed:
+        display = display.model_copy(update={"source": "Mixture"})
+    lower = None
+    if display.lower == "harmonics":
+        lower = _harmonics_image(analysis, frames, tracks, done, display, top_db)
+    elif detailed:
+        lower = _detailed_image(analysis, frames, display, progress)
     return Picture(
-        visible_s=visible_s,
+        viewport=viewport,
         display=display,
         frames=frames,
-        clean=_waveform(analysed.clean, start_s, stop_s, MOST_COLUMNS),
-        mixture=None
-        if analysis.signal is analysed.clean
-        else _waveform(analysis.signal, start_s, stop_s, MOST_COLUMNS),
+        clean=analysed.loaded.waveform.trace(start_s, stop_s, columns),
+        mixture=analysed.mixture.trace(start_s, stop_s, columns) if analysed.mixture else None,
         top_db=top_db,
-        spectrogram=spectrogram(source, frames, display, top_db, MOST_COLUMNS),
-        lower=_lower_image(analysis, frames, tracks, display, top_db, progress) if tracks else None,
+        spectrogram=spectrogram(
+            SOURCES[display.source](analysed.clean, analysis), frames, display, top_db, 2 * columns
+        ),
+        lower=lower,
         tracks=tracks,
+        means={name: column_means(getattr(whole, name), frames) for name in _AVERAGED},
+        analysed=done,
         dropouts_s=analysed.dropouts_s,
         turns=analysed.turns,
     )
 
 
-def draw_live_picture(heard: Heard, live: LiveTracks, display: Display) -> Picture:
+def draw_live_picture(heard: Heard, live: LiveTracks, viewport: Viewport) -> Picture:
     """Times count back from the newest frame, so that the axes stand still while the sound scrolls.
 
     Only the clean sound, the mixture and the harmonics are kept while live, so other displays fall to those.
     """
-    is_clean = display.source == "Clean"
-    display = display.model_copy(update={"lower": "harmonics", "source": "Clean" if is_clean else "Mixture"})
+    is_clean, columns = viewport.display.source == "Clean", viewport.width_px
+    display = viewport.display.model_copy(
+        update={"lower": "harmonics", "source": "Clean" if is_clean else "Mixture"}
+    )
     start_s, now_s = live.frames.start / FRAME_RATE_HZ, live.frames.stop / FRAME_RATE_HZ
     top_db, frames = _top_db(max(heard.speech_power, _LEAST_LIVE_POWER)), range(-len(live.frames), 0)
-    clean, mixture = (_waveform(each, start_s, now_s, _LIVE_COLUMNS) for each in (heard.clean, heard.mixture))
+    traces = (
+        Waveform(each, quick_to_read=False).trace(start_s, now_s, columns)
+        for each in (heard.clean, heard.mixture)
+    )
+    clean, mixture = (replace(trace, start_s=trace.start_s - now_s) for trace in traces)
     levels = spectrogram(
-        heard.clean if is_clean else heard.mixture, live.frames, display, top_db, _LIVE_COLUMNS
+        heard.clean if is_clean else heard.mixture, live.frames, display, top_db, 2 * columns
     )
     return Picture(
-        visible_s=(start_s - now_s, 0.0),
+        viewport=viewport,
         display=display,
         frames=frames,
-        clean=Trace(clean.times_s - now_s, clean.values),
-        mixture=None
-        if np.array_equal(clean.values, mixture.values)
-        else Trace(mixture.times_s - now_s, mixture.values),
+        clean=clean,
+        mixture=None if np.array_equal(clean.highs, mixture.highs) else mixture,
         top_db=top_db,
         spectrogram=replace(levels, left_s=levels.left_s - now_s),
         lower=harmonic_marks(live.harmonics, frames, display, top_db),
         tracks=replace(live.tracks, time_s=live.tracks.time_s - now_s),
+        means={name: getattr(live.tracks, name) for name in _AVERAGED},
+        analysed=np.ones(len(frames), bool),
     )
 
 
-def _lower_image(
-    analysis: VoiceAnalysis,
-    frames: range,
-    tracks: Tracks,
-    display: Display,
-    top_db: float,
-    progress: Progress,
+def column_means(values: Floats | Flags, frames: range) -> Floats:
+    """Of some frames spread over each step, so that the cost does not grow with the zoom."""
+    spread = np.arange(-(frames.step // 2), (frames.step + 1) // 2, -(-frames.step // _MOST_AVERAGED_FRAMES))
+    rows = spread[:, None] + np.arange(frames.start, frames.stop, frames.step)
+    means: Floats = values.take(rows, axis=0, mode="clip").mean(axis=0, dtype=np.float32)
+    return means
+
+
+def _harmonics_image(
+    analysis: VoiceAnalysis, frames: range, tracks: Tracks, done: Flags, display: Display, top_db: float
 ) -> Raster:
-    if display.lower == "salience":
-        return on_frames(np.sqrt(sampled(analysis.f0_pdf, frames, progress)), frames)
-    if display.lower == "mask":
-        mask = sampled(lambda block: speech_mask(analysis, block), frames, progress)
-        return band_shares(mask, BAND_CENTRES_HZ, frames, display)
-    if frames.step == 1:
+    if frames.step == 1 and done.all():
         return harmonic_marks(analysis.harmonics(frames), frames, display, top_db)
     harmonics = extract_harmonics(analysis.signal, frames, tracks.f0_hz, analysis.parameters.harmonics)
-    return harmonic_marks(harmonics, frames, display, top_db)
+    return harmonic_marks(
+        replace(harmonics, amplitude=harmonics.amplitude * done[:, None]), frames, display, top_db
+    )
+
+
+def _detailed_image(analysis: VoiceAnalysis, frames: range, display: Display, progress: Progress) -> Raster:
+    if display.lower == "salience":
+        return on_frames(np.sqrt(sampled(analysis.f0_pdf, frames, progress)), frames)
+    mask = sampled(lambda block: speech_mask(analysis, block), frames, progress)
+    return band_shares(mask, BAND_CENTRES_HZ, frames, display)
 
 
 def _top_db(speech_power: float) -> float:
     return float(decibels(np.array(speech_power))) + _TOP_ABOVE_RMS_DB
-
-
-def _waveform(signal: Signal, start_s: float, stop_s: float, columns: int) -> Trace:
-    """The samples themselves when they are few, or else each column's lowest and highest in turn."""
-    start, stop = int(start_s * SAMPLE_RATE_HZ), min(int(stop_s * SAMPLE_RATE_HZ), len(signal))
-    width = round((stop - start) / columns)
-    if width < 3:
-        return Trace(np.arange(start, stop) / SAMPLE_RATE_HZ, signal[start:stop])
-    start -= start % width
-    piece_samples = width * max((1 << 20) // width, 1)
-    extremes = []
-    for first in range(start, stop, piece_samples):
-        piece = signal[first : min(first + piece_samples, stop)]
-        edges = np.arange(0, len(piece), width)
-        extremes.append(np.stack([np.minimum.reduceat(piece, edges), np.maximum.reduceat(piece, edges)], 1))
-    times_s = np.repeat(np.arange(start, stop, width) + width / 2, 2) / SAMPLE_RATE_HZ
-    return Trace(times_s, np.concatenate(extremes).ravel())

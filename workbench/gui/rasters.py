@@ -15,7 +15,6 @@ from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, sample_count
 from workbench.engine.progress import Progress, steps
 from workbench.engine.storage.state import Display
 
-MOST_COLUMNS = 2400
 _SPECTROGRAM_ROWS = 256
 _HARMONIC_ROWS = 160
 _LOWEST_LOG_HZ = 50

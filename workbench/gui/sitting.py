@@ -13,7 +13,7 @@ from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import NewSound, Take
 from workbench.gui.capture import Purpose
 from workbench.gui.document import Document
-from workbench.gui.results import Verdict
+from workbench.gui.judging import Verdict
 
 ATTEMPT_S = 6.0
 

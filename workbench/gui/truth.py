@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.progress import Progress
 from workbench.engine.speakers.explanation import UsableTruth, find_usable_truth
+from workbench.gui.analysed import Analysed
 from workbench.gui.document import Document
 from workbench.gui.jobs import Lane
-from workbench.gui.picture import Analysed
 from workbench.gui.rosters import RosterKeeper
 
 

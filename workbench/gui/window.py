@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 
 from workbench.engine.storage.annotations import ANNOTATION_SUFFIXES
 from workbench.engine.storage.locations import FIRST_SAMPLE, is_sample, is_session
-from workbench.gui import editing
+from workbench.gui import dialogs, editing
 from workbench.gui.capture import Capture
 from workbench.gui.document import Document
 from workbench.gui.jobs import Lane
@@ -41,6 +41,7 @@ from workbench.gui.preferences import Preferences
 from workbench.gui.results import Results
 from workbench.gui.theme import Theme
 from workbench.gui.tracks.stack import TrackStack
+from workbench.gui.unexpected import ErrorReporter
 from workbench.gui.widgets import label
 
 
@@ -91,6 +92,8 @@ class MainWindow(QMainWindow):
         listening.playhead_moved.connect(self.stack.show_playhead)
         for source in (document, results, capture, listening):
             source.failed.connect(self.messages.report)
+        self.errors = ErrorReporter(self)
+        self.errors.refused.connect(self.messages.report)
         self.input_bar.no_longer_true.connect(self.messages.withdraw)
         document.failed.connect(self._ensure_a_session)
         document.opened.connect(self._clear_old_messages)
@@ -106,6 +109,10 @@ class MainWindow(QMainWindow):
         else:
             self.document.new_session([file] if file else [])
 
+    def open_session(self, path: Path) -> None:
+        if dialogs.may_leave(self, self.document):
+            self.document.open_session(path)
+
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Labels go with the audio of the same name, or with the only audio, or else with what is on show."""
         labels = [path for path in paths if path.suffix.lower() in ANNOTATION_SUFFIXES]
@@ -117,7 +124,7 @@ class MainWindow(QMainWindow):
                 own = [each for each in labels if len(audio) == 1 or each.stem == path.stem]
                 self.document.add_recordings([path], partial(editing.import_labels, self.document, *own))
             elif path not in labels:
-                self.document.open_session(path)
+                self.open_session(path)
             elif not audio:
                 editing.import_labels(self.document, path)
             elif len(audio) > 1 and path.stem not in {each.stem for each in audio}:
@@ -134,6 +141,9 @@ class MainWindow(QMainWindow):
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isVisible() and not dialogs.may_leave(self, self.document):
+            event.ignore()
+            return
         self.hide()
         self.guided.hide()
         self.roster_check.hide()

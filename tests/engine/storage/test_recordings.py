@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from workbench.engine.audio.audio_file import describe_audio
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers import limits
 from workbench.engine.storage import links
 from workbench.engine.storage.links import MissingFile
-from workbench.engine.storage.recordings import add_recording, embed_recordings, relink
+from workbench.engine.storage.recordings import add_recording, candidate_for, embed_recordings, relink
 from workbench.engine.storage.rosters import read_take, read_takes
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Mix, NewSound, Stretch
@@ -95,8 +94,8 @@ def test_locating_one_lost_file_finds_its_neighbours_too(session, tmp_path, wav)
     (tmp_path / "old").rename(tmp_path / "new")
     first = session.contents().recordings[0]
     with pytest.raises(WorkbenchError, match="length or its channels differ"):
-        relink(session, first, describe_audio(wav("other.wav", LEFT[:20_000])))
-    relink(session, first, describe_audio(wav("new/converted.flac", LEFT, subtype="PCM_16")))
+        candidate_for(first, wav("other.wav", LEFT[:20_000]))
+    relink(session, first, candidate_for(first, wav("new/converted.flac", LEFT, subtype="PCM_16")))
     assert samples_in(session) == [LEFT.tolist(), RIGHT.tolist()]
 
 

@@ -32,7 +32,7 @@ class Gated:
         frames = self.analysis.frames[min(start, len(self) - 1) // HOP_SAMPLES : stop // HOP_SAMPLES + 2]
         passed = self.analysis.usable_knn(frames).usable == self.usable
         gate: Floats = np.interp(np.arange(start, stop) / HOP_SAMPLES, frames, passed)
-        return (self.analysis.signal[start:stop] - self._offset) * gate.astype(np.float32)
+        return np.asarray((self.analysis.signal[start:stop] - self._offset) * gate, np.float32)
 
 
 SOURCES: dict[str, Callable[[Signal, Analysis[AnalysisParameters]], Signal]] = {

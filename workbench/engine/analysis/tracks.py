@@ -1,8 +1,11 @@
 """Every scalar track of a signal, whole."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
-from workbench.engine.analysis.blocks import join, split_into_blocks
+import numpy as np
+
+from workbench.engine.analysis.blocks import BLOCK_FRAMES, split_into_blocks
+from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.edits import is_edited
 from workbench.engine.analysis.grid import times_s
 from workbench.engine.analysis.pipeline import Analysis, AnalysisParameters
@@ -29,9 +32,59 @@ class Tracks:
     """(frames, detectors), which the CSV spreads over a column each."""
 
 
+class GrowingTracks:
+    """Tracks that are filled a block at a time, in any order. Other threads may read what is done."""
+
+    def __init__(self, analysis: Analysis[AnalysisParameters]) -> None:
+        self._analysis, count = analysis, len(analysis.frames)
+        self._blocks = split_into_blocks(analysis.frames)
+        self._done = np.zeros(len(self._blocks), bool)
+        columns = {
+            field.name: np.zeros(count, bool if field.type is Flags else np.float32)
+            for field in fields(Tracks)
+        }
+        columns["time_s"], columns["detectors"] = (
+            times_s(analysis.frames),
+            np.zeros((count, len(DETECTORS)), bool),
+        )
+        columns["f0_hz"] += analysis.parameters.pitch.lowest_f0_hz
+        self.tracks = Tracks(**columns)
+
+    @property
+    def complete(self) -> bool:
+        return bool(self._done.all())
+
+    @property
+    def share_done(self) -> float:
+        return float(self._done.mean())
+
+    def done_at(self, frames: range) -> Flags:
+        return self._done[np.arange(frames.start, frames.stop, frames.step) // BLOCK_FRAMES]
+
+    def has(self, frame: int) -> bool:
+        return frame in self._analysis.frames and bool(self._done[frame // BLOCK_FRAMES])
+
+    def lacks(self, frames: range) -> bool:
+        return (
+            bool(frames)
+            and not self._done[frames.start // BLOCK_FRAMES : frames[-1] // BLOCK_FRAMES + 1].all()
+        )
+
+    def grow(self, from_frame: int) -> None:
+        """Do the first missing block from this frame on, or else from the start."""
+        missing = np.flatnonzero(~self._done)
+        number = missing[np.searchsorted(missing, from_frame // BLOCK_FRAMES) % len(missing)]
+        block = self._blocks[number]
+        for name, values in vars(tracks_of(self._analysis, block)).items():
+            getattr(self.tracks, name)[block.start : block.stop] = values
+        self._done[number] = True
+
+
 def compute_tracks(analysis: Analysis[AnalysisParameters], *, progress: Progress = ignore_progress) -> Tracks:
-    blocks = split_into_blocks(analysis.frames)
-    return join([tracks_of(analysis, block) for block, _ in steps(blocks, progress)])
+    growing = GrowingTracks(analysis)
+    for block, _ in steps(split_into_blocks(analysis.frames), progress):
+        growing.grow(block.start)
+    return growing.tracks
 
 
 def tracks_of(analysis: Analysis[AnalysisParameters], frames: range) -> Tracks:

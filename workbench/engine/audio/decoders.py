@@ -136,7 +136,7 @@ def _ffmpeg_blocks(stream: Any, start: int) -> Iterator[Floats]:
         if unwanted is None:
             unwanted = max(start - round((frame.time - zero_s) * stream.rate), 0) if frame else 0
         for block in to_float.resample(frame):
-            samples = np.asarray(block.to_ndarray()).reshape(block.samples, -1)[unwanted:]
+            samples = np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1)[unwanted:]
             unwanted -= block.samples - len(samples)
             if len(samples):
                 yield samples

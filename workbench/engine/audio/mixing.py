@@ -9,7 +9,6 @@ import numpy as np
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.signal import Signal, blocks_of
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.progress import Progress, ignore_progress
 
 SNR_LIMIT_DB = 80  # past it, float32 no longer holds the weaker part to 0.01 dB
 
@@ -46,8 +45,8 @@ class Mixture:
         return measure_snr_db(self.speech, self)
 
 
-def measure_snr_db(speech: Signal, mixture: Signal, progress: Progress = ignore_progress) -> float:
-    added_power = _variance(_moments(map(np.subtract, blocks_of(mixture, progress), blocks_of(speech))))
+def measure_snr_db(speech: Signal, mixture: Signal) -> float:
+    added_power = _variance(_moments(map(np.subtract, blocks_of(mixture), blocks_of(speech))))
     return 10 * math.log10(power(speech) / added_power) if added_power > 0 else math.inf
 
 

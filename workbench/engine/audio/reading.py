@@ -117,10 +117,12 @@ def to_mono(
             gains = downmix.gains
         while gains is not None and held:
             mono += (held.pop(0) @ gains).tobytes()
-    right_gains = downmix.gains if downmix else None
-    for block in held if right_gains is not None else ():
+    if downmix is None:
+        return np.frombuffer(mono, np.float32), None
+    right_gains = downmix.gains
+    for block in held:
         mono += (block @ right_gains).tobytes()
-    misled = gains is not None and right_gains is not None and not np.array_equal(gains, right_gains)
+    misled = gains is not None and not np.array_equal(gains, right_gains)
     return np.frombuffer(mono, np.float32), right_gains if misled else None
 
 

@@ -65,15 +65,22 @@ def correct_length(session: Session, recording: Sound, sample_count: int) -> Non
         )
 
 
-def relink(session: Session, recording: Sound, file: AudioFile) -> None:
-    """`file` is where the recording's is now, perhaps converted. Others that were lost are looked for beside it."""
-    source = recording.source
+def candidate_for(recording: Sound, path: Path) -> AudioFile:
+    """The file, if it is the recording's own or could be a converted copy."""
+    file, source = describe_audio(path), recording.source
     assert source
     length_differs = abs(file.stated_samples / recording.sample_count - 1) > _SAME_LENGTH_SHARE
     if file.fingerprint != source.fingerprint and (length_differs or file.channels != source.channels):
-        raise WorkbenchError(f"{file.path} is not '{recording.name}': its length or its channels differ.")
+        raise WorkbenchError(f"{path} is not '{recording.name}': its length or its channels differ.")
+    return file
+
+
+def relink(session: Session, recording: Sound, file: AudioFile) -> None:
+    """The recording's file is now `file`. Others that were lost are looked for beside it."""
+    source = recording.source
+    assert source
     places = {file.fingerprint: file.path}
-    for other in lost_sources(session):
+    for other in _lost_sources(session):
         with suppress(MissingFile):
             beside = replace(other, relative_path="")
             places[other.fingerprint] = find_file(beside, file.path.with_name(file_name(other)))
@@ -84,7 +91,7 @@ def relink(session: Session, recording: Sound, file: AudioFile) -> None:
             store_place(database, session.path, fingerprint, path)
 
 
-def lost_sources(session: Session) -> list[Source]:
+def _lost_sources(session: Session) -> list[Source]:
     found = session.source_files()
     sources = (each.source for each in session.contents().recordings)
     return [source for source in sources if source and source.fingerprint not in found]

@@ -76,7 +76,7 @@ class GuidedEnrolment(QDialog):
         self.name.textChanged.connect(self._refresh)
         document.contents_changed.connect(self._refresh)
         document.opened.connect(self.name.clear)
-        results.roster_changed.connect(self._refresh)
+        results.judge.rosters.changed.connect(self._refresh)
         self.takes.currentItemChanged.connect(self._enable)
         capture.ended.connect(self._enable)
         self.finished.connect(self._finish)
@@ -184,7 +184,7 @@ class GuidedEnrolment(QDialog):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        speaker, session, roster = self.speaker, self._document.session, self._results.roster
+        speaker, session, roster = self.speaker, self._document.session, self._results.judge.roster
         setup, method, known = self._document.setup, self._document.blind_method, self._review.qualities
         self._reviewing.cancel()
         self._show(_Review(known if speaker else {}, {}, []))

@@ -100,7 +100,7 @@ class IdentificationPanel(QWidget):
         document.tuning_changed.connect(self._show_strictness)
         self._show_strictness()
         document.contents_changed.connect(self._show)
-        for signal in (results.judged, capture.started, capture.ended):
+        for signal in (results.judge.judged, capture.started, capture.ended):
             signal.connect(self._show)
         self._show_method()
         self._show()
@@ -124,11 +124,11 @@ class IdentificationPanel(QWidget):
         self.method.setToolTip(METHODS[self._document.method].description)
 
     def _log(self) -> None:
-        if self._results.verdict and self._results.confirm_current():
-            sitting.log_verdict(self._document, self._results.verdict)
+        if self._results.judge.verdict and self._results.confirm_current():
+            sitting.log_verdict(self._document, self._results.judge.verdict)
 
     def _show(self) -> None:
-        verdict, idle = self._results.verdict, self._capture.run is None
+        verdict, idle = self._results.judge.verdict, self._capture.run is None
         possible = (
             idle and bool(self._document.contents.speakers),
             idle and verdict is not None and not verdict.edited,

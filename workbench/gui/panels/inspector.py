@@ -64,7 +64,7 @@ class Inspector(QWidget):
         row.addWidget(self.scores)
         for signal in (document.cursor_changed, results.analysis_changed):
             signal.connect(self._inspect)
-        results.judged.connect(self._show_scores)
+        results.judge.judged.connect(self._show_scores)
         theme.changed.connect(self._restyle)
         self._restyle()
 
@@ -158,7 +158,7 @@ class Inspector(QWidget):
     def _show_scores(self) -> None:
         self.scores.clear()
         self.scores.setHeaderLabels(["In this frame", "score"])
-        verdict = self._results.verdict
+        verdict = self._results.judge.verdict
         if not (
             verdict
             and self.detail

@@ -27,6 +27,9 @@ class ListPanel(QWidget, Generic[Entry]):
         column.addWidget(self.table)
         column.addLayout(row)
 
+    def title_of(self, entry: Entry) -> str:
+        return entry.name
+
     @property
     def current(self) -> Entry | None:
         row = self.table.currentIndex().row()
@@ -38,7 +41,9 @@ class ListPanel(QWidget, Generic[Entry]):
                 self._entries = entries
                 self.table.clear()
                 for entry in entries:
-                    item = QTreeWidgetItem(self.table, [entry.name, duration_text(entry.duration_s)])
+                    item = QTreeWidgetItem(
+                        self.table, [self.title_of(entry), duration_text(entry.duration_s)]
+                    )
                     item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             row = next((row for row, entry in enumerate(entries) if entry.id == current_id), -1)
             self.table.setCurrentIndex(self.table.model().index(row, 0))

@@ -1,29 +1,75 @@
 """The session's recordings."""
 
-from workbench.engine.storage.state import Sound
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from workbench.engine.audio.audio_file import AudioFile
+from workbench.engine.storage import recordings
+from workbench.engine.storage.links import file_name, find_file
+from workbench.engine.storage.state import Sound, Source
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.document_state import FROZEN_ID
 from workbench.gui.panels.listing import ListPanel
-from workbench.gui.widgets import button
+from workbench.gui.widgets import add_action, button
 
 
 class RecordingsPanel(ListPanel[Sound]):
     def __init__(self, document: Document) -> None:
         super().__init__("Recordings", "Audio that you open is kept here.")
         self._document = document
-        self.delete_button = button("Delete…", self._delete)
-        self.lay_out(button("Open…", lambda: dialogs.open_audio(self, document)), self.delete_button)
+        self.menu = menu = QMenu("Recor&ding", self)
+        self._channels = menu.addMenu("Open a &Channel")
+        self._embed_action = self._add("Copy &into Session", document.embed)
+        self._locate_action = self._add("&Locate File…", self._locate)
+        menu.addSeparator()
+        self._add("Re&name Recording…", self._rename)
+        self._add("&Delete Recording…", self._delete)
+        self.table.addActions(menu.actions())
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.edit_button = QPushButton("Edit")
+        self.edit_button.setMenu(menu)
+        self.lay_out(button("Open…", lambda: dialogs.open_audio(self, document)), self.edit_button)
         self.table.currentItemChanged.connect(self._choose)
         document.contents_changed.connect(self._show)
         document.recording_changed.connect(self._show)
         self._show()
 
+    def title_of(self, entry: Sound) -> str:
+        return f"{entry.name} (linked)" if entry.linked else entry.name
+
+    @property
+    def _shown(self) -> Sound | None:
+        return self._document.recording if self._document.kept_recording else None
+
+    def _add(self, text: str, act: Callable[[Sound], None]) -> QAction:
+        return add_action(self.menu, text, lambda: act(self._shown) if self._shown else None)
+
     def _show(self) -> None:
-        shown = self._document.recording
-        frozen = [self._document.frozen.as_recording] if self._document.frozen else []
-        self.show_entries((*self._document.contents.recordings, *frozen), shown.id if shown else None)
-        self.delete_button.setEnabled(self._document.kept_recording is not None)
+        document, shown = self._document, self._shown
+        frozen = [document.frozen.as_recording] if document.frozen else []
+        self.show_entries(
+            (*document.contents.recordings, *frozen), document.recording.id if document.recording else None
+        )
+        source = shown.source if shown else None
+        self.edit_button.setEnabled(shown is not None)
+        for action in self.menu.actions():
+            action.setEnabled(shown is not None)
+        self._embed_action.setEnabled(bool(shown and shown.linked))
+        self._locate_action.setEnabled(source is not None)
+        self._channels.menuAction().setEnabled(bool(source and source.channels > 1))
+        self._channels.clear()
+        if source and source.channels > 1:
+            add_action(self._channels, "All, Mixed Down", partial(self._open_channel, source, None))
+            for channel in range(1, source.channels + 1):
+                side = {1: " (Left)", 2: " (Right)"}[channel] if source.channels == 2 else ""
+                add_action(
+                    self._channels, f"Channel {channel}{side}", partial(self._open_channel, source, channel)
+                )
 
     def _choose(self) -> None:
         if self.current and self.current.id == FROZEN_ID and self._document.frozen:
@@ -31,6 +77,43 @@ class RecordingsPanel(ListPanel[Sound]):
         elif self.current:
             self._document.show_recording(self.current.id)
 
-    def _delete(self) -> None:
-        if (shown := self.current) and dialogs.confirm_deletion(self, f"the recording '{shown.name}'"):
-            self._document.change("Deleting", lambda session, _: session.delete_sound("recordings", shown))
+    def _open_channel(self, source: Source, channel: int | None) -> None:
+        self._document.change(
+            "Finding the file",
+            lambda session, _: find_file(source, session.path),
+            lambda path: self._document.add_recordings([path], channel=channel),
+        )
+
+    def _locate(self, recording: Sound) -> None:
+        source = recording.source
+        assert source
+
+        def relink(file: AudioFile) -> None:
+            question = (
+                f"{file.path.name} has the right length, but is not the same file. Is it the same sound?"
+            )
+            if file.fingerprint == source.fingerprint or dialogs.confirm(
+                self, "Locate File", question, "Use It"
+            ):
+                self._document.change(
+                    "Saving", lambda session, _: recordings.relink(session, recording, file)
+                )
+
+        if path := dialogs.choose_file(self, f"Where is {file_name(source)}?"):
+            self._document.change(
+                "Reading audio", lambda *_: recordings.candidate_for(recording, path), relink
+            )
+
+    def _rename(self, recording: Sound) -> None:
+        if (name := dialogs.ask_name(self, "Rename", recording.name)) is not None:
+            self._document.change(
+                "Renaming", lambda session, _: recordings.rename_recording(session, recording, name)
+            )
+
+    def _delete(self, recording: Sound) -> None:
+        if dialogs.confirm_deletion(
+            self, f"the recording '{recording.name}'", " Its file stays." if recording.linked else ""
+        ):
+            self._document.change(
+                "Deleting", lambda session, _: session.delete_sound("recordings", recording)
+            )

@@ -47,11 +47,10 @@ class UsablePanel(QWidget):
     def _show_path(self) -> None:
         self.path.clear()
         analysed, frame = self._results.analysed, self._document.cursor_frame
-        if not (self.isVisible() and analysed and (tracks := analysed.tracks) and frame < len(tracks.time_s)):
+        if not (self.isVisible() and analysed and analysed.growing.has(frame)):
             return
-        for question, answer, share in path_through(
-            analysed.analysis.models["usable_tree"], tracks.detectors[frame]
-        ):
+        tracks, tree = analysed.growing.tracks, analysed.analysis.models["usable_tree"]
+        for question, answer, share in path_through(tree, tracks.detectors[frame]):
             QTreeWidgetItem(
                 self.path, [f"{DETECTORS[question].capitalize()}?", "yes" if answer else "no", f"{share:.0%}"]
             )

@@ -75,7 +75,7 @@ class WhyPanel(QWidget):
             document.recording_changed,
             document.tuning_changed,
             document.notes_changed,
-            results.roster_changed,
+            results.judge.rosters.changed,
         ):
             signal.connect(self._forget_sweep)
         for signal in (results.analysis_changed, document.selection_changed, document.contents_changed):
@@ -84,7 +84,7 @@ class WhyPanel(QWidget):
             lane.failed.connect(results.failed)
         for signal in (document.mix_changed, document.selection_changed):
             signal.connect(lambda: None if self._sweep_inputs == self._swept else self._forget_sweep())
-        results.duelled.connect(self._follow_duel)
+        results.judge.duelled.connect(self._follow_duel)
         theme.changed.connect(self._draw_sweep)
         self._draw_sweep()
 
@@ -112,7 +112,7 @@ class WhyPanel(QWidget):
         annotate(self._document, lambda session, recording: session.set_true_speaker(recording, name))
 
     def _follow_duel(self) -> None:
-        duel = self._results.duel
+        duel = self._results.judge.duel
         frames = duel.misleading_frames(self._document.true_speaker) if duel else []
         self._misleading = cycle(frames)
         self.misleading_button.setEnabled(bool(frames))
@@ -160,7 +160,7 @@ class WhyPanel(QWidget):
         self._draw_sweep()
 
     def _sweep(self) -> None:
-        document, analysed, duel = self._document, self._results.analysed, self._results.duel
+        document, analysed, duel = self._document, self._results.analysed, self._results.judge.duel
         if analysed is None or duel is None:
             return
         speaker, frames, seed = (

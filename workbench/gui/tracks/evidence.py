@@ -28,7 +28,7 @@ class EvidenceTrack(Track):
         self.for_winner, self.for_rival, self.running = (self.add_curve() for _ in range(3))
         self.plot.box.setYRange(-1.15, 1.15, padding=0)
         self.plot.set_ticks("left", [(0, "0")])
-        self.results.duelled.connect(self.redraw)
+        self.results.judge.duelled.connect(self.redraw)
 
     def has_content(self, picture: Picture | None) -> bool:
         return len(self.document.contents.speakers) > 1 and not self.document.live
@@ -42,7 +42,7 @@ class EvidenceTrack(Track):
         self.running.setPen(colours.pen(colours.text))
 
     def draw(self, picture: Picture) -> None:
-        duel = self.results.duel
+        duel = self.results.judge.duel
         seen = (
             range(max(picture.frames.start, duel.frames.start), min(picture.frames.stop, duel.frames.stop))
             if duel
@@ -72,7 +72,7 @@ class EvidenceTrack(Track):
         )
 
     def reading(self, picture: Picture, time_s: float, height: float) -> str:
-        duel, frame = self.results.duel, round(time_s * FRAME_RATE_HZ)
+        duel, frame = self.results.judge.duel, round(time_s * FRAME_RATE_HZ)
         if duel is None or frame not in duel.frames:
             return ""
         row = duel.frames.index(frame)

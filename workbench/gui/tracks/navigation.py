@@ -7,17 +7,16 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 
-from workbench.engine.analysis.tracks import Tracks
 from workbench.gui.document import Document
 from workbench.gui.theme import Colours
 from workbench.gui.tracks.plot import TimePlot
+from workbench.gui.tracks.waveform import show_trace
+from workbench.gui.waveforms import Trace
 from workbench.gui.widgets import number
-
-_OVERVIEW_COLUMNS = 600
 
 
 class Overview(TimePlot):
-    """The level of the whole recording. The band is the visible range; click or drag to move it."""
+    """The whole recording. The band is the visible range; click or drag to move it."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Overview of the whole recording")
@@ -28,21 +27,19 @@ class Overview(TimePlot):
         self._levels = pg.PlotCurveItem()
         self._levels.setSegmentedLineMode("on")
         self.addItem(self._levels, ignoreBounds=True)
-        self._shown: Tracks | None = None
+        self._shown: Trace | None = None
         self._grip_s = 0.0
 
     def restyle(self, colours: Colours) -> None:
         super().restyle(colours)
         self._levels.setPen(colours.faint)
 
-    def draw(self, tracks: Tracks | None) -> None:
-        self._levels.setVisible(tracks is not None)
-        if tracks and tracks is not self._shown:
-            edges = np.linspace(0, len(tracks.time_s), 2 * _OVERVIEW_COLUMNS, endpoint=False)
-            levels_db = np.maximum.reduceat(tracks.level_db, edges.astype(int))
-            heights = 10 ** ((levels_db - levels_db.max()) / 20) * np.resize([1, -1], len(edges))
-            self._levels.setData(edges / len(tracks.time_s) * self.document.duration_s, heights)
-        self._shown = tracks
+    def draw(self, trace: Trace | None) -> None:
+        self._levels.setVisible(trace is not None)
+        if trace and trace is not self._shown:
+            show_trace(self._levels, trace)
+            self.box.setYRange(-max(trace.peak, 1e-6), max(trace.peak, 1e-6), padding=0.1)
+        self._shown = trace
 
     def follow_view(self) -> None:
         self.box.setXRange(0, self.document.duration_s, padding=0)

@@ -1,13 +1,15 @@
 """Which frames to trust: Fujihara's CM, and Iyer's usable labels and detectors."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
-from workbench.engine.arrays import Flags
-from workbench.gui.picture import Picture
+from workbench.engine.arrays import Floats
+from workbench.gui.picture import Picture, column_means
 from workbench.gui.rasters import on_frames
 from workbench.gui.theme import Colours
 from workbench.gui.tracks.track import Track
@@ -49,10 +51,11 @@ class ReliabilityTrack(Track):
 
     def draw(self, picture: Picture) -> None:
         for name in ("speech_posterior", "f0_weight", "cm"):
-            curve = getattr(self, name)
-            curve.setVisible(picture.tracks is not None)
-            if picture.tracks:
-                curve.setData(picture.tracks.time_s, getattr(picture.tracks, name), skipFiniteCheck=True)
+            values = picture.means[name]
+            joined = picture.analysed & np.roll(picture.analysed, -1)
+            getattr(self, name).setData(
+                picture.tracks.time_s, values, connect="all" if joined.all() else joined, skipFiniteCheck=True
+            )
 
 
 class LaneTrack(Track):
@@ -65,14 +68,12 @@ class LaneTrack(Track):
         self.plot.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
         self.plot.box.setYRange(0, 1, padding=0)
 
-    def show_lanes(self, picture: Picture, lanes: dict[str, Flags]) -> None:
-        """Shades are 0 between the lanes, ½ for no and 1 for yes."""
-        self.lanes.setVisible(bool(lanes))
-        if not lanes:
-            return
-        shades = np.repeat(
-            np.stack(list(lanes.values())[::-1], axis=1) * np.float32(0.5) + 0.5, _ROWS_PER_LANE, axis=1
-        )
+    def show_lanes(self, picture: Picture, lanes: Mapping[str, Floats]) -> None:
+        """Shades are 0 between the lanes and where nothing is known, ½ for no and 1 for yes."""
+        shades = (np.stack(list(lanes.values())[::-1], axis=1) * np.float32(0.5) + 0.5) * picture.analysed[
+            :, None
+        ]
+        shades = np.repeat(shades, _ROWS_PER_LANE, axis=1)
         shades[:, ::_ROWS_PER_LANE] = 0
         self.lanes.show_raster(on_frames(shades, picture.frames))
         self.plot.set_ticks("left", [(1 - (row + 0.45) / len(lanes), name) for row, name in enumerate(lanes)])
@@ -99,10 +100,10 @@ class UsableTrack(LaneTrack):
         self.forced.setPen(colours.pen(colours.orange, 3))
 
     def draw(self, picture: Picture) -> None:
-        tracks, truth, colours = picture.tracks, self.results.truth.usable, self.colours
-        lanes = {"k-NN": tracks.usable_knn, "tree": tracks.usable_tree} if tracks else {}
-        if tracks and truth and len(truth.usable) >= picture.frames.stop > 0:
-            lanes["truth"] = truth.usable[picture.rows]
+        truth, colours = self.results.truth.usable, self.colours
+        lanes = {"k-NN": picture.means["usable_knn"], "tree": picture.means["usable_tree"]}
+        if truth and len(truth.usable) >= picture.frames.stop > 0:
+            lanes["truth"] = column_means(truth.usable, picture.frames)
         self.show_lanes(picture, lanes)
         forced = [edit for edit in self.document.notes.edits if edit.usable is not None]
         outlines = [
@@ -129,10 +130,7 @@ class DetectorTrack(LaneTrack):
         self.lanes.shade(colours.surface, colours.window, colours.blue)
 
     def draw(self, picture: Picture) -> None:
-        self.show_lanes(
-            picture,
-            dict(zip(_SHORT_DETECTORS, picture.tracks.detectors.T, strict=True)) if picture.tracks else {},
-        )
+        self.show_lanes(picture, dict(zip(_SHORT_DETECTORS, picture.means["detectors"].T, strict=True)))
 
     def reading(self, picture: Picture, time_s: float, height: float) -> str:
         return DETECTORS[int((1 - height) * len(DETECTORS))] if 0 < height <= 1 else ""

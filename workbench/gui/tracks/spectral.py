@@ -14,7 +14,7 @@ from workbench.engine.analysis.pitch import candidate_f0s_hz
 from workbench.engine.arrays import Floats
 from workbench.engine.storage.state import Display
 from workbench.gui.editing import redraw_f0
-from workbench.gui.picture import Picture
+from workbench.gui.picture import LONGEST_DETAILED_S, Picture
 from workbench.gui.rasters import frequency_at, height_of
 from workbench.gui.theme import Colours
 from workbench.gui.tracks.track import Track
@@ -154,14 +154,14 @@ class SpectrogramTrack(FrequencyTrack):
             [("━", colours.orange, "PreFEst F0")] + [("▬", colours.green, "edited")] * bool(edits)
         )
         self._stroke.setVisible(bool(self.plot.stroke))
-        self.edited_f0.setVisible(bool(tracks and edits))
-        for curve in (self.unvoiced_f0, self._halo, self.f0):
-            curve.setVisible(tracks is not None)
-        if tracks is None:
-            return
+        self.edited_f0.setVisible(bool(edits))
         heights = self._height_of_f0(tracks.f0_hz)
         # A line across a jump would show pitches that were never found.
-        glides = np.abs(np.diff(np.log2(tracks.f0_hz), append=0)) < 0.25
+        glides = (
+            (np.abs(np.diff(np.log2(tracks.f0_hz), append=0)) < 0.25)
+            & picture.analysed
+            & np.roll(picture.analysed, -1)
+        )
         voiced = glides & tracks.voiced & np.roll(tracks.voiced, -1)
         for curve, joined in ((self.unvoiced_f0, glides & ~voiced), (self._halo, voiced), (self.f0, voiced)):
             curve.setData(tracks.time_s, heights, connect=joined, antialias=curve is self.f0)
@@ -216,6 +216,7 @@ class HarmonicsTrack(FrequencyTrack):
         blues = (colours.surface, colours.pale_blue, colours.blue) + (colours.text,) * (lower != "mask")
         self.show_scale(picture.display.colour_map, blues, ends)
         self.image.show_raster(picture.lower)
+        self.set_legend([] if picture.lower else [("", "", f"zoom in to {LONGEST_DETAILED_S} s or less")])
         ticks = _frequency_ticks(picture.display)
         if lower == "salience":
             log_hz = np.log(self._candidates_hz())

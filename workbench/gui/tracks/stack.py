@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QVBoxLayout, QWidget
 
-from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.analysis.grid import frames_between
 from workbench.gui.document import Document
 from workbench.gui.results import Results
 from workbench.gui.theme import Theme
@@ -68,6 +68,7 @@ class TrackStack(QWidget):
             signal.connect(self._draw)
         document.cursor_changed.connect(self._follow_cursor)
         self.splitter.splitterMoved.connect(self._note_heights)
+        self.ruler.box.sigResized.connect(self._follow_width)
         self.set_track_layout(FIRST_LAYOUT)
         self._restyle()
 
@@ -167,6 +168,9 @@ class TrackStack(QWidget):
             self.splitter.setStretchFactor(place, int(track.height_share > 0))
         self.splitter.setSizes([max(self._heights_px[track.title], 1) for track in self.ordered])
 
+    def _follow_width(self, *_: object) -> None:
+        self._results.set_width(round(self.ruler.box.width() * self.devicePixelRatioF()))
+
     def _restyle(self) -> None:
         views: list[TimePlot | Track] = [self.overview, self.ruler, *self.tracks.values()]
         for view in views:
@@ -176,7 +180,7 @@ class TrackStack(QWidget):
     def _draw(self) -> None:
         picture, analysed = self._results.picture, self._results.analysed
         self.overview.setVisible(not self._document.live)
-        self.overview.draw(analysed.tracks if analysed else None)
+        self.overview.draw(analysed.loaded.overview if analysed else None)
         rearranged = False
         for track in self.tracks.values():
             wanted = (
@@ -211,8 +215,8 @@ class TrackStack(QWidget):
         parts = [f"t {time_s:.3f} s"]
         if self._pointer:
             parts.append(self._pointer[0].reading(picture, time_s, self._pointer[1].y()))
-        if tracks := analysed.tracks:
-            frame = min(round(time_s * FRAME_RATE_HZ), len(tracks.time_s) - 1)
+        tracks, frame = analysed.growing.tracks, frames_between(time_s, 0, analysed.analysis.frames).start
+        if analysed.growing.has(frame):
             parts += [
                 f"level {number(tracks.level_db[frame], 0)} dB",
                 f"F0 {tracks.f0_hz[frame]:.1f} Hz{'' if tracks.voiced[frame] else ' (unvoiced)'}",

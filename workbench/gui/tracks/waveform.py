@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from workbench.gui.picture import Picture
 from workbench.gui.theme import Colours
 from workbench.gui.tracks.track import Track
+from workbench.gui.waveforms import Trace
 
 
 class WaveformTrack(Track):
@@ -33,8 +34,8 @@ class WaveformTrack(Track):
         for curve, trace in ((self.clean, picture.clean), (self.mixture, picture.mixture)):
             curve.setVisible(trace is not None)
             if trace is not None:
-                curve.setData(trace.times_s, trace.values, skipFiniteCheck=True)
-                peak = max(peak, float(np.abs(trace.values).max()))
+                show_trace(curve, trace)
+                peak = max(peak, trace.peak)
         peak = 2 ** (math.ceil(3 * math.log2(peak)) / 3)  # in steps, so that the scale rests while scrolling
         self.plot.box.setYRange(-peak, peak, padding=0)
         tick = float(f"{0.52 * peak:.1g}")
@@ -45,3 +46,12 @@ class WaveformTrack(Track):
         legend += [("■", self.colours.faint, "with noise")] * (picture.mixture is not None)
         legend += [("┃", self.colours.orange, "samples dropped")] * bool(picture.dropouts_s)
         self.set_legend(legend)
+
+
+def show_trace(curve: pg.PlotCurveItem, trace: Trace) -> None:
+    if trace.lows is trace.highs:
+        curve.setData(trace.times_s, trace.lows, skipFiniteCheck=True)
+    else:
+        curve.setData(
+            np.repeat(trace.times_s, 2), np.stack([trace.lows, trace.highs], 1).ravel(), skipFiniteCheck=True
+        )

@@ -1,0 +1,80 @@
+"""The shown recording under the chosen mix and parameters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from workbench.engine.analysis.blocks import BlockCache
+from workbench.engine.analysis.pipeline import Analysis
+from workbench.engine.analysis.tracks import GrowingTracks, Tracks
+from workbench.engine.audio.mixing import measure_snr_db, mix, power
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, dc_offset
+from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.speakers.turns import Turn
+from workbench.gui.document import Document
+from workbench.gui.loading import Loaded
+from workbench.gui.waveforms import Waveform
+
+_PREVIEW_LEVEL_SAMPLES = 30 * SAMPLE_RATE_HZ
+_LEAST_PREVIEW_POWER = 1e-8
+
+
+@dataclass(frozen=True)
+class Analysed:
+    loaded: Loaded
+    analysis: VoiceAnalysis
+    growing: GrowingTracks
+    mixture: Waveform | None
+    """None without noise."""
+    clean_power: float
+    mixture_power: float
+    offsets: dict[str, float]
+    """The DC offsets of the things to hear that can have one."""
+    dropouts_s: tuple[float, ...]
+    turns: tuple[Turn, ...] | None
+    tracks: Tracks | None = None
+    achieved_snr_db: float | None = None
+    """Both are None until all of the recording has been analysed."""
+
+    @property
+    def clean(self) -> Signal:
+        return self.loaded.waveform.signal
+
+    def finished(self) -> "Analysed":
+        snr_db = measure_snr_db(self.clean, self.mixture.signal) if self.mixture else None
+        return replace(self, tracks=self.growing.tracks, achieved_snr_db=snr_db)
+
+
+def preparer(document: Document, loaded: Loaded, cache: BlockCache) -> Callable[[], Analysed]:
+    """Takes the document's state now, to mix the audio in the background."""
+    assert document.recording
+    chosen, setup, frozen = document.contents.mix, document.setup, document.frozen_mixture
+    read_noise, noise = document.noise_reader(), document.noise
+    true_speaker, edits = document.true_speaker, document.notes.edits
+    turns = document.transient.turns if document.transient else None
+    dropouts_s = tuple(dropout.time_s for dropout in document.recording.dropouts)
+    first_visible = round(document.visible_s[0] * SAMPLE_RATE_HZ)
+
+    def prepare() -> Analysed:
+        clean = heard = loaded.waveform.signal
+        clean_power = loaded.power
+        if clean_power is None:  # until the whole has been read, what is on show sets the level
+            visible = clean[first_visible : first_visible + _PREVIEW_LEVEL_SAMPLES]
+            clean_power = max(power(visible), _LEAST_PREVIEW_POWER)
+        key, mixture_power = loaded.key, clean_power
+        if read_noise:
+            key = key, noise, chosen, clean_power, frozen is None
+            mixture_power *= 1 + 10 ** (-chosen.snr_db / 10)
+            if frozen is None:
+                heard = mix(
+                    clean, read_noise(), snr_db=chosen.snr_db, seed=chosen.seed, speech_power=clean_power
+                )
+            else:
+                heard = frozen
+        analysis = Analysis(heard, setup.parameters, setup.models, cache, key, clean, true_speaker, edits)
+        mixture = Waveform(heard, quick_to_read=not loaded.is_preview) if read_noise else None
+        growing, offsets = GrowingTracks(analysis), {"Clean": dc_offset(clean), "Mixture": dc_offset(heard)}
+        return Analysed(
+            loaded, analysis, growing, mixture, clean_power, mixture_power, offsets, dropouts_s, turns
+        )
+
+    return prepare

@@ -1,0 +1,95 @@
+"""Who speaks in the shown recording, kept up to date in the background."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.engine.analysis.edits import is_edited
+from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.progress import Progress
+from workbench.engine.speakers.decision import Identification, identify
+from workbench.engine.speakers.enrolment import Roster
+from workbench.engine.speakers.explanation import Duel, duel
+from workbench.engine.speakers.methods import METHODS
+from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.gui.document import Document
+from workbench.gui.jobs import Lane
+from workbench.gui.rosters import RosterKeeper
+
+_QUICK_FRAMES = 20 * FRAME_RATE_HZ
+
+
+@dataclass(frozen=True)
+class Verdict:
+    identification: Identification
+    scope: str
+    enrolled_from: tuple[str, ...]
+    edited: bool = False
+
+
+class Judge(QObject):
+    judged = Signal()
+    duelled = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.verdict: Verdict | None = None
+        self.duel: Duel | None = None
+        self.rosters = RosterKeeper(document, lambda: document.method)
+        self.lane = Lane(self, newest_only=True)
+        self._document = document
+        self._analysis: VoiceAnalysis | None = None
+        for signal in (document.selection_changed, self.rosters.changed):
+            signal.connect(self.identify)
+        document.contents_changed.connect(self.rosters.update)
+        document.rival_changed.connect(self._choose_duel)
+
+    @property
+    def roster(self) -> Roster | None:
+        return self.rosters.roster
+
+    def follow(self, analysis: VoiceAnalysis | None) -> None:
+        self._analysis = analysis
+        if len(self._document.chosen_frames) > _QUICK_FRAMES:  # the old mix's verdict would linger
+            self.lane.cancel()
+            self.show(None)
+        self.identify()
+
+    def show(self, verdict: Verdict | None) -> None:
+        self.verdict = verdict
+        self.judged.emit()
+        self._choose_duel()
+
+    def identify(self) -> None:
+        document, analysis, roster = self._document, self._analysis, self.roster
+        method, stretch, contents = document.method, document.chosen_stretch, document.contents
+        if not (analysis and roster and stretch):
+            self.lane.cancel()
+            self.show(None)
+            return
+        # After a change, the analysis or the roster on show is still the old one for a moment.
+        shown = analysis.parameters, analysis.models, analysis.true_speaker, roster.family
+        wanted = (
+            document.setup.parameters,
+            document.setup.models,
+            document.true_speaker,
+            METHODS[method].family,
+        )
+        if shown != wanted:
+            return
+        selection_s, frames = contents.view.selection_s, document.chosen_frames
+        scope = "{:.2f}–{:.2f} s".format(*selection_s) if selection_s else "the whole recording"
+
+        def work(progress: Progress) -> Iterator[Verdict]:
+            found = identify(analysis, roster, method=method, frames=frames, progress=progress)
+            edited = bool(is_edited(analysis.edits, frames).any())
+            yield Verdict(found, scope, contents.enrolled_from(stretch), edited)
+
+        self.lane.submit("Identifying", work, self.show)
+
+    def _choose_duel(self) -> None:
+        document, self.duel = self._document, None
+        if self.verdict and not document.live:
+            self.duel = duel(self.verdict.identification, document.rival, document.true_speaker)
+        self.duelled.emit()

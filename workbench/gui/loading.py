@@ -1,0 +1,70 @@
+"""The shown recording's samples, read in the background. A long linked file is previewed meanwhile."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from workbench.engine.audio.audio_file import Preview
+from workbench.engine.audio.mixing import power
+from workbench.engine.progress import Progress
+from workbench.engine.storage.links import find_file
+from workbench.gui.document import Document
+from workbench.gui.jobs import Lane
+from workbench.gui.waveforms import Trace, Waveform
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    key: Hashable
+    """Names these samples in the cache of analyses."""
+    waveform: Waveform
+    power: float | None
+    overview: Trace | None
+
+    @property
+    def is_preview(self) -> bool:
+        """Only stretches can be read yet, so nothing is known of the whole."""
+        return self.power is None
+
+
+class Loader(QObject):
+    """Reading has a lane of its own, so that a dragged slider does not keep cancelling it."""
+
+    changed = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.loaded: Loaded | None = None
+        self.lane = Lane(self, newest_only=True)
+        self._document = document
+        self._wanted: Hashable = None
+        document.recording_changed.connect(self.update)
+
+    def update(self, *, again: bool = False) -> None:
+        """Read the shown recording if it is another, or `again` after a cancel or a failure."""
+        session, recording = self._document.session, self._document.recording
+        wanted = recording and (recording.digest, recording.linked and recording.source)
+        if wanted == self._wanted and not (again and (self.loaded is None or self.loaded.is_preview)):
+            return
+        self._wanted, self.loaded = wanted, None
+        self.lane.cancel()
+        if not (session and recording):
+            return
+        read = self._document.reader(recording)
+
+        def work(progress: Progress) -> Iterator[Loaded]:
+            if recording.linked and (source := recording.source):
+                preview = Preview(find_file(source, session.path), source.channel, recording.sample_count)
+                yield Loaded(object(), Waveform(preview, quick_to_read=False), None, None)
+            waveform = Waveform(samples := read(progress))
+            key = object() if recording.linked else recording.digest  # a file can change
+            yield Loaded(key, waveform, power(samples), waveform.overview())
+
+        self.lane.submit("Reading audio", work, self._use)
+
+    def _use(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        if not loaded.is_preview:
+            self._document.correct_length(len(loaded.waveform.signal))
+        self.changed.emit()

@@ -1,0 +1,33 @@
+"""Samples that have been read from a session."""
+
+import threading
+from weakref import WeakValueDictionary
+
+from cachetools import LRUCache
+
+from workbench.engine.arrays import Floats
+from workbench.engine.progress import Progress, ignore_progress
+from workbench.engine.storage.session import Session
+from workbench.engine.storage.state import Sound
+
+_KEPT_BYTES = 64 << 20
+
+
+class SoundCache:
+    """Keeps the latest short sounds, and long ones only while something uses them."""
+
+    def __init__(self) -> None:
+        self._in_use: WeakValueDictionary[str, Floats] = WeakValueDictionary()
+        self._latest: LRUCache[str, Floats] = LRUCache(_KEPT_BYTES, lambda samples: samples.nbytes)
+        self._lock = threading.Lock()
+
+    def samples(self, session: Session, sound: Sound, progress: Progress = ignore_progress) -> Floats:
+        with self._lock:
+            samples = self._in_use.get(sound.digest)
+        if samples is None:
+            samples = session.samples(sound, progress)
+        with self._lock:
+            self._in_use[sound.digest] = samples
+            if samples.nbytes <= _KEPT_BYTES and not sound.linked:
+                self._latest[sound.digest] = samples
+        return samples
