@@ -1,8 +1,15 @@
 import numpy as np
 import pytest
+from scipy.stats import norm
 from sklearn.mixture import GaussianMixture
 
-from workbench.engine.analysis.gmm import fit_gmm, log_likelihoods
+from workbench.engine.analysis.gmm import (
+    fit_gmm,
+    log_likelihoods,
+    quadratic_terms,
+    term_factors,
+    to_posteriors,
+)
 from workbench.engine.analysis.reliability import speech_posterior
 
 
@@ -22,6 +29,17 @@ def test_fast_scoring_equals_scikit_learns():
     features = random.normal(0, 1, (5000, 12)) * random.choice([1, 30], (5000, 1))  # far outliers too
     expected = np.stack([reference.score_samples(features) for reference in references], axis=1)
     assert log_likelihoods(features, mixtures) == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_matrix_product_is_the_gaussian_density():
+    random = np.random.default_rng(0)
+    means, variances = random.normal(size=(3, 2)), random.uniform(0.5, 2, (3, 2))
+    frames = random.normal(size=(5, 2))
+    joint = term_factors(np.full(3, 1 / 3), means, variances) @ quadratic_terms(frames).T
+    densities = norm.pdf(frames[:, None], means, np.sqrt(variances)).prod(axis=2) / 3
+    likelihoods = to_posteriors(joint) - np.log(2 * np.pi)
+    np.testing.assert_allclose(likelihoods, np.log(densities.sum(axis=1)), atol=1e-4)
+    np.testing.assert_allclose(joint.T, densities / densities.sum(axis=1, keepdims=True), atol=1e-5)
 
 
 def test_fitting_recovers_a_known_mixture():

@@ -1,5 +1,4 @@
 import numpy as np
-from scipy.stats import norm
 
 from workbench.engine.speakers import adaptation
 
@@ -14,20 +13,6 @@ WORLD = {
 def drawn(means, deviation, counts):
     centres = np.repeat(means, counts, axis=0)
     return np.random.default_rng(0).normal(centres, deviation).astype(np.float32)
-
-
-def test_the_matrix_product_is_the_gaussian_density():
-    random = np.random.default_rng(0)
-    means, variances, frames = (
-        random.normal(size=(3, 2)),
-        random.uniform(0.5, 2, (3, 2)),
-        random.normal(size=(5, 2)),
-    )
-    joint = adaptation.term_factors(WORLD["weights"], means, variances) @ adaptation.quadratic_terms(frames).T
-    densities = norm.pdf(frames[:, None], means, np.sqrt(variances)).prod(axis=2) / 3
-    likelihoods = adaptation.to_posteriors(joint) - np.log(2 * np.pi)
-    np.testing.assert_allclose(likelihoods, np.log(densities.sum(axis=1)), atol=1e-4)
-    np.testing.assert_allclose(joint.T, densities / densities.sum(axis=1, keepdims=True), atol=1e-5)
 
 
 def test_a_voice_learns_what_it_hears_and_keeps_the_world_elsewhere():

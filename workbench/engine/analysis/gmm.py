@@ -1,5 +1,6 @@
 """Gaussian mixtures with diagonal covariances, as the arrays `weights`, `means` and `variances`."""
 
+import math
 import warnings
 from collections.abc import Sequence
 
@@ -8,9 +9,10 @@ import numpy as np
 from workbench.engine.arrays import Floats, NamedArrays
 
 _SCORED_CELLS = 1 << 18  # frames × components at once: about a core's cache
+_LEAST_LOG = -30  # below this, products of probabilities reach slow subnormal numbers
 
 
-def fit_gmm(features: Floats, *, components: int, variance_floor: float, seed: int = 0) -> NamedArrays:
+def fit_gmm(features: Floats, *, components: int, variance_floor: float) -> NamedArrays:
     """EM on (frames, dimensions). `variance_floor` is a share of each dimension's own variance."""
     from sklearn.exceptions import ConvergenceWarning  # sklearn takes a second to import
     from sklearn.mixture import GaussianMixture
@@ -21,7 +23,7 @@ def fit_gmm(features: Floats, *, components: int, variance_floor: float, seed: i
         covariance_type="diag",
         reg_covar=variance_floor,
         tol=1e-2,
-        random_state=seed,
+        random_state=0,
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
@@ -35,23 +37,48 @@ def fit_gmm(features: Floats, *, components: int, variance_floor: float, seed: i
 
 def log_likelihoods(features: Floats, mixtures: Sequence[NamedArrays]) -> Floats:
     """(frames, mixtures) values of `ln p(x | λ)`, each mixture's components in one matrix product."""
-    terms = np.concatenate([np.square(features), features, np.ones((len(features), 1))], 1, dtype=np.float32)
+    terms = quadratic_terms(features)
     scores = np.empty((len(mixtures), len(features)), np.float32)
     for row, mixture in zip(scores, mixtures, strict=True):
-        factors = _term_factors(mixture)
+        factors = term_factors(mixture["weights"], mixture["means"], mixture["variances"])
         step = max(_SCORED_CELLS // len(factors), 1)
         for start in range(0, len(terms), step):
             joint = factors @ terms[start : start + step].T
-            best = joint.max(axis=0)
-            joint -= best
-            np.maximum(joint, -60, out=joint)  # below this, exp gives slow subnormal numbers
-            row[start : start + step] = best + np.log(np.exp(joint, out=joint).sum(axis=0))
+            row[start : start + step] = _to_ratios(joint) + np.log(joint.sum(axis=0))
+    scores -= features.shape[1] * math.log(2 * math.pi) / 2
     return scores.T
 
 
-def _term_factors(mixture: NamedArrays) -> Floats:
-    """(components, 2·dimensions + 1): a component's log joint density is this times [x², x, 1]."""
-    means, precisions = mixture["means"], 1 / mixture["variances"]
-    normalisers = (np.log(precisions / (2 * np.pi)) - means**2 * precisions).sum(axis=1) / 2
-    constants = np.log(np.maximum(mixture["weights"], 1e-30)) + normalisers
-    return np.concatenate([-precisions / 2, means * precisions, constants[:, None]], 1, dtype=np.float32)
+def quadratic_terms(features: Floats) -> Floats:
+    """(frames, 2·dimensions + 1): [−x²/2, x, 1]."""
+    ones = np.ones((len(features), 1))
+    return np.concatenate([np.square(features) / -2, features, ones], axis=1, dtype=np.float32)
+
+
+def term_factors(weights: Floats, means: Floats, variances: Floats) -> Floats:
+    """A component's log joint density is its row of these times `quadratic_terms`.
+
+    The Gaussian's factor of 2π is left out, as it cancels in every posterior and ratio.
+    """
+    precisions = 1 / variances
+    scaled = means * precisions
+    halves = np.full(means.shape[-1], 0.5, np.float32)
+    constants = np.log(weights) - (means * scaled + np.log(variances)) @ halves
+    return np.concatenate([precisions, scaled, constants[..., None]], axis=-1, dtype=np.float32)
+
+
+def to_posteriors(joint: Floats) -> Floats:
+    """Turn (..., components, frames) log joint densities into posteriors; give the log likelihoods."""
+    best = _to_ratios(joint)
+    total = joint.sum(axis=-2)
+    joint *= 1 / total[..., None, :]
+    likelihoods: Floats = best + np.log(total)
+    return likelihoods
+
+
+def _to_ratios(joint: Floats) -> Floats:
+    """Turn log joint densities into densities over each frame's highest; give the log of that highest."""
+    best: Floats = joint.max(axis=-2)
+    joint -= best[..., None, :]
+    np.exp(np.maximum(joint, _LEAST_LOG, out=joint), out=joint)
+    return best

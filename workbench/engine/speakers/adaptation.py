@@ -10,7 +10,7 @@ where its Gaussians are diagonal; a world model carries its `basis`.
 
 import numpy as np
 
-from workbench.engine.analysis.gmm import fit_gmm
+from workbench.engine.analysis.gmm import fit_gmm, quadratic_terms, term_factors, to_posteriors
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.arrays import Floats, NamedArrays
 
@@ -24,34 +24,7 @@ _WORLD_PASSES = 8
 _VOICE_PASSES = 3
 _DECOY_PASSES = 2
 _LEAST_VARIANCE = 1e-6
-_LEAST_LOG = -30  # below this, products of probabilities reach slow subnormal numbers
 _ROWS_AT_ONCE = 2048
-
-
-def quadratic_terms(features: Floats) -> Floats:
-    """(frames, 2·dimensions + 1): [−x²/2, x, 1]."""
-    ones = np.ones((len(features), 1))
-    return np.concatenate([np.square(features) / -2, features, ones], axis=1, dtype=np.float32)
-
-
-def term_factors(weights: Floats, means: Floats, variances: Floats) -> Floats:
-    """A component's log joint density, but for a constant, is its row of these times `quadratic_terms`."""
-    precisions = 1 / variances
-    scaled = means * precisions
-    halves = np.full(means.shape[-1], 0.5, np.float32)
-    constants = np.log(weights) - (means * scaled + np.log(variances)) @ halves
-    return np.concatenate([precisions, scaled, constants[..., None]], axis=-1, dtype=np.float32)
-
-
-def to_posteriors(joint: Floats) -> Floats:
-    """Turn (..., components, frames) log joint densities into posteriors; give the log likelihoods."""
-    best = joint.max(axis=-2, keepdims=True)
-    joint -= best
-    np.exp(np.maximum(joint, _LEAST_LOG, out=joint), out=joint)
-    total = joint.sum(axis=-2, keepdims=True)
-    joint *= 1 / total
-    likelihoods: Floats = (best + np.log(total))[..., 0, :]
-    return likelihoods
 
 
 def adapt(prior: NamedArrays, basis: Floats, frames: Floats, *, passes: int) -> NamedArrays:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.analysis.gmm import term_factors
 from workbench.engine.analysis.mel import BANDS
 from workbench.engine.arrays import Floats, NamedArrays
-from workbench.engine.speakers.adaptation import term_factors
 from workbench.engine.speakers.adaptive.features import LEVEL_BASIS, SLOPE_BASIS
 
 _BAND_SHARES: Floats = np.square(np.concatenate([LEVEL_BASIS, SLOPE_BASIS], axis=1))

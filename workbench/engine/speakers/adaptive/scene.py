@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.engine.analysis.blocks import join, split_into_blocks
+from workbench.engine.analysis.gmm import quadratic_terms, to_posteriors
 from workbench.engine.analysis.mel import BANDS, Passage, passage_around
 from workbench.engine.arrays import Floats, Ints, NamedArrays
-from workbench.engine.speakers.adaptation import quadratic_terms, to_posteriors
 from workbench.engine.speakers.adaptive.estimation import (
     GAIN_ONLY,
     first_guess,

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.engine.analysis.gmm import to_posteriors
 from workbench.engine.analysis.mel import passage_around
 from workbench.engine.arrays import Floats, NamedArrays
-from workbench.engine.speakers.adaptation import to_posteriors
 from workbench.engine.speakers.adaptive.estimation import SMOOTH_CHANNEL, improve
 from workbench.engine.speakers.adaptive.features import Cuts
 from workbench.engine.speakers.adaptive.mismatch import Mixtures, move
