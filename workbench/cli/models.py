@@ -32,7 +32,8 @@ def methods() -> None:
     from workbench.engine.speakers.methods import DEFAULT_METHOD, METHODS
 
     for name, method in METHODS.items():
-        print(f"{name:20}{method.description}{' (the default)' * (name == DEFAULT_METHOD)}")
+        remark = " (the default)" if name == DEFAULT_METHOD else ""
+        print(f"{name:19} {method.description}{remark}")
 
 
 def parameters() -> None:

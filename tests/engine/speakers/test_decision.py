@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from workbench.engine.audio.mixing import mix
 from workbench.engine.audio.noise import GENERATED_NOISES, generated_noise
 from workbench.engine.errors import Cancelled, WorkbenchError
-from workbench.engine.speakers.calibration import calibration_name
+from workbench.engine.speakers.adaptive.family import ADAPTIVE, AdaptiveFamily
 from workbench.engine.speakers.decision import identify
 from workbench.engine.speakers.enrolment import Roster, enrol
-from workbench.engine.speakers.methods import METHODS
+from workbench.engine.speakers.methods import FAMILIES, METHODS
 from workbench.engine.speakers.setup import PRESETS, load_setup
 from workbench.engine.study.rooms import random_room
 from workbench.engine.study.variation import made_up_music
@@ -169,5 +169,23 @@ def test_any_finite_signal_gives_finite_evidence_and_no_name(default_setup, quar
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_method_has_a_calibration(preset):
     for method in METHODS.values():
-        table = load_setup(preset).models[calibration_name(method.calibrated_as or method.name)]
+        table = load_setup(preset).models[method.calibration]
         assert (table["quantiles"] > 0).all()
+        assert METHODS[method.calibrated_as or method.name].family.verifier == method.family.verifier
+
+
+def test_no_two_families_store_their_models_under_one_name():
+    assert len({family.name for family in FAMILIES}) == len(FAMILIES)
+
+
+def test_a_borrowed_verifier_judges_by_its_own_scores(default_setup, quartet, spoken, monkeypatch):
+    class Inflated(AdaptiveFamily):
+        def score(self, *given):
+            return super().score(*given) + 100
+
+    family = Inflated(ADAPTIVE.verifier, name="inflated")
+    method = replace(METHODS["adaptive"], name="inflated", family=family, calibrated_as="adaptive")
+    monkeypatch.setitem(METHODS, "inflated", method)
+    analysis = default_setup.analyse(spoken("Bass", new=True)[:48_000])
+    borrowed = identify(analysis, replace(quartet(), family=family), method="inflated")
+    assert borrowed.named_below == pytest.approx(identify(analysis, quartet()).named_below, abs=1e-3)

@@ -1,7 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from workbench.engine.speakers.calibration import Calibration
+from workbench.engine.speakers.families import VQ
+from workbench.engine.speakers.methods import METHODS
+from workbench.engine.study import calibration_training
 from workbench.engine.study.calibration_training import fit_table
 from workbench.engine.study.sittings import PEOPLE, Sitting, Trial, draw_rosters
 
@@ -36,6 +41,15 @@ def test_new_strangers_pass_at_the_designed_rate_in_the_worst_room(table, size, 
     named = Calibration.for_roster(table, size).excess(cues) > 0
     for clarity, percent in ((0.5, in_noise), (1.5, 1)):
         assert 100 * named[cues.clarity == clarity].mean() == pytest.approx(percent, rel=0.5)
+
+
+def test_a_family_that_only_borrows_thresholds_is_passed_over(monkeypatch):
+    borrower = replace(METHODS["vq"], name="other", family=replace(VQ, name="other"), calibrated_as="vq")
+    monkeypatch.setattr(calibration_training, "METHODS", {"vq": METHODS["vq"], "other": borrower})
+    calibrated = []
+    monkeypatch.setattr(calibration_training, "_calibrate", lambda methods, *_: calibrated.append(methods))
+    calibration_training.train_calibrations(None, None, lambda share_done: None)
+    assert calibrated == [[METHODS["vq"]]]
 
 
 def test_confidence_is_the_share_that_is_right(table):

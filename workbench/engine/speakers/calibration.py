@@ -120,7 +120,3 @@ class Calibration:
 def _size_shares(size: int) -> Floats:
     """Interpolates between `ROSTER_SIZES`."""
     return np.array([np.interp(np.log(size), np.log(ROSTER_SIZES), row) for row in np.eye(len(ROSTER_SIZES))])
-
-
-def calibration_name(method: str) -> str:
-    return f"calibration_{method}"

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.engine.arrays import Floats, NamedArrays
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress, ignore_progress, part_of
-from workbench.engine.speakers.calibration import RIVALS, Calibration, Cues, calibration_name
+from workbench.engine.speakers.calibration import RIVALS, Calibration, Cues
 from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.evidence import Evidence, gather_evidence
 from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
@@ -82,7 +82,7 @@ def identify(
     if cues is None or not (cues.follows_noise or rests_on_speech(analysis, evidence)):
         return Identification(method, "too_little_speech", ranking, speech_s, None, -math.inf, evidence)
     _require_numbers(cues.lead)
-    table = analysis.models[calibration_name(chosen.calibrated_as or method)]
+    table = analysis.models[chosen.calibration]
     decision, named_below = decide(cues, table, analysis.parameters.decision.strictness)
     confidence = float(Calibration.for_roster(table, len(roster.names)).confidence(cues)[0])
     return Identification(method, decision, ranking, speech_s, confidence, named_below, evidence)

@@ -1,4 +1,7 @@
-"""The table of methods. Each is a family of speaker models and a weight for each frame."""
+"""The table of methods. Each is a family of speaker models and a weight for each frame.
+
+docs/extending.md shows how to add one.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,7 +26,12 @@ class Method:
     needs: Literal["clean", "true_speaker"] | None = None
     """What an upper bound must be told: the field of `Analysis` that gives its F0, or its usable frames."""
     calibrated_as: str | None = None
-    """Another method whose calibration serves, for an upper bound that cannot run on unknown speech."""
+    """A method with the same verifier, whose thresholds serve. Without one, training fits its own."""
+
+    @property
+    def calibration(self) -> str:
+        """Its name among the trained models."""
+        return f"calibration_{self.calibrated_as or self.name}"
 
 
 def _equally(analysis: VoiceAnalysis, frames: range) -> Floats:

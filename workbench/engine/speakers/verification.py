@@ -1,6 +1,8 @@
 """Gathers the cues for a decision, from the stretches that hold the most speech."""
 
+import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -30,14 +32,15 @@ def gather_cues(
     if speech_s < LEAST_SPEECH_S:
         return None
     voices = [roster.models[index] for index in leaders]
-    # Over several blocks, a leader may have missed the shortlist of some.
-    known = evidence.scores[:, leaders] if parts == [evidence.frames] else None
     verifier = roster.family.verifier
-    scores = [
-        verifier.score(analysis, part, voices=voices, decoys=voices[:1], ranking_scores=known)
-        for part, _ in steps(parts, progress)
-    ]
-    means = (weights @ np.concatenate(scores) / weights.sum())[None]
+    # Over several blocks, a leader may have missed the shortlist of some.
+    scored_already = parts == [evidence.frames] and verifier.scores_like(roster.family.name, analysis)
+    score = partial(verifier.score, analysis, voices=[] if scored_already else voices, decoys=voices[:1])
+    scores = np.concatenate([score(part) for part, _ in steps(parts, progress)])
+    if scored_already:
+        scores = np.concatenate([evidence.scores[:, leaders], scores], axis=1)
+    means = (weights @ scores / weights.sum())[None]
+    mean_clarity = np.average([clarity(analysis, part) for part in parts], weights=list(map(len, parts)))
     return Cues(
         roster_size=len(roster.names),
         follows_noise=verifier.follows_noise,
@@ -46,9 +49,7 @@ def gather_cues(
         decoy=means[:, -3],
         strangers=means[:, -2:],
         speech_s=np.array([speech_s]),
-        clarity=np.array(
-            [np.average([clarity(analysis, part) for part in parts], weights=list(map(len, parts)))]
-        ),
+        clarity=np.array([mean_clarity]),
         enrolled_s=voices[0]["enrolled_s"][None],
     )
 
@@ -74,4 +75,4 @@ def _spoken_parts(analysis: VoiceAnalysis, evidence: Evidence) -> list[range]:
     heard_s = [speech_heard_s(analysis, part) for part in parts]
     least_s = max(heard_s, default=0) / 4
     spoken = [part for part, own_s in zip(parts, heard_s, strict=True) if own_s > least_s]
-    return spoken[:: -(-len(spoken) // _MOST_BLOCKS) or 1]
+    return spoken[:: max(math.ceil(len(spoken) / _MOST_BLOCKS), 1)]

@@ -15,7 +15,7 @@ from workbench.engine.speakers.setup import Setup, VoiceAnalysis
 _WORLD_COMPONENTS = 64
 _LEAST_RATIO = 0.135
 
-
+Models = Sequence[NamedArrays]
 Features = Callable[[VoiceAnalysis, range, Any], Floats]
 """Its last argument is the features' parameter group, or None for the analysis's own."""
 
@@ -46,19 +46,13 @@ class Verifier(Protocol):
 
     def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays: ...
 
-    def score(
-        self,
-        analysis: VoiceAnalysis,
-        frames: range,
-        *,
-        voices: Sequence[NamedArrays],
-        decoys: Sequence[NamedArrays],
-        ranking_scores: Floats | None = None,
-    ) -> Floats:
+    def scores_like(self, family_name: str, analysis: VoiceAnalysis) -> bool:
+        """Whether that family's scores are its own for the voices, which then need no second scoring."""
+
+    def score(self, analysis: VoiceAnalysis, frames: range, *, voices: Models, decoys: Models) -> Floats:
         """(frames, voices + decoys + 2) log likelihood ratios against the world model, within one block.
 
         The last two columns are for `strangers_of` the world, given the channel of these frames.
-        `ranking_scores` are the family's own for `voices`: where they are the same thing, they save work.
         """
 
 
@@ -80,28 +74,21 @@ class CepstralVerifier:
         self, dry: Iterable[VoiceAnalysis], reverberant: Iterable[VoiceAnalysis], setup: Setup
     ) -> None:
         settings = getattr(setup.parameters, self.group)
-        frames = [audible_features(self.features, voices, settings) for voices in (dry, reverberant)]
-        basis = np.eye(frames[0].shape[1], dtype=np.float32)
-        setup.models.save(self.world, fit_world(frames[0], frames[1], basis, _WORLD_COMPONENTS), settings)
+        dry_frames = audible_features(self.features, dry, settings)
+        room_frames = audible_features(self.features, reverberant, settings)
+        basis = np.eye(dry_frames.shape[1], dtype=np.float32)
+        setup.models.save(self.world, fit_world(dry_frames, room_frames, basis, _WORLD_COMPONENTS), settings)
 
     def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
-        return enrol_voice(
-            takes[0].models[self.world], audible_features(self.features, takes, self._settings(takes[0]))
-        )
+        frames = audible_features(self.features, takes, self._settings(takes[0]))
+        return enrol_voice(takes[0].models[self.world], frames)
 
-    def score(
-        self,
-        analysis: VoiceAnalysis,
-        frames: range,
-        *,
-        voices: Sequence[NamedArrays],
-        decoys: Sequence[NamedArrays],
-        ranking_scores: Floats | None = None,
-    ) -> Floats:
-        world, features = (
-            analysis.models[self.world],
-            self.features(analysis, frames, self._settings(analysis)),
-        )
+    def scores_like(self, family_name: str, analysis: VoiceAnalysis) -> bool:
+        return False
+
+    def score(self, analysis: VoiceAnalysis, frames: range, *, voices: Models, decoys: Models) -> Floats:
+        world = analysis.models[self.world]
+        features = self.features(analysis, frames, self._settings(analysis))
         centre = features[analysis.audible(frames)].mean(axis=0)
         strangers = [
             {**each, "means": each["means"] + centre - each["weights"] @ each["means"]}

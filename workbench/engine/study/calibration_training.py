@@ -13,9 +13,9 @@ from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.arrays import Flags, Floats, NamedArrays
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress, part_of, steps
-from workbench.engine.speakers.calibration import ROSTER_SIZES, Calibration, Cues, calibration_name
+from workbench.engine.speakers.calibration import ROSTER_SIZES, Calibration, Cues
 from workbench.engine.speakers.families import Family
-from workbench.engine.speakers.methods import FAMILIES, METHODS, Method
+from workbench.engine.speakers.methods import METHODS, Method
 from workbench.engine.speakers.setup import Setup
 from workbench.engine.study.background import Background
 from workbench.engine.study.rooms import random_microphone, random_room
@@ -35,17 +35,20 @@ _LEAST_RESIDUAL = 0.05
 
 
 def train_calibrations(background: Background, setup: Setup, progress: Progress) -> None:
-    for family, step in steps(FAMILIES, progress):
-        calibrate(family, background, setup, step)
+    by_family: dict[Family, list[Method]] = {}
+    for method in METHODS.values():
+        if not method.calibrated_as:
+            by_family.setdefault(method.family, []).append(method)
+    for methods, step in steps(list(by_family.values()), progress):
+        _calibrate(methods, background, setup, step)
 
 
-def calibrate(family: Family, background: Background, setup: Setup, progress: Progress) -> None:
-    """Save a calibration for each of the family's methods."""
-    methods = [method for method in METHODS.values() if method.family is family and not method.calibrated_as]
+def _calibrate(methods: Sequence[Method], background: Background, setup: Setup, progress: Progress) -> None:
+    """`methods` are of one family, so they share their sittings."""
     sittings = list(_cross_validated_sittings(methods, background, setup, progress))
     for method in methods:
-        table = fit_table(method.name, sittings, follows_noise=family.verifier.follows_noise)
-        setup.models.save(calibration_name(method.name), table)
+        table = fit_table(method.name, sittings, follows_noise=method.family.verifier.follows_noise)
+        setup.models.save(method.calibration, table)
 
 
 def _cross_validated_sittings(

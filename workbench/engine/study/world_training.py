@@ -11,8 +11,9 @@ from workbench.engine.study.rooms import random_room
 
 
 def train_worlds(background: Background, setup: Setup, progress: Progress) -> None:
-    for family, step in steps(FAMILIES, progress):
-        train_world(family.verifier, background, setup, step)
+    verifiers = dict.fromkeys(family.verifier for family in FAMILIES)  # families may share one
+    for verifier, step in steps(list(verifiers), progress):
+        train_world(verifier, background, setup, step)
 
 
 def train_world(verifier: Verifier, background: Background, setup: Setup, progress: Progress) -> None:

@@ -11,6 +11,7 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import replacing
 from workbench.engine.fingerprint import digest_of
 from workbench.engine.progress import Progress, steps
+from workbench.engine.speakers.methods import METHODS, method_named
 from workbench.engine.storage.locations import SESSION_SUFFIX, data_folder
 from workbench.engine.storage.own_models import embed_models
 from workbench.engine.storage.session import Session
@@ -42,10 +43,18 @@ def trial_session(result: Result, condition: Condition, trial: Trial, progress: 
     notice = f"A trial of {result.path.stem}"
     if experiment.provenance != result.experiment.provenance:
         notice += ". The program or its models have changed since, so scores may differ"
-    # Without noise the window does not offer the clean F0, since that is the F0 it tracks anyway.
-    method = "harmonic" if condition.method == "harmonic-clean-f0" and not noise else condition.method
-    session.save(mix, View(recording=recording, method=method), About(notice=notice))
+    session.save(mix, View(recording=recording, method=_method_to_show(condition)), About(notice=notice))
     return session.path
+
+
+def _method_to_show(condition: Condition) -> str:
+    """Without noise the window does not offer the clean F0, since that is the F0 it tracks anyway."""
+    method = method_named(condition.method)
+    if method.needs == "clean" and not condition.noise:
+        for twin in METHODS.values():
+            if (twin.family, twin.weigh, twin.needs) == (method.family, method.weigh, None):
+                return twin.name
+    return method.name
 
 
 def _enrolled_session(takes: Sequence[Clip], progress: Progress) -> Session:

@@ -14,6 +14,7 @@ from workbench.engine.speakers.adaptive.scene import WORLD
 from workbench.engine.speakers.adaptive.scoring import score_mixtures
 from workbench.engine.speakers.parameters import AdaptiveParameters
 from workbench.engine.speakers.setup import Setup, VoiceAnalysis
+from workbench.engine.speakers.verifiers import Models
 
 _WORLD_COMPONENTS = 128
 _CALIBRATED = AdaptiveParameters()
@@ -21,16 +22,13 @@ _CALIBRATED = AdaptiveParameters()
 
 def clean_frames(takes: Iterable[VoiceAnalysis]) -> Floats:
     """(frames, 2·bands) of all that sounds in `takes`."""
-    parts = [
-        (passage_around(take, block), block) for take in takes for block in split_into_blocks(take.frames)
-    ]
-    return np.concatenate(
-        [
-            with_slopes(passage.log_powers)[passage.rows(block)]
-            for passage, block in parts
-            if len(passage.frames)
-        ]
-    )
+    parts = []
+    for take in takes:
+        for block in split_into_blocks(take.frames):
+            passage = passage_around(take, block)
+            if len(passage.frames):
+                parts.append(with_slopes(passage.log_powers)[passage.rows(block)])
+    return np.concatenate(parts)
 
 
 @dataclass(frozen=True)
@@ -41,39 +39,29 @@ class AdaptiveVerifier:
     def train_world(
         self, dry: Iterable[VoiceAnalysis], reverberant: Iterable[VoiceAnalysis], setup: Setup
     ) -> None:
-        setup.models.save(
-            WORLD, fit_world(clean_frames(dry), clean_frames(reverberant), BASIS, _WORLD_COMPONENTS)
-        )
+        world = fit_world(clean_frames(dry), clean_frames(reverberant), BASIS, _WORLD_COMPONENTS)
+        setup.models.save(WORLD, world)
 
     def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
         frames = clean_frames(takes)
         cuts = np.array(int(find_cuts(frames[:, :BANDS])))
         return {**enrol_voice(takes[0].models[WORLD], frames), "cuts": cuts}
 
-    def score(
-        self,
-        analysis: VoiceAnalysis,
-        frames: range,
-        *,
-        voices: Sequence[NamedArrays],
-        decoys: Sequence[NamedArrays],
-        ranking_scores: Floats | None = None,
-    ) -> Floats:
+    def scores_like(self, family_name: str, analysis: VoiceAnalysis) -> bool:
+        return family_name == ADAPTIVE.name and analysis.parameters.adaptive == _CALIBRATED
+
+    def score(self, analysis: VoiceAnalysis, frames: range, *, voices: Models, decoys: Models) -> Floats:
         if analysis.parameters.adaptive != _CALIBRATED:
             parameters = analysis.parameters.model_copy(update={"adaptive": _CALIBRATED})
-            analysis, ranking_scores = replace(analysis, parameters=parameters), None
-        if ranking_scores is not None:
-            voices = ()
+            analysis = replace(analysis, parameters=parameters)
         world = analysis.models[WORLD]
         mixtures = [
             *map(voice_of, voices),
             *(decoy_of(model, world) for model in decoys),
             *strangers_of(world),
         ]
-        scores = score_mixtures(
-            analysis, frames, mixtures, _cuts([*voices, *decoys, decoys[0], decoys[0]]), len(mixtures)
-        )
-        return scores if ranking_scores is None else np.concatenate([ranking_scores, scores], axis=1)
+        cuts = _cuts([*voices, *decoys, decoys[0], decoys[0]])  # strangers get the first decoy's band
+        return score_mixtures(analysis, frames, mixtures, cuts, shortlist=len(mixtures))
 
 
 @dataclass(frozen=True)
@@ -88,12 +76,12 @@ class AdaptiveFamily:
     def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
         return self.verifier.enrol(takes)
 
-    def score(self, analysis: VoiceAnalysis, frames: range, models: Sequence[NamedArrays]) -> Floats:
+    def score(self, analysis: VoiceAnalysis, frames: range, models: Models) -> Floats:
         voices = [voice_of(model) for model in models]
         return score_mixtures(analysis, frames, voices, _cuts(models), analysis.parameters.adaptive.shortlist)
 
 
-def _cuts(models: Sequence[NamedArrays]) -> list[Cuts]:
+def _cuts(models: Models) -> list[Cuts]:
     return [Cuts(int(model["cuts"])) for model in models]
 
 
