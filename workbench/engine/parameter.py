@@ -17,11 +17,13 @@ class ParameterGroup(BaseModel):
 
 @dataclass(frozen=True)
 class Notes:
-    """What pydantic's own field description has no place for."""
+    """What forms and tables need, beyond a pydantic field's default and description."""
 
     unit: str
     paper: Any
     printed: bool
+    lowest: float | None
+    highest: float | None
 
 
 def parameter(
@@ -40,7 +42,7 @@ def parameter(
     Pass `printed=False` where the `paper` value is our reading, not a number that the paper states.
     """
     field = Field(default, description=help, ge=ge, le=le)
-    notes = Notes(unit, default if paper is None else paper, printed and paper is not None)
+    notes = Notes(unit, default if paper is None else paper, printed and paper is not None, ge, le)
     cast(Any, field).metadata.append(notes)
     return field
 
@@ -72,10 +74,6 @@ def declarations(groups: type[ParameterGroup]) -> Iterator[Declaration]:
         group = cast(type[ParameterGroup], group_field.annotation)
         for name, field in group.model_fields.items():
             notes = next(entry for entry in field.metadata if isinstance(entry, Notes))
-            lowest, highest = (
-                next((getattr(entry, bound) for entry in field.metadata if hasattr(entry, bound)), None)
-                for bound in ("ge", "le")
-            )
             yield Declaration(
                 group=group_name,
                 group_title=(group.__doc__ or group_name).splitlines()[0].rstrip("."),
@@ -85,8 +83,8 @@ def declarations(groups: type[ParameterGroup]) -> Iterator[Declaration]:
                 default=field.default,
                 paper=notes.paper,
                 printed=notes.printed,
-                lowest=lowest,
-                highest=highest,
+                lowest=notes.lowest,
+                highest=notes.highest,
                 choices=get_args(field.annotation),
             )
 
@@ -97,11 +95,10 @@ def markdown_table(declared: Iterable[Declaration]) -> str:
     for each in declared:
         bounds = f"{each.lowest:g} to {each.highest:g} {each.unit}" if each.lowest is not None else ""
         allowed = ", ".join(each.choices) or bounds.strip() or "true, false"
-        default, paper = (
-            f"{value:g}" if isinstance(value, float) else str(value).lower()
-            for value in (each.default, each.paper)
-        )
-        rows.append(
-            f"| `{each.name}` | {default} | {paper}{' †' * (not each.printed)} | {allowed} | {each.help} |"
-        )
+        paper = _value_text(each.paper) + ("" if each.printed else " †")
+        rows.append(f"| `{each.name}` | {_value_text(each.default)} | {paper} | {allowed} | {each.help} |")
     return "\n".join(rows)
+
+
+def _value_text(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()

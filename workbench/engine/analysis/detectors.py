@@ -15,8 +15,15 @@ from workbench.engine.arrays import Flags, Floats
 from workbench.engine.audio.signal import Signal
 
 DETECTORS = (
-    *("sonorant", "vowel", "nasal", "semivowel", "voice bar"),
-    *("voiced fricative", "voiced stop", "unvoiced stop", "flat spectrum"),
+    "sonorant",
+    "vowel",
+    "nasal",
+    "semivowel",
+    "voice bar",
+    "voiced fricative",
+    "voiced stop",
+    "unvoiced stop",
+    "flat spectrum",
 )
 LOOK_AHEAD_FRAMES = 4
 
@@ -47,9 +54,8 @@ def detect(signal: Signal, frames: range) -> Flags:
     level_db = remembered_db[_LOUDNESS_MEMORY_FRAMES:]
     loudest_db = sliding_window_view(remembered_db, _LOUDNESS_MEMORY_FRAMES + 1).max(axis=1)
     sounding = (level_db > loudest_db - _PAUSE_DB) & (level_db > SILENCE_DB)
-    shape = envelopes(
-        lpc(signal, context, window_ms=_WINDOW_MS, order=_ORDER, pre_emphasis=0, floor_db=-60), _HZ
-    )
+    coefficients = lpc(signal, context, window_ms=_WINDOW_MS, order=_ORDER, pre_emphasis=0, floor_db=-60)
+    shape = envelopes(coefficients, _HZ)
 
     def ratio_db(band_hz: tuple[float, float], over_hz: tuple[float, float]) -> Floats:
         return volumes_db(shape, *band_hz) - volumes_db(shape, *over_hz)

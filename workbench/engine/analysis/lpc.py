@@ -28,9 +28,9 @@ def lpc(
 def envelopes(coefficients: Floats, frequencies_hz: Floats) -> Floats:
     """(frames, frequencies) power responses `1 / |A|²`."""
     angles = np.outer(np.arange(coefficients.shape[1]), 2 * np.pi * frequencies_hz / SAMPLE_RATE_HZ)
-    real, imaginary = (
-        coefficients.astype(np.float32) @ wave(angles).astype(np.float32) for wave in (np.cos, np.sin)
-    )
+    coefficients = coefficients.astype(np.float32)
+    real = coefficients @ np.cos(angles).astype(np.float32)
+    imaginary = coefficients @ np.sin(angles).astype(np.float32)
     response: Floats = 1 / (real * real + imaginary * imaginary + np.float32(1e-12))
     return response
 

@@ -59,9 +59,8 @@ def passage_around(analysis: Analysis[Any], frames: range) -> Passage:
 
     def compute() -> Passage:
         stop = min(block.stop + _CONTEXT_FRAMES, len(analysis.frames))
-        context = range(
-            max(min(block.start - _CONTEXT_FRAMES, stop - BLOCK_FRAMES), analysis.first_frame), stop
-        )
+        start = min(block.start - _CONTEXT_FRAMES, stop - BLOCK_FRAMES)
+        context = range(max(start, analysis.first_frame), stop)
         powers = mel_powers(analysis, context)
         totals = powers.sum(axis=1, dtype=np.float64)
         sounding = analysis.audible(context) & (totals > FLOOR * totals.mean())

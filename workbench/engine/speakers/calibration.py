@@ -104,10 +104,8 @@ class Calibration:
 
     def odds_terms(self, cues: Cues) -> Floats:
         """(trials, terms). The longer an enrolment, the more a speaker's excess differs from a stranger's."""
-        excess, enrolled = (
-            self.excess(cues),
-            np.log(np.minimum(cues.enrolled_s, _FULL_ENROLMENT_S) / _FULL_ENROLMENT_S),
-        )
+        excess = self.excess(cues)
+        enrolled = np.log(np.minimum(cues.enrolled_s, _FULL_ENROLMENT_S) / _FULL_ENROLMENT_S)
         return np.stack([np.ones_like(excess), excess, enrolled * excess], axis=1)
 
     def confidence(self, cues: Cues) -> Floats:

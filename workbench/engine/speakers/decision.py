@@ -75,7 +75,7 @@ def identify(
     frames = analysis.frames if frames is None else frames
     evidence = gather_evidence(analysis, frames, roster, chosen, part_of(progress, 0, _RANKING_SHARE))
     _require_numbers(evidence.totals)
-    order = np.argsort(-evidence.totals, kind="stable")[: len(roster.names) * evidence.weights.any()]
+    order = np.argsort(-evidence.totals, kind="stable") if evidence.weights.any() else np.zeros(0, np.intp)
     ranking = tuple(Candidate(roster.names[index], float(evidence.totals[index])) for index in order)
     speech_s = speech_heard_s(analysis, frames)
     cues = gather_cues(analysis, roster, evidence, order[: 1 + RIVALS], part_of(progress, _RANKING_SHARE, 1))
@@ -102,9 +102,8 @@ def decide(cues: Cues, table: NamedArrays, strictness: float) -> tuple[Decision,
     others = np.append(cues.rivals[:, 1:], cues.rivals[:, 1:][:, -1:], axis=1)
     without_leader = replace(cues, roster_size=cues.roster_size - 1, leader=cues.rivals[:, 0], rivals=others)
     runner_up_below = passes_below(without_leader)
-    gap = (cues.leader[0] - cues.rivals[0, 0]) / Calibration.for_roster(table, cues.roster_size).spread(cues)[
-        0
-    ]
+    spread = Calibration.for_roster(table, cues.roster_size).spread(cues)[0]
+    gap = (cues.leader[0] - cues.rivals[0, 0]) / spread
     too_close = gap < (_GAP_WHEN_BOTH_FIT if runner_up_below > 0 else _LEAST_GAP)
     if named_below > strictness and not too_close:
         return "identified", named_below

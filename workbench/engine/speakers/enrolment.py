@@ -1,6 +1,6 @@
 """From people's takes to their models."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from workbench.engine.analysis.blocks import split_into_blocks
@@ -23,6 +23,12 @@ class Roster:
     family: Family
     names: tuple[str, ...]
     models: tuple[NamedArrays, ...]
+
+    def only(self, names: Container[str]) -> "Roster":
+        """These people, in the roster's order."""
+        rows = [row for row, name in enumerate(self.names) if name in names]
+        models = tuple(self.models[row] for row in rows)
+        return Roster(self.family, tuple(self.names[row] for row in rows), models)
 
 
 def enrol(

@@ -46,9 +46,8 @@ class GmmFamily:
     slow_to_enrol: bool = True
 
     def enrol(self, takes: Sequence[VoiceAnalysis]) -> NamedArrays:
-        mixture = fit_gmm(
-            audible_features(self.verifier.features, takes), **takes[0].parameters.gmm.model_dump()
-        )
+        features = audible_features(self.verifier.features, takes)
+        mixture = fit_gmm(features, **takes[0].parameters.gmm.model_dump())
         return {**mixture, **self.verifier.enrol(takes)}
 
     def score(self, analysis: VoiceAnalysis, frames: range, models: Sequence[NamedArrays]) -> Floats:
@@ -71,9 +70,8 @@ class VqFamily:
 
     def score(self, analysis: VoiceAnalysis, frames: range, models: Sequence[NamedArrays]) -> Floats:
         features = analysis.lpcc(frames)
-        return -np.concatenate(
-            [nearest_distances(features, model["codebook"], 1) for model in models], axis=1
-        )
+        distances = [nearest_distances(features, model["codebook"], 1) for model in models]
+        return -np.concatenate(distances, axis=1)
 
 
 GMM = GmmFamily("gmm", ("lpmcc", "gmm"), CepstralVerifier("gmm_world", "lpmcc", VoiceAnalysis.lpmcc))

@@ -2,20 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
-from workbench.engine.arrays import Floats, NamedArrays
+from workbench.engine.arrays import Floats
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.progress import Progress, ignore_progress, steps
 from workbench.engine.speakers.decision import Identification, identify
 from workbench.engine.speakers.enrolment import Roster, train_models
 from workbench.engine.speakers.setup import Setup, all_declarations
-
-Entry = TypeVar("Entry")
 
 STRANGERS_NAMED_SHARE = 0.05
 LEAST_TRIALS = 20
@@ -48,15 +45,13 @@ def check_person(
     jobs: int = 1,
     progress: Progress = ignore_progress,
 ) -> list[TakeCheck]:
-    own = roster.names.index(name)
-    others = Roster(roster.family, _without(roster.names, own), _without(roster.models, own))
+    others = roster.only(set(roster.names) - {name})
     # A lone take has no others, so its halves stand in for each other.
     parts = list(enumerate(takes)) if len(takes) > 1 else [(0, half) for half in np.array_split(takes[0], 2)]
     folds = range(min(_FOLDS, len(parts)))
     kept = ([samples for place, (_, samples) in enumerate(parts) if place % _FOLDS != fold] for fold in folds)
-    held_out = [
-        _with_model(others, name, model) for model in train_models(kept, roster.family, setup, jobs=jobs)
-    ]
+    models = train_models(kept, roster.family, setup, jobs=jobs)
+    held_out = [Roster(roster.family, (*others.names, name), (*others.models, model)) for model in models]
     trials: dict[int, list[tuple[Identification, Identification | None]]] = {}
     for (place, (take, samples)), _ in steps(list(enumerate(parts)), progress):
         for analysis in map(setup.analyse, _pieces(samples)):
@@ -115,13 +110,5 @@ def _taken_for(name: str, as_member: Identification, as_stranger: Identification
     return as_stranger.speaker if as_stranger else None
 
 
-def _pieces(samples: Floats) -> Iterator[Floats]:
-    yield from np.array_split(samples, max(round(len(samples) / _PIECE_SAMPLES), 1))[:_MOST_PIECES]
-
-
-def _with_model(roster: Roster, name: str, model: NamedArrays) -> Roster:
-    return Roster(roster.family, (*roster.names, name), (*roster.models, model))
-
-
-def _without(entries: tuple[Entry, ...], index: int) -> tuple[Entry, ...]:
-    return entries[:index] + entries[index + 1 :]
+def _pieces(samples: Floats) -> list[Floats]:
+    return np.array_split(samples, max(round(len(samples) / _PIECE_SAMPLES), 1))[:_MOST_PIECES]

@@ -39,9 +39,7 @@ def judge_take(as_recorded: Floats, tracks: Tracks) -> TakeQuality:
     if clipped_share(as_recorded) > _MOST_CLIPPED_SHARE:
         faults.append("Clipped: turn the microphone down, or move back.")
     sounding_db = tracks.level_db[tracks.level_db > SILENCE_DB]
-    pause_db, speech_db = (
-        np.percentile(sounding_db, [5, 90]) if len(sounding_db) else (SILENCE_DB, SILENCE_DB)
-    )
+    pause_db, speech_db = np.percentile(sounding_db if len(sounding_db) else [SILENCE_DB], [5, 90])
     if speech_db < _LEAST_SPEECH_DB:
         faults.append("Too quiet: turn the microphone up, or move closer.")
     if speech_db - pause_db < _LEAST_CLEARANCE_DB:

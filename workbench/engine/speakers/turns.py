@@ -44,20 +44,17 @@ class TurnTracker:
             return identify(setup.analyse(signal[start * HOP_SAMPLES :]), roster, method=method)
 
         start = max(self._turn_start, now - WINDOW_FRAMES)
-        found, speaking = judge(start), True
+        found = judge(start)
+        speaking = True
         if now - start > _PROBE_FRAMES:
             probe = judge(now - _PROBE_FRAMES)
             speaking = probe.decision != "too_little_speech"
             if speaking and found.ranking and _differs(probe, found):
-                change = start + _change_point(
-                    found.evidence, probe.ranking[0].speaker, found.ranking[0].speaker
-                )
-                if (
-                    change > start
-                    and now - change >= _LEAST_TURN_FRAMES
-                    and _differs(tail := judge(change), found)
-                ):
-                    found, start, self._turn_start, self._judged_until = tail, change, change, change
+                newcomer, holder = probe.ranking[0].speaker, found.ranking[0].speaker
+                change = start + _change_point(found.evidence, newcomer, holder)
+                if start < change <= now - _LEAST_TURN_FRAMES and _differs(tail := judge(change), found):
+                    found = tail
+                    start = self._turn_start = self._judged_until = change
         if speaking and found.decision != "too_little_speech":
             # A young turn is judged whole, so its latest outcome replaces the earlier guesses.
             since = start + _first_speech(found) if start == self._turn_start else self._judged_until

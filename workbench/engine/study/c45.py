@@ -37,7 +37,8 @@ def fit_tree(answers: Flags, usable: Floats | Flags, *, prune: bool = True) -> N
         [np.bincount(pattern_of, share) for share in (1.0 - usable, 1.0 * usable)], axis=1, dtype=np.float64
     )
     counts *= len(answers) / 2 / np.maximum(counts.sum(axis=0), 1e-9)
-    nodes, children = [_grow(patterns, counts, prune)], []
+    nodes = [_grow(patterns, counts, prune)]
+    children = []
     for node in nodes:  # the list grows as it is walked, breadth first
         children.append((len(nodes), len(nodes) + 1) if node.children else (0, 0))
         nodes.extend(node.children)
@@ -49,13 +50,13 @@ def fit_tree(answers: Flags, usable: Floats | Flags, *, prune: bool = True) -> N
 
 
 def _grow(patterns: Flags, counts: Floats, prune: bool) -> _Node:
-    leaf, question = _Node(counts.sum(axis=0)), _best_question(patterns, counts)
+    leaf = _Node(counts.sum(axis=0))
+    question = _best_question(patterns, counts)
     if question is None:
         return leaf
     sides = (patterns[:, question] == answer for answer in (False, True))
-    subtree = _Node(
-        leaf.counts, question, tuple(_grow(patterns[side], counts[side], prune) for side in sides)
-    )
+    children = tuple(_grow(patterns[side], counts[side], prune) for side in sides)
+    subtree = _Node(leaf.counts, question, children)
     return leaf if prune and leaf.predicted_errors <= subtree.predicted_errors else subtree
 
 

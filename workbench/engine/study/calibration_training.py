@@ -69,16 +69,10 @@ def _cross_validated_sittings(
 
 def fit_table(method: str, sittings: Sequence[Sitting], *, follows_noise: bool) -> NamedArrays:
     """What `Calibration.for_roster` reads."""
-    kinds = [
-        [
-            trial
-            for each in sittings
-            if each.shared is shared
-            for trial in each.unheard[method] + each.heard[method]
-        ]
-        for shared in (False, True)
-    ]
-    unheard = [trial for each in sittings for trial in each.unheard[method]]
+    kinds: list[list[Trial]] = [[], []]  # with their own microphones, and with a shared one
+    for sitting in sittings:
+        kinds[int(sitting.shared)] += sitting.unheard[method] + sitting.heard[method]
+    unheard = [trial for sitting in sittings for trial in sitting.unheard[method]]
     if min(map(len, [*kinds, unheard])) < _FEWEST_TRIALS:
         raise WorkbenchError(f"The corpus holds too little usable speech to calibrate the method '{method}'.")
     largest = len(unheard[0].voices) - 1
@@ -91,7 +85,7 @@ def _fit(
 ) -> Calibration:
     draw = partial(draw_rosters, size=size, follows_noise=follows_noise)
     in_noise = float(np.interp(size, ROSTER_SIZES[[0, -1]], (_STRANGERS_NAMED, _STRANGERS_NAMED_IN_NOISE)))
-    shares = in_noise if follows_noise else _STRANGERS_NAMED, _STRANGERS_NAMED
+    shares = (in_noise if follows_noise else _STRANGERS_NAMED, _STRANGERS_NAMED)
     fits = [_fit_strangers(draw(trials, with_speaker=False)[0], shares) for trials in kinds]
     means, log_spreads, quantiles = map(np.array, zip(*fits, strict=True))
     calibration = Calibration(means, log_spreads, quantiles, log_odds=np.zeros(0))

@@ -51,8 +51,8 @@ def _example(
 ) -> tuple[Floats, Flags]:
     """Inputs and labels of some frames of one clip. Many clips hold no voice at all."""
     length = int(random.choice((1, 2, 4, 4))) * SAMPLE_RATE_HZ
-    speech, noise = excerpt(voice, length, random), background.varied_noise(length, random)
-    speech = speech / (voice.std() + 1e-9)
+    speech = excerpt(voice, length, random) / (voice.std() + 1e-9)
+    noise = background.varied_noise(length, random)
     if random.random() < 0.4:
         made_up = (made_up_music if random.random() < 0.7 else made_up_cries)(length, random)
         noise = made_up / made_up.std() + noise * 10 ** random.uniform(-3, -0.5)
@@ -65,17 +65,16 @@ def _example(
         speech = 0 * speech
     elif random.random() < 0.4:  # a few words, and then a long pause
         start, stop = np.sort(random.integers(length, size=2))
-        speech = speech * np.interp(
-            np.arange(length), (start - _FADE_SAMPLES, start, stop, stop + _FADE_SAMPLES), (0, 1, 1, 0)
-        ).astype(np.float32)
+        corners = start - _FADE_SAMPLES, start, stop, stop + _FADE_SAMPLES
+        speech = speech * np.interp(np.arange(length), corners, (0, 1, 1, 0)).astype(np.float32)
     if random.random() < 0.1:
         speech = through_telephone(speech)
         noise = through_telephone(noise) if random.random() < 0.7 else noise
 
-    analyses = [setup.analyse(signal) for signal in (speech, noise, speech + noise)]
-    frames = analyses[0].frames
-    of_speech, of_noise = (mel_powers(each, frames).sum(axis=1) for each in analyses[:2])
+    mixture = setup.analyse(speech + noise)
+    frames = mixture.frames
+    of_speech, of_noise = (mel_powers(setup.analyse(each), frames).sum(axis=1) for each in (speech, noise))
     labels = of_speech > np.maximum(_FAINTEST_SPEECH * of_speech.max(), _LOWEST_FRAME_SNR * of_noise)
-    passage = passage_around(analyses[2], frames)
+    passage = passage_around(mixture, frames)
     rows = random.permutation(len(passage.frames))[:_FRAMES_PER_CLIP]
     return detector_inputs(passage.log_powers)[rows], labels[passage.frames[rows]]

@@ -48,10 +48,8 @@ def score_trial(
                 scores = method.family.verifier.score(analysis, frames, voices=models, decoys=models)
             voices, decoys, strangers = np.split(weights @ scores / weights.sum(), [len(models), -2])
             enrolled_s = np.array([model["enrolled_s"] for model in models])
-            yield (
-                method.name,
-                Trial(speaker, voices, decoys, strangers, speech_s, clarity(analysis, frames), enrolled_s),
-            )
+            trial = Trial(speaker, voices, decoys, strangers, speech_s, clarity(analysis, frames), enrolled_s)
+            yield method.name, trial
 
 
 @dataclass(frozen=True)
@@ -71,22 +69,23 @@ def hold_sitting(
     seed: int,
 ) -> Sitting:
     """`methods` are of one family. Without a `shared` room, each person keeps their own microphone."""
-    random, verifier = np.random.default_rng(seed), methods[0].family.verifier
+    random = np.random.default_rng(seed)
+    verifier = methods[0].family.verifier
     voices = [background.voices[each] for each in random.permutation(len(background.voices))[:PEOPLE]]
     if shared:
         voices = list(map(shared(random).record, voices))
-    *partial, whole = (
+    shortest, shorter, whole = (
         [verifier.enrol([setup.analyse(voice[: round(share * len(voice))])]) for voice in voices]
         for share in _ENROLLED_SHARES
     )
-    sitting = Sitting(
-        shared is not None, {method.name: [] for method in methods}, {method.name: [] for method in methods}
-    )
+    names = [method.name for method in methods]
+    sitting = Sitting(shared is not None, {name: [] for name in names}, {name: [] for name in names})
     for speaker, voice in enumerate(voices):
         clip = voice[round(_ENROLLED_SHARES[-2] * len(voice)) :][:_CLIP_SAMPLES]
+        without_clip = shorter if speaker % 3 else shortest
         for samples in _renditions(clip, background, random):
             analysis = setup.analyse(samples)
-            for models, trials in ((partial[speaker % 3 > 0], sitting.unheard), (whole, sitting.heard)):
+            for models, trials in ((without_clip, sitting.unheard), (whole, sitting.heard)):
                 for method, trial in score_trial(analysis, speaker, models, methods):
                     trials[method].append(trial)
     return sitting
@@ -96,9 +95,8 @@ def _renditions(clip: Floats, background: Background, random: np.random.Generato
     """Clean, near 0 dB, and cut short in milder noise."""
 
     def in_noise(speech: Floats, snr_db: float) -> Floats:
-        return speech + background.varied_noise(len(speech), random) * float(
-            speech.std() * 10 ** (-snr_db / 20)
-        )
+        gain = float(speech.std() * 10 ** (-snr_db / 20))
+        return speech + background.varied_noise(len(speech), random) * gain
 
     short = clip[: round(random.uniform(0.2, 0.7) * len(clip))]
     return [clip, in_noise(clip, random.uniform(-3, 5)), in_noise(short, random.uniform(0, 40))]
@@ -118,7 +116,8 @@ def draw_rosters(
     order = np.random.default_rng(0).random((len(rows), people))
     order[np.arange(people) == speakers[:, None]] = -1 if with_speaker else 2
     scores = np.where(order.argsort(axis=1).argsort(axis=1) < size, column("voices"), -np.inf)
-    leaders, best = scores.argmax(axis=1), -np.sort(-scores)[:, : min(size, 1 + RIVALS)]
+    best = -np.sort(-scores)[:, : min(size, 1 + RIVALS)]
+    leaders = scores.argmax(axis=1)
     of_leaders = np.arange(len(rows)), leaders
     cues = Cues(
         roster_size=size,

@@ -1,6 +1,7 @@
 """Rebuilds every shipped model from background speech and training noises."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,14 @@ from workbench.engine.study.calibration_training import train_calibrations
 from workbench.engine.study.corpus import Corpus
 from workbench.engine.study.presence_training import train_presence
 from workbench.engine.study.reliability_training import train_reliability
-from workbench.engine.study.usable_training import train_usable_knn
+from workbench.engine.study.usable_training import train_usable
 from workbench.engine.study.world_training import train_worlds
 
 TRAINERS: tuple[Callable[[Background, Setup, Progress], None], ...] = (
     train_presence,
     train_worlds,
     train_reliability,
-    train_usable_knn,
+    train_usable,
     train_calibrations,
 )
 """In order: each saves into `setup.models`, where later ones find it."""
@@ -40,5 +41,5 @@ def train_shipped_models(
     setups = [Setup(preset_parameters(name, changes or {}), TrainedModels(folder / name)) for name in presets]
     noises = [read_audio(path) for path in noise_paths] + [generated_noise(name) for name in GENERATED_NOISES]
     background = load_background(corpus, noises)
-    for (setup, trainer), step in steps([(s, t) for s in setups for t in TRAINERS], progress):
+    for (setup, trainer), step in steps(list(product(setups, TRAINERS)), progress):
         trainer(background, setup, step)

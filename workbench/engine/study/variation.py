@@ -38,7 +38,8 @@ def recolour(samples: Floats, random: np.random.Generator) -> Floats:
 
 def made_up_music(length: int, random: np.random.Generator) -> Floats:
     """One to four instruments, plucked or held, and sometimes a drum, on one beat."""
-    music, beat = np.zeros(length), round(random.uniform(0.11, 0.35) * SAMPLE_RATE_HZ)
+    music = np.zeros(length)
+    beat = round(random.uniform(0.11, 0.35) * SAMPLE_RATE_HZ)
     for _ in range(random.integers(1, 5)):
         lowest_hz, decay, gain = 2 ** random.uniform(5.5, 9.3), random.uniform(0, 7), random.uniform(0.3, 1)
         period, start = _random_period(3 * lowest_hz, random), 0
@@ -58,16 +59,13 @@ def made_up_cries(length: int, random: np.random.Generator) -> Floats:
     cries, start = np.zeros(length), 0
     while start < length:
         count = 2 * round(2 ** random.uniform(-4.3, -0.7) * SAMPLE_RATE_HZ)
-        f0_hz = 2 ** (
-            random.uniform(8.5, 10.2)
-            + np.interp(np.arange(count), (0, count / 3, count), random.normal(0, 0.2, 3))
-        )
-        call = _played(_random_period(f0_hz.max(), random), f0_hz) + random.normal(
-            0, 2 ** random.uniform(-5, 1), count
-        )
-        cries[start : start + count] = (recolour(call, random) * _envelope(count, random.uniform(0, 4)))[
-            : length - start
-        ]
+        centre_octaves = random.uniform(8.5, 10.2)
+        bend_octaves = np.interp(np.arange(count), (0, count / 3, count), random.normal(0, 0.2, 3))
+        f0_hz = 2 ** (centre_octaves + bend_octaves)
+        tone = _played(_random_period(f0_hz.max(), random), f0_hz)
+        roughness = random.normal(0, 2 ** random.uniform(-5, 1), count)
+        call = recolour(tone + roughness, random) * _envelope(count, random.uniform(0, 4))
+        cries[start : start + count] = call[: length - start]
         start += count + round(random.uniform(0.05, 1.2) * SAMPLE_RATE_HZ)
     return cries.astype(np.float32)
 

@@ -29,16 +29,14 @@ class Prior:
     @classmethod
     def on_channel(cls, cepstral_precisions: Floats) -> "Prior":
         channel = dct_matrix(BANDS, len(cepstral_precisions))
-        precisions = np.concatenate(
-            [cepstral_precisions, np.full(_LEVELS, _NOISE_PRECISION)], dtype=np.float32
-        )
+        noise_precisions = np.full(_LEVELS, _NOISE_PRECISION)
+        precisions = np.concatenate([cepstral_precisions, noise_precisions], dtype=np.float32)
         return cls(np.block([[channel, 0 * LEVEL_BASIS], [0 * channel, LEVEL_BASIS]]), precisions)
 
     def shifted(self, start: Environment, coefficients: Floats) -> Environment:
         shifts = np.clip(coefficients @ self.directions.T, -_LARGEST_SHIFT, _LARGEST_SHIFT)
-        return replace(
-            start, channel=start.channel + shifts[:, :BANDS], noise=start.noise + shifts[:, BANDS:]
-        )
+        of_channel, of_noise = shifts[:, :BANDS], shifts[:, BANDS:]
+        return replace(start, channel=start.channel + of_channel, noise=start.noise + of_noise)
 
     def cost(self, coefficients: Floats) -> Floats:
         """Minus the log prior of each row of coefficients."""
@@ -71,9 +69,8 @@ def improve(moved: MovedMixtures, statistics: Floats, prior: Prior, coefficients
     means, variances = moved.means[..., :_LEVELS], moved.variances[..., :_LEVELS]
     pull = ((sums - counts * means) / variances) @ LEVEL_BASIS.T
     derivatives = np.concatenate([moved.speech_shares, 1 - moved.speech_shares], axis=2)
-    gradient = (derivatives * np.tile(pull, 2)).sum(
-        axis=1
-    ) @ prior.directions - prior.precisions * coefficients
+    band_gradient = (derivatives * np.tile(pull, 2)).sum(axis=1)
+    gradient = band_gradient @ prior.directions - prior.precisions * coefficients
 
     # Taking the precisions as (a factor for each component) × (one for each feature) makes the
     # curvature one product, where the exact one needs a matrix for each component.

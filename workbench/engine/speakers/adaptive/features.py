@@ -58,7 +58,8 @@ def find_cuts(log_powers: Floats) -> Cuts:
     def level_db(low_hz: float, high_hz: float) -> float:
         return 10 * float(np.log10(spectrum[(low_hz < BAND_CENTRES_HZ) & (high_hz > BAND_CENTRES_HZ)].mean()))
 
-    if level_db(4600, 8000) > level_db(2000, 3400) - 25 and level_db(4600, 8000) > level_db(300, 3400) - 42:
+    highs_db = level_db(4600, 8000)
+    if highs_db > level_db(2000, 3400) - 25 and highs_db > level_db(300, 3400) - 42:
         return Cuts.NONE
     return Cuts.HIGHS | (Cuts.LOWS if level_db(0, 220) < level_db(300, 800) - 12 else Cuts.NONE)
 

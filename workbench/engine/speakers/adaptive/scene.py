@@ -64,9 +64,8 @@ def frame_weights(analysis: VoiceAnalysis, frames: range) -> Floats:
         sounding = passage_around(analysis, part).frames
         context = range(sounding[0], sounding[-1] + 1) if len(sounding) else part
         speech_share = speech_present(analysis, context).sum() / max(len(sounding), 1)
-        return _track(analysis, part, "weights", ()) * float(
-            np.clip(speech_share / _AMPLE_SPEECH_SHARE, 0.01, 1)
-        )
+        block_weight = float(np.clip(speech_share / _AMPLE_SPEECH_SHARE, 0.01, 1))
+        return _track(analysis, part, "weights", ()) * block_weight
 
     return join([of_part(part) for part in split_into_blocks(frames)])
 

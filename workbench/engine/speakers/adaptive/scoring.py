@@ -34,11 +34,13 @@ def score_mixtures(
     """
     passage, world_share = passage_around(analysis, frames), analysis.parameters.adaptive.world_share
     rows = scene_rows(passage, frames)
+    if not len(rows):
+        return np.zeros((len(frames), len(mixtures)), np.float32)
     scores = np.zeros((len(rows), len(mixtures)), np.float32)
     # A whole block takes its shortlist and channels from its context too, so that it does not matter
     # where a block's edge falls in a sentence. A selection keeps to itself: its neighbour may be another's.
     scored = scene_rows(passage, analysis.frames) if frames == analysis.block_around(frames) else rows
-    for band in set(cuts) if len(rows) else ():
+    for band in set(cuts):
         chosen = [index for index, own in enumerate(cuts) if own == band]
         scene = _during(scene_around(analysis, frames, band), slice(scored[0], scored[-1] + 1))
         alike = [mixtures[index] for index in chosen]

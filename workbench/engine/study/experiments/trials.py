@@ -83,19 +83,15 @@ def run_trials(presentations: Sequence[Presentation], bench: Bench) -> list[Tria
             analysis = replace(shared, models=bench.classifiers.get(question.labelling, shared.models))
             roster = bench.rosters[METHODS[question.method].family.name]
             if question.rival:
-                roster = _only(roster, heard.speaker, question.rival)
+                roster = roster.only((heard.speaker, question.rival))
             trials.append(_judge(analysis, roster, heard, question))
     return trials
 
 
-def _only(roster: Roster, *names: str) -> Roster:
-    rows = sorted(map(roster.names.index, names))
-    return Roster(roster.family, tuple(roster.names[i] for i in rows), tuple(roster.models[i] for i in rows))
-
-
 def _judge(analysis: VoiceAnalysis, roster: Roster, heard: Presentation, question: Question) -> Trial:
     found = identify(analysis, roster, method=question.method)
-    evidence, order = found.evidence, [candidate.speaker for candidate in found.ranking]
+    evidence = found.evidence
+    order = [candidate.speaker for candidate in found.ranking]
     kept = evidence.weights > 0
     trial = Trial(
         cell=question.cell,
@@ -114,7 +110,8 @@ def _judge(analysis: VoiceAnalysis, roster: Roster, heard: Presentation, questio
     if trial.stranger:
         return trial
     audible = analysis.audible(analysis.frames)
-    usable, kept = usable_truth(-evidence.scores, roster.names.index(heard.speaker))[audible], kept[audible]
+    usable = usable_truth(-evidence.scores, roster.names.index(heard.speaker))[audible]
+    kept = kept[audible]
     return trial._replace(
         place=order.index(heard.speaker) + 1 if order else None,
         p2_s=seconds_until_right(evidence, heard.speaker),
