@@ -207,6 +207,12 @@ def test_enrolled_audio_is_refused_anywhere_else(tmp_path, copy, cause):
         describe(Request(**corpora))
 
 
+def test_strangers_count_even_if_the_test_corpus_holds_them_too(tmp_path):
+    corpora = write_grid(tmp_path)
+    experiment = describe(Request(**{**corpora, "test": corpora["test"] + corpora["strangers"]}))
+    assert (len(experiment.tests), len(experiment.strangers)) == (6, 2)
+
+
 def test_vctks_other_microphone_counts_as_the_same_speech(tmp_path, wav):
     wav("enrol/p225/p225_001_mic1.wav", utterance("low", 0))
     wav("test/p225/p225_001_mic2.wav", utterance("low", 0) / 3)

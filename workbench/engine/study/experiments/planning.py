@@ -103,34 +103,26 @@ def _hearings(request: Request, intake: Intake) -> list[Hearing]:
         noises = intake.noises([fallback])
     if request.snrs_db and not any(noises):
         intake.notes.append("No noise was given, so the SNRs do not apply.")
-    snrs_db = dict.fromkeys(float(snr_db) + 0 for snr_db in request.snrs_db or [0])
+    snrs_db = dict.fromkeys(float(snr_db) + 0 for snr_db in request.snrs_db or [0])  # + 0 turns −0 into 0
     hearings = (Hearing(noise, snr_db) if noise else CLEAN_HEARING for noise in noises for snr_db in snrs_db)
     return list(dict.fromkeys(hearings)) or [CLEAN_HEARING]
 
 
 def _grid_clips(request: Request, intake: Intake) -> tuple[list[Clip], list[Clip], list[Clip]]:
-    listed = [intake.entries(sources) for sources in (request.enrol, request.test, request.strangers)]
-    names = {entry.speaker for entry in listed[0]}
-    if known := next((entry for entry in listed[2] if entry.speaker in names), None):
+    to_enrol, to_test, of_strangers = map(intake.entries, (request.enrol, request.test, request.strangers))
+    names = {entry.speaker for entry in to_enrol}
+    if known := next((entry for entry in of_strangers if entry.speaker in names), None):
         raise WorkbenchError(f"{known.speaker} is enrolled, so {known.path} cannot be a stranger's.")
-    intake.files_expected = sum(map(len, listed))
+    intake.files_expected = len(to_enrol) + len(to_test) + len(of_strangers)
     enrolled_audio: dict[str, Clip] = {}
-    enrolment = _readable("to enrol", listed[0], enrolled_audio, intake)
+    enrolment = _readable("to enrol", to_enrol, enrolled_audio, intake)
     heard_audio: dict[str, Clip] = {}
-    tests = _readable("to test", listed[1], heard_audio, intake)
-    strangers = _readable("of strangers", listed[2], heard_audio, intake) if request.strangers else []
-    leaks = [
-        (clip, enrolled_audio[key])
-        for clip in tests + strangers
-        for key in identities(clip)
-        if key in enrolled_audio
-    ]
-    if leaks:
-        clip, take = leaks[0]
-        copy = f" (enrolled as {take.path})" * (take.path != clip.path)
-        others = len(dict(leaks)) - 1
-        more = f", and so are {others} more files" * (others > 0)
-        raise WorkbenchError(f"{clip.path} is in both enrolment and test{copy}{more}.")
+    tests = _readable("to test", to_test, heard_audio, intake)
+    # A test corpus may hold the strangers too. They are skipped there, so they are no repeats here.
+    outsiders = {entry.speaker for entry in of_strangers}
+    heard_audio = {key: clip for key, clip in heard_audio.items() if clip.speaker not in outsiders}
+    strangers = _readable("of strangers", of_strangers, heard_audio, intake) if request.strangers else []
+    _refuse_leaks(tests + strangers, enrolled_audio)
     names = {clip.speaker for clip in enrolment}
     unknown = [clip for clip in tests if clip.speaker not in names]
     if len(unknown) == len(tests):
@@ -139,6 +131,16 @@ def _grid_clips(request: Request, intake: Intake) -> tuple[list[Clip], list[Clip
         Skipped(str(clip.path), f"Its speaker, {clip.speaker}, is not enrolled.") for clip in unknown
     ]
     return enrolment, [clip for clip in tests if clip.speaker in names], strangers
+
+
+def _refuse_leaks(probes: Sequence[Clip], enrolled_audio: Mapping[str, Clip]) -> None:
+    leaks = [clip for clip in probes if enrolled_audio.keys() & identities(clip)]
+    if leaks:
+        clip = leaks[0]
+        take = next(enrolled_audio[key] for key in identities(clip) if key in enrolled_audio)
+        copy = f" (enrolled as {take.path})" if take.path != clip.path else ""
+        more = f", and so are {len(leaks) - 1} more files" if len(leaks) > 1 else ""
+        raise WorkbenchError(f"{clip.path} is in both enrolment and test{copy}{more}.")
 
 
 def _readable(role: str, entries: Sequence[Entry], seen: dict[str, Clip], intake: Intake) -> list[Clip]:
