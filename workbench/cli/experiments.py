@@ -72,7 +72,8 @@ def evaluate(
         changes=parse_changes(changes),
         models_folder=models,
     )
-    path, recorded = out.with_suffix(RESULT_SUFFIX), Result.open(rerun) if rerun else None
+    path = out.with_suffix(RESULT_SUFFIX)
+    recorded = Result.open(rerun) if rerun else None
     if recorded and request != Request():
         raise WorkbenchError("--rerun takes everything from the result, so it goes with no other settings.")
     refuse_overwriting(path, [rerun] if rerun else [])
@@ -105,7 +106,8 @@ def report(
 
 def _show(result: "Result", export_dir: Path | None) -> None:
     from workbench.engine.study.experiments.cells import summarise
-    from workbench.engine.study.experiments.export import as_text, export_all
+    from workbench.engine.study.experiments.export import export_all
+    from workbench.engine.study.experiments.markup import as_text
     from workbench.engine.study.experiments.tables import cell_table
 
     terminal.report_skipped(result.experiment.skipped, "--export-dir lists them all.")

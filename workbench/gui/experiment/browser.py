@@ -28,7 +28,7 @@ from workbench.gui.theme import Theme
 from workbench.gui.widgets import Table, label
 
 if TYPE_CHECKING:
-    from workbench.engine.study.experiments.figures import Plot
+    from workbench.engine.study.experiments.rendering import Plot
 
 _TABS = ("Error", "Confusions", "DET", "Record")
 _EMPTY_HINT = "Choose corpora on the left and press Run, or open a result."
@@ -45,7 +45,9 @@ class ResultBrowser(QSplitter):
         self.title, self.notes = label(role="heading", wrap=True), label(role="muted", wrap=True)
         self.table = Table("Cells", columns=1, stretched=(), hint=_EMPTY_HINT)
         self.table.setStyleSheet("QTreeView::item { padding: 2px 5px; }")
-        self.tabs, self.plot, self.trials = QTabBar(expanding=False), PlotView(theme), TrialList()
+        self.tabs = QTabBar(expanding=False)
+        self.plot = PlotView(theme)
+        self.trials = TrialList()
         self.record = QPlainTextEdit(readOnly=True)
         for text in _TABS:
             self.tabs.addTab(text)
@@ -82,27 +84,25 @@ class ResultBrowser(QSplitter):
             return
         row, scrolled = max(self.table.currentIndex().row(), 0), self.table.verticalScrollBar().value()
         self.table.clear()
-        self.result, self.cells, table = result, cells, cell_table(result.experiment, cells)
+        self.result, self.cells = result, cells
+        table = cell_table(result.experiment, cells)
         self.title.setText(table.title)
         self.notes.setText(" ".join(table.notes))
         if record != self.record.toPlainText():
             self.record.setPlainText(record)
-        self.tabs.setTabText(
-            3, f"Record ({count} skipped)" if (count := len(result.experiment.skipped)) else _TABS[3]
-        )
+        skipped = len(result.experiment.skipped)
+        self.tabs.setTabText(_TABS.index("Record"), f"Record ({skipped} skipped)" if skipped else "Record")
         self.table.setColumnCount(len(table.header))
         self.table.setHeaderLabels(table.header)
         self.table.setHeaderHidden(False)
         self.table.header().setSectionResizeMode(self.table.header().ResizeMode.ResizeToContents)
         items = [QTreeWidgetItem(self.table, texts) for texts in table.rows]
-        for item in (self.table.headerItem(), *items):
-            for column in range(len(table.header)):
-                side = (
-                    Qt.AlignmentFlag.AlignLeft if column < table.text_columns else Qt.AlignmentFlag.AlignRight
-                )
+        for column in range(len(table.header)):
+            side = Qt.AlignmentFlag.AlignLeft if column < table.text_columns else Qt.AlignmentFlag.AlignRight
+            for item in (self.table.headerItem(), *items):
                 item.setTextAlignment(column, side | Qt.AlignmentFlag.AlignVCenter)
         self.table.setCurrentItem(items[row if same_file and row < len(items) else 0])
-        self.table.verticalScrollBar().setValue(scrolled * same_file)
+        self.table.verticalScrollBar().setValue(scrolled if same_file else 0)
         self.changed.emit()
 
     def _show_cell(self) -> None:

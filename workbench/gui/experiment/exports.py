@@ -26,21 +26,19 @@ class ExportMenu(QMenu):
         for kind, suffix in {"CSV": ".csv", "Markdown": ".md", "LaTeX": ".tex"}.items():
             add_action(self, f"Table as {kind}…", partial(self._to_file, suffix, export_table))
         add_action(self, "Trials as CSV…", partial(self._to_file, "-trials.csv", export_trials))
-        plots = [
-            add_action(self, f"Plot as {kind.upper()}…", partial(self._plot, kind)) for kind in ("svg", "png")
-        ]
+        for kind in ("svg", "png"):
+            action = add_action(self, f"Plot as {kind.upper()}…", partial(self._plot, kind))
+            self.aboutToShow.connect(lambda each=action: each.setEnabled(browser.plot.make_plot is not None))
         self.addSeparator()
         add_action(self, "All of These to a Folder…", self._to_folder)
         add_action(self, "The Result File…", partial(self._to_file, RESULT_SUFFIX, _copy))
-        for action in plots:
-            self.aboutToShow.connect(lambda each=action: each.setEnabled(browser.plot.make_plot is not None))
 
     def _plot(self, kind: str) -> None:
         if (make_plot := self._browser.plot.make_plot) is None:
             return
 
         def save(result: Result, path: Path) -> None:
-            from workbench.engine.study.experiments.figures import save_plot
+            from workbench.engine.study.experiments.rendering import save_plot
 
             protect_inputs(path, result)
             save_plot(make_plot(), path)
@@ -50,15 +48,13 @@ class ExportMenu(QMenu):
     def _to_file(self, ending: str, write: Callable[[Result, Path], None]) -> None:
         if result := self._browser.result:
             kinds = f"*.{ending.rpartition('.')[2]}"
-            if path := dialogs.choose_new_file(
-                self._dialog_parent, "Export", result.path.stem + ending, kinds
-            ):
+            path = dialogs.choose_new_file(self._dialog_parent, "Export", result.path.stem + ending, kinds)
+            if path:
                 self._submit(path, lambda _: write(result, path))
 
     def _to_folder(self) -> None:
-        if (result := self._browser.result) and (
-            folder := dialogs.choose_folder(self._dialog_parent, "Export To")
-        ):
+        result = self._browser.result
+        if result and (folder := dialogs.choose_folder(self._dialog_parent, "Export To")):
             self._submit(folder, lambda progress: export_all(result, folder, progress=progress))
 
     def _submit(self, path: Path, write: Callable[[Progress], None]) -> None:

@@ -35,7 +35,8 @@ class ExperimentForm(QWidget):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self._preferences = preferences
-        self.design, self.parameters, self._about = QComboBox(), QComboBox(), label(role="muted", wrap=True)
+        self.design, self.parameters = QComboBox(), QComboBox()
+        self._about = label(role="muted", wrap=True)
         self.design.addItem("Grid of methods, noises, SNRs")
         for protocol in PROTOCOLS.values():
             self.design.addItem(protocol.title, protocol.name)
@@ -48,11 +49,12 @@ class ExperimentForm(QWidget):
             "Test": Sources.of_corpora("Speech to Test", _CORPUS_HINT),
             "Strangers": Sources.of_corpora("Strangers", "optional"),
             "Noises": Sources.of_noises("Noises", "none", [CLEAN, *GENERATED_NOISES]),
-            "Models": Sources("Folder of Trained Models", "the shipped ones", several=False).with_folders(),
+            "Models": Sources.of_one_folder("Folder of Trained Models", "the shipped ones"),
         }
         self.snrs = QLineEdit("0", placeholderText="such as -5 0 5 10")
         self.seed = QSpinBox(maximum=(1 << 31) - 1)
-        self.methods, self.method_boxes = QWidget(), {name: QCheckBox(name) for name in METHODS}
+        self.methods = QWidget()
+        self.method_boxes = {name: QCheckBox(name) for name in METHODS}
         boxes = QVBoxLayout(self.methods)
         boxes.setContentsMargins(0, 2, 0, 2)
         boxes.setSpacing(0)
@@ -64,10 +66,13 @@ class ExperimentForm(QWidget):
         self._rows.setContentsMargins(0, 0, 0, 0)
         self._rows.addRow(self.design)
         self._rows.addRow(self._about)
-        *audio, models = self.sources.items()
-        rest = {"SNRs (dB)": self.snrs, "Methods": self.methods, "Parameters": self.parameters}
-        for text, field in (*audio, *rest.items(), models, ("Seed", self.seed)):
-            self._rows.addRow(text, field)
+        for name in ("Corpus", "Enrol", "Test", "Strangers", "Noises"):
+            self._rows.addRow(name, self.sources[name])
+        self._rows.addRow("SNRs (dB)", self.snrs)
+        self._rows.addRow("Methods", self.methods)
+        self._rows.addRow("Parameters", self.parameters)
+        self._rows.addRow("Models", self.sources["Models"])
+        self._rows.addRow("Seed", self.seed)
         for name, sources in self.sources.items():
             remembered = preferences.value(f"experiment/{name}", [], list)
             sources.set_values(remembered if isinstance(remembered, list) else [])
@@ -113,6 +118,5 @@ def parse_snrs(text: str) -> list[float]:
     try:
         return [float(word) for word in words if word]
     except ValueError:
-        raise WorkbenchError(
-            f"Write the SNRs as numbers with spaces between, such as -5 0 2.5, not '{text}'."
-        ) from None
+        advice = "Write the SNRs as numbers with spaces between, such as -5 0 2.5"
+        raise WorkbenchError(f"{advice}, not '{text}'.") from None

@@ -12,7 +12,7 @@ from workbench.gui.jobs import Lane
 from workbench.gui.theme import Theme
 
 if TYPE_CHECKING:
-    from workbench.engine.study.experiments.figures import Picture, Plot
+    from workbench.engine.study.experiments.rendering import Picture, Plot
 
 _REACH_PX = 16
 _SETTLE_MS = 60
@@ -30,7 +30,9 @@ class PlotView(QWidget):
         self.lane = Lane(self, newest_only=True)
         self.make_plot: Callable[[], Plot] | None = None
         self.marks: list[tuple[float, float, object]] = []
-        self._theme, self._hint, self._image = theme, "Plots appear here as cells finish.", QImage()
+        self._theme = theme
+        self._hint = "Plots appear here as cells finish."
+        self._image = QImage()
         self._draw_soon = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._draw_soon.timeout.connect(self._draw)
         theme.changed.connect(self._draw_soon.start)
@@ -55,13 +57,12 @@ class PlotView(QWidget):
             return
 
         def work(_: Progress) -> Iterator["Picture"]:
-            from workbench.engine.study.experiments.figures import Ink, render_plot
+            from workbench.engine.study.experiments.rendering import Ink, render_plot
 
             others = [each for each in Ink.series[3:] if each != colours.blue]
             series = (colours.blue, colours.orange, colours.green, *others)
-            yield render_plot(
-                make_plot(), Ink(colours.surface, colours.text, colours.border, series), size_px, scale
-            )
+            ink = Ink(colours.surface, colours.text, colours.border, series)
+            yield render_plot(make_plot(), ink, size_px, scale)
 
         def show(picture: "Picture") -> None:
             height, width, _ = picture.rgba.shape
@@ -94,6 +95,5 @@ class PlotView(QWidget):
             painter.drawImage(0, 0, self._image)
             if self._image.isNull():
                 painter.setPen(self.palette().placeholderText().color())
-                painter.drawText(
-                    self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._hint
-                )
+                centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect(), centred, self._hint)

@@ -47,7 +47,7 @@ class Sources(QWidget):
             "Manifest or wav.scp…",
             lambda: field.add(dialogs.choose_file(field, name, _LIST_FILTER)),
         )
-        return field.with_folders()
+        return field._with_folders()
 
     @classmethod
     def of_noises(cls, name: str, hint: str, built_in: Sequence[str] = ()) -> "Sources":
@@ -56,9 +56,13 @@ class Sources(QWidget):
             add_action(field.menu, each, partial(field.add, each))
         field.menu.addSeparator()
         add_action(field.menu, "Audio Files…", lambda: field.add(*dialogs.choose_audio(field, name)))
-        return field.with_folders()
+        return field._with_folders()
 
-    def with_folders(self) -> "Sources":
+    @classmethod
+    def of_one_folder(cls, name: str, hint: str) -> "Sources":
+        return cls(name, hint, several=False)._with_folders()
+
+    def _with_folders(self) -> "Sources":
         add_action(self.menu, "Folder…", lambda: self.add(dialogs.choose_folder(self, self._name)))
         self.menu.addSeparator()
         add_action(self.menu, "Clear", lambda: self.set_values([]))

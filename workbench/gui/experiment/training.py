@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QHBoxLayout, QVBo
 
 from workbench.engine.speakers.setup import PRESETS
 from workbench.engine.storage.locations import data_folder
+from workbench.engine.storage.session import Session
 from workbench.engine.study.layouts.listing import Skipped
 from workbench.engine.study.retraining import retrain
 from workbench.gui.document import Document
@@ -20,6 +21,7 @@ _ABOUT = (
     "Trains the speech, noise, world and usable-frame models, and the decision's thresholds, with this"
     " session's parameters. Use clean speech of many people whom you will neither enrol nor test."
 )
+_MOST_SKIPPED_SHOWN = 3
 
 
 class TrainingDialog(QDialog):
@@ -27,12 +29,12 @@ class TrainingDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Train Models")
         self._document = document
-        self.work, self.meter, self.outcome = SpawnedWork(self), Meter(), label(wrap=True)
+        self.work = SpawnedWork(self)
+        self.meter = Meter()
+        self.outcome = label(wrap=True)
         self.corpus = Sources.of_corpora("Background Speakers", "manifest or folder")
         self.noises = Sources.of_noises("Training Noises", "the generated ones alone")
-        self.folder = Sources(
-            "Folder for the Models", "a new one in the data folder", several=False
-        ).with_folders()
+        self.folder = Sources.of_one_folder("Folder for the Models", "a new one in the data folder")
         self.both_presets = QCheckBox("Train for the other preset too")
         self.train_button, self.cancel_button = button("Train", self._train), button("Cancel", self._cancel)
         form, buttons = QFormLayout(), QHBoxLayout()
@@ -67,21 +69,19 @@ class TrainingDialog(QDialog):
         self.outcome.clear()
         self.meter.show_progress("Training", 0)
         self._show_running(True)
-        self.work.start(
-            "Training", work, lambda skipped: self._finish(folder, skipped, self._document.session is session)
-        )
+        self.work.start("Training", work, partial(self._finish, folder, session))
 
-    def _finish(self, folder: Path, skipped: list[Skipped], same_session: bool) -> None:
-        if same_session:
+    def _finish(self, folder: Path, trained_for: Session | None, skipped: list[Skipped]) -> None:
+        if self._document.session is trained_for:
             self._document.use_models(folder)
-        use = (
-            "This session now uses them." if same_session else "Experiment ▸ Use Trained Models applies them."
-        )
-        lines = [
-            f"The models are in {folder}. {use}",
-            *(f"Skipped {item}. {reason}" for item, reason in skipped[:3]),
-        ]
-        self.outcome.setText("\n".join(lines + [f"Skipped {len(skipped) - 3} more."] * (len(skipped) > 3)))
+            use = "This session now uses them."
+        else:
+            use = "Experiment ▸ Use Trained Models applies them."
+        lines = [f"The models are in {folder}. {use}"]
+        lines += [f"Skipped {item}. {reason}" for item, reason in skipped[:_MOST_SKIPPED_SHOWN]]
+        if len(skipped) > _MOST_SKIPPED_SHOWN:
+            lines.append(f"Skipped {len(skipped) - _MOST_SKIPPED_SHOWN} more.")
+        self.outcome.setText("\n".join(lines))
 
     def _cancel(self) -> None:
         self.work.lane.cancel()

@@ -68,29 +68,28 @@ class TrialList(QWidget):
         self.filter.setCurrentIndex(len(_FILTERS))
 
     def _load(self) -> None:
-        if not (wanted := self._wanted):
+        if not self._wanted:
             return
+        result, condition = self._wanted
         pair = self._pair
         keep = _FILTERS.get(self.filter.currentText(), lambda trial: (trial.speaker, trial.leader) == pair)
 
         def work(_: Progress) -> Iterator[list[Trial]]:
-            yield list(islice(filter(keep, wanted[0].trials(wanted[1])), _MOST_ROWS))
+            yield list(islice(filter(keep, result.trials(condition)), _MOST_ROWS))
 
-        self.lane.submit("Listing trials", work, lambda trials: self._show(*wanted, trials))
+        self.lane.submit("Listing trials", work, lambda trials: self._show(result, condition, trials))
 
     def _show(self, result: Result, condition: Condition, trials: list[Trial]) -> None:
         count = f"The first {_MOST_ROWS}" if len(trials) == _MOST_ROWS else str(len(trials))
-        self.caption.setText(
-            f"{count} in {condition.title}.{' Click one to open it in the tracks.' * bool(trials)}"
-        )
+        hint = " Click one to open it in the tracks." if trials else ""
+        self.caption.setText(f"{count} in {condition.title}.{hint}")
         self._shown = result, condition
         if trials == self.trials:
             return
         self.trials = trials
         self.table.clear()
-        self.table.addTopLevelItems(
-            [_row(trial, result.experiment.probes[trial.probe].path.name) for trial in trials]
-        )
+        probes = result.experiment.probes
+        self.table.addTopLevelItems([_row(trial, probes[trial.probe].path.name) for trial in trials])
 
     def _choose(self, item: QTreeWidgetItem) -> None:
         if self._shown:
@@ -98,8 +97,9 @@ class TrialList(QWidget):
 
 
 def _row(trial: Trial, file_name: str) -> QTreeWidgetItem:
-    speaker = trial.speaker + " (stranger)" * trial.stranger + f" v {trial.rival}" * bool(trial.rival)
+    speaker = f"{trial.speaker} (stranger)" if trial.stranger else trial.speaker
+    if trial.rival:
+        speaker += f" v {trial.rival}"
     score = number(trial.ranking[0].score, 2) if trial.ranking else ""
-    return QTreeWidgetItem(
-        [speaker, file_name, trial.leader or "no one", score, trial.decision.replace("_", " ")]
-    )
+    decision = trial.decision.replace("_", " ")
+    return QTreeWidgetItem([speaker, file_name, trial.leader or "no one", score, decision])

@@ -1,6 +1,5 @@
 """A session in which one trial of an experiment is on show, just as it was scored."""
 
-import itertools
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,15 +20,15 @@ from workbench.engine.study.experiments.description import Clip, Condition
 from workbench.engine.study.experiments.material import clip_samples, noise_samples
 from workbench.engine.study.experiments.result import Result
 from workbench.engine.study.experiments.trials import Trial
+from workbench.gui.experiment.numbering import numbered
 
 
 def trial_session(result: Result, condition: Condition, trial: Trial, progress: Progress) -> Path:
     """Trials with the same roster share a session, so its speaker models are trained once."""
     experiment = result.experiment.as_run_here()
     clip = experiment.probes[trial.probe]
-    takes = [
-        take for name in experiment.roster_names(clip.speaker, trial.rival) for take in experiment.takes[name]
-    ]
+    names = experiment.roster_names(clip.speaker, trial.rival)
+    takes = [take for name in names for take in experiment.takes[name]]
     session = _enrolled_session(takes, progress)
     recording = _add_recording(session, clip)
     session.set_true_speaker(recording, None if trial.stranger else clip.speaker)
@@ -60,13 +59,13 @@ def _method_to_show(condition: Condition) -> str:
 def _enrolled_session(takes: Sequence[Clip], progress: Progress) -> Session:
     """One whose speakers the user has changed is theirs now, and is left alone."""
     wanted = [(take.speaker, take.digest) for take in takes]
-    stem = f"Trials {digest_of(wanted)[:6]}"
-    for number in itertools.count(1):
-        path = data_folder() / "trials" / f"{stem}{f' {number}' * (number > 1)}{SESSION_SUFFIX}"
+    for stem in numbered(f"Trials {digest_of(wanted)[:6]}"):
+        path = data_folder() / "trials" / f"{stem}{SESSION_SUFFIX}"
         if not path.exists():
             break
         with suppress(WorkbenchError):
-            speakers = (session := Session(path)).contents().speakers
+            session = Session(path)
+            speakers = session.contents().speakers
             if [(each.name, take.digest) for each in speakers for take in each.takes] == wanted:
                 return session
     sounds: dict[str, list[NewSound]] = {}
@@ -80,8 +79,7 @@ def _enrolled_session(takes: Sequence[Clip], progress: Progress) -> Session:
 def _add_recording(session: Session, clip: Clip) -> int:
     """A copy that the user has edited would score differently, so it gets an unedited one beside it."""
     samples, notes = clip_samples(clip), session.contents().notes
-    for number in itertools.count(1):
-        name = f"{clip.speaker} {clip.path.stem}{f' ({number})' * (number > 1)}"
+    for name in numbered(f"{clip.speaker} {clip.path.stem}"):
         recording = session.add_sound("recordings", NewSound(name, samples))
         if not (recording in notes and notes[recording].edits):
             break
@@ -95,8 +93,7 @@ def _tune(session: Session, result: Result, condition: Condition, tuning: Tuning
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "the experiment's")
         (folder / tuning.preset).mkdir(parents=True)
-        for name, packed in packed_models(
-            result, condition.labelling, result.experiment.load_setup()
-        ).items():
+        models = packed_models(result, condition.labelling, result.experiment.load_setup())
+        for name, packed in models.items():
             (folder / tuning.preset / f"{name}.npz").write_bytes(packed)
         embed_models(session, folder, tuning)

@@ -1,6 +1,5 @@
 """The Experiment view: settings on the left, the result on the right."""
 
-import itertools
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -25,6 +24,7 @@ from workbench.gui.experiment.browser import ResultBrowser
 from workbench.gui.experiment.exports import ExportMenu
 from workbench.gui.experiment.form import ExperimentForm
 from workbench.gui.experiment.meter import Meter
+from workbench.gui.experiment.numbering import numbered
 from workbench.gui.experiment.trial_session import trial_session
 from workbench.gui.jobs import Lane
 from workbench.gui.panels.status import MessageBar
@@ -45,18 +45,20 @@ class ExperimentView(QWidget):
         self.setWindowTitle("Experiments")
         self._main = main
         self._running_path: Path | None = None
-        self.work, self.lane = SpawnedWork(self), Lane(self, newest_only=True)
-        self.form, self.browser = ExperimentForm(main.preferences), ResultBrowser(main.theme)
-        self.messages, self.meter, self.status = MessageBar(), Meter(), label(wrap=True)
+        self.work = SpawnedWork(self)
+        self.lane = Lane(self, newest_only=True)
+        self.form = ExperimentForm(main.preferences)
+        self.browser = ResultBrowser(main.theme)
+        self.messages = MessageBar()
+        self.meter = Meter()
+        self.status = label(wrap=True)
         self.exports = ExportMenu(self, self.browser)
         self.run_button, self.cancel_button = button("Run", self._run), button("Cancel", self._cancel)
         self.resume_button, self.rerun_button = button("Resume", self._resume), button("Rerun", self._rerun)
         self.resume_button.setToolTip("Finish the result on show, without redoing any trial")
         self.rerun_button.setToolTip("Run the result on show afresh, and compare the numbers")
-        self.open_button, self.export_button = (
-            button("Open Result…", self.choose_result),
-            QPushButton("Export"),
-        )
+        self.open_button = button("Open Result…", self.choose_result)
+        self.export_button = QPushButton("Export")
         self.export_button.setMenu(self.exports)
         self._lay_out()
         self._refresh = QTimer(self, interval=_REFRESH_MS)
@@ -80,10 +82,10 @@ class ExperimentView(QWidget):
             lane.close()
 
     def choose_result(self) -> None:
+        if self._running_path:
+            return
         kinds = f"Experiment results (*{RESULT_SUFFIX});;All files (*)"
-        if not self._running_path and (
-            path := dialogs.choose_file(self, "Open Result", kinds, str(_results_folder()))
-        ):
+        if path := dialogs.choose_file(self, "Open Result", kinds, str(_results_folder())):
             self._clear_messages()
             self.browser.load(path)
 
@@ -115,10 +117,8 @@ class ExperimentView(QWidget):
             return
         shown = self.browser.result
         path = _new_result_path(request.protocol or "grid")
-        self._start(
-            path,
-            partial(evaluate, request, path, building_on=shown if shown and shown.path.exists() else None),
-        )
+        earlier = shown if shown and shown.path.exists() else None
+        self._start(path, partial(evaluate, request, path, building_on=earlier))
 
     def _resume(self) -> None:
         if result := self.browser.result:
@@ -137,12 +137,13 @@ class ExperimentView(QWidget):
     def _start(
         self, path: Path, work: Callable[..., Result], then: Callable[[Result], None] | None = None
     ) -> None:
+        def announce(_: Result) -> None:
+            self.status.setText(f"Finished: {path.stem}.")
+
         self._running_path = path
         self._clear_messages()
         self.meter.show_progress("Starting", 0)
-        self.work.start(
-            "Experiment", work, then or (lambda _: self.status.setText(f"Finished: {path.stem}."))
-        )
+        self.work.start("Experiment", work, then or announce)
         self._refresh.start()
         self._enable_buttons()
 
@@ -151,7 +152,7 @@ class ExperimentView(QWidget):
         self.status.setText("Cancelled. Finished trials are kept.")
 
     def _show_status(self, status: Status) -> None:
-        detail = f": {status.done} of {status.total}" * bool(status.total)
+        detail = f": {status.done} of {status.total}" if status.total else ""
         self.meter.show_progress(status.stage, status.done / max(status.total, 1), detail)
 
     def _show_partial_result(self) -> None:
@@ -208,5 +209,5 @@ def _results_folder() -> Path:
 
 def _new_result_path(design: str) -> Path:
     stem = f"{design} {time.strftime('%Y-%m-%d %H.%M')}"
-    paths = (_results_folder() / f"{stem}{f' ({n})' * (n > 1)}{RESULT_SUFFIX}" for n in itertools.count(1))
+    paths = (_results_folder() / f"{name}{RESULT_SUFFIX}" for name in numbered(stem))
     return next(path for path in paths if not path.exists())

@@ -12,8 +12,8 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.study.experiments import plots
 from workbench.engine.study.experiments.cells import confusions, summarise
 from workbench.engine.study.experiments.export import export_all, export_table, export_trials
-from workbench.engine.study.experiments.figures import Ink, render_plot
 from workbench.engine.study.experiments.planning import Request
+from workbench.engine.study.experiments.rendering import Ink, render_plot
 from workbench.engine.study.experiments.running import evaluate
 
 

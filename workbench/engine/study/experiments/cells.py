@@ -41,20 +41,17 @@ def summarise(result: Result, only: Sequence[Condition] | None = None) -> list[C
 
 def _summarise(result: Result, condition: Condition) -> Cell:
     columns = ", ".join([*_ENROLLED_FIGURES.values(), "avg(p1 * p1)"])
-    *values, mean_square_p1 = result.select(
-        f"SELECT {columns} FROM trials WHERE cell = :cell AND NOT stranger", condition
-    )[0]
-    figures = {
-        name: value for name, value in zip(_ENROLLED_FIGURES, values, strict=True) if value is not None
-    }
+    query = f"SELECT {columns} FROM trials WHERE cell = :cell AND NOT stranger"
+    *values, mean_square_p1 = result.select(query, condition)[0]
+    named_values = zip(_ENROLLED_FIGURES, values, strict=True)
+    figures = {name: value for name, value in named_values if value is not None}
     if figures["trials"]:
         low, high = wilson_interval(figures["errors"], figures["trials"])
         figures |= {"error_low_percent": 100 * low, "error_high_percent": 100 * high}
     if "p1" in figures:
         figures["p1_sd"] = math.sqrt(max(mean_square_p1 - figures["p1"] ** 2, 0))
-    strangers, named = result.select(
-        "SELECT count(*), sum(decision = 'identified') FROM trials WHERE cell = :cell AND stranger", condition
-    )[0]
+    query = "SELECT count(*), sum(decision = 'identified') FROM trials WHERE cell = :cell AND stranger"
+    strangers, named = result.select(query, condition)[0]
     if strangers and (curve := det_curve_of(result, condition)):
         low, high = wilson_interval(named, strangers)
         figures |= {
@@ -69,9 +66,8 @@ def _summarise(result: Result, condition: Condition) -> Cell:
 
 def det_curve_of(result: Result, condition: Condition) -> DetCurve | None:
     """None without trials of both kinds."""
-    rows = result.select(
-        "SELECT stranger, leader IS speaker, named_below FROM trials WHERE cell = :cell", condition
-    )
+    query = "SELECT stranger, leader IS speaker, named_below FROM trials WHERE cell = :cell"
+    rows = result.select(query, condition)
     enrolled = np.array([below if right else -np.inf for stranger, right, below in rows if not stranger])
     strangers = np.array([below for stranger, _, below in rows if stranger])
     return det_curve(enrolled, strangers) if len(enrolled) and len(strangers) else None

@@ -170,10 +170,9 @@ class Experiment(Frozen):
 
     def cell_key(self, condition: Condition) -> str:
         """Equal keys give equal trials, so a finished cell outlives a change to the rest of the grid."""
-        heard = condition.noise and condition.noise.digest, condition.snr_db
-        return digest_of(self.material_key, condition.method, heard, condition.paired, condition.labelling)[
-            :24
-        ]
+        heard = (condition.noise.digest if condition.noise else None, condition.snr_db)
+        digest = digest_of(self.material_key, condition.method, heard, condition.paired, condition.labelling)
+        return digest[:24]
 
     def inputs(self) -> Iterator[Path]:
         yield from self.sources

@@ -32,9 +32,8 @@ def enrol_everyone(
     rosters = {}
     for family in families:
         packed = result.models(key, family.name)
-        rosters[family.name] = Roster(
-            family, tuple(takes), tuple(unpack_arrays(packed[name]) for name in takes)
-        )
+        unpacked = tuple(unpack_arrays(packed[name]) for name in takes)
+        rosters[family.name] = Roster(family, tuple(takes), unpacked)
     return rosters
 
 

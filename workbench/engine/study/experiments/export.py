@@ -1,10 +1,7 @@
 """A result as files for other programs."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-from tabulate import LATEX_ESCAPE_RULES, tabulate
 
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import refuse_overwriting, replacing
@@ -12,8 +9,9 @@ from workbench.engine.progress import Progress, ignore_progress, steps
 from workbench.engine.spreadsheet import write_csv
 from workbench.engine.study.experiments.cells import Cell, summarise
 from workbench.engine.study.experiments.description import Experiment
+from workbench.engine.study.experiments.markup import as_latex, as_markdown
 from workbench.engine.study.experiments.result import Result
-from workbench.engine.study.experiments.tables import Table, cell_table
+from workbench.engine.study.experiments.tables import cell_table
 
 _CLOSED_SET_COLUMNS = (
     *("trials", "error_percent", "error_low_percent", "error_high_percent", "errors", "correct_percent"),
@@ -28,9 +26,6 @@ _TRIAL_COLUMNS = (
     *("speaker", "stranger", "rival", "leader", "place", "decision", "confidence", "named_below"),
     *("p1", "p2_s", "used_s"),
 )
-_LATEX_ESCAPES = str.maketrans(
-    {**LATEX_ESCAPE_RULES, "|": r"\textbar{}", "[": "{[}", "*": "{*}", "†": r"\dag{}", "–": "--"}
-)
 
 
 def protect_inputs(path: Path, result: Result) -> None:
@@ -44,9 +39,8 @@ def export_table(result: Result, path: Path) -> None:
     if suffix == ".csv":
         write_csv(path, _cell_rows(result.experiment, cells), for_excel=False)
     elif suffix in (".md", ".tex"):
-        _write_text(
-            path, (as_markdown if suffix == ".md" else as_latex)(cell_table(result.experiment, cells))
-        )
+        table = cell_table(result.experiment, cells)
+        _write_text(path, as_markdown(table) if suffix == ".md" else as_latex(table))
     else:
         raise WorkbenchError(f"A table is written as .csv, .md or .tex, unlike {path}.")
 
@@ -58,10 +52,11 @@ def export_trials(result: Result, path: Path) -> None:
 
 def export_all(result: Result, folder: Path, *, progress: Progress = ignore_progress) -> None:
     """Every table and plot, each named after the result file."""
-    from workbench.engine.study.experiments import figures, plots  # matplotlib is slow to import
+    from workbench.engine.study.experiments import plots, rendering  # matplotlib is slow to import
 
     def named(ending: str) -> Path:
-        protect_inputs(path := folder / f"{result.path.stem}{ending}", result)
+        path = folder / f"{result.path.stem}{ending}"
+        protect_inputs(path, result)
         return path
 
     for suffix in (".csv", ".md", ".tex"):
@@ -70,37 +65,7 @@ def export_all(result: Result, folder: Path, *, progress: Progress = ignore_prog
     write_csv(named("-skipped.csv"), [("file", "reason"), *result.experiment.skipped])
     _write_text(named(".json"), result.experiment.to_json())
     for (name, plot), _ in steps(list(plots.all_plots(result).items()), progress):
-        figures.save_plot(plot, named(f"-{name}.svg"), named(f"-{name}.png"))
-
-
-def as_text(table: Table) -> str:
-    return "\n".join([table.title, "", _body(table, "simple"), *[""] * bool(table.notes), *table.notes])
-
-
-def as_markdown(table: Table) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", " ".join(text.split()))
-
-    table = table.with_text(escaped)
-    return "\n\n".join([f"**{table.title}**", _body(table, "pipe"), *table.notes]) + "\n"
-
-
-def as_latex(table: Table) -> str:
-    table = table.with_text(lambda text: " ".join(text.split()).translate(_LATEX_ESCAPES))
-    caption = " ".join([f"{table.title}.", *table.notes])
-    lines = [
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{caption}}}",
-        _body(table, "latex_raw"),
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
-def _body(table: Table, style: str) -> str:
-    aligned = ["left" if column < table.text_columns else "right" for column in range(len(table.header))]
-    return tabulate(table.rows, table.header, style, disable_numparse=True, colalign=aligned)
+        rendering.save_plot(plot, named(f"-{name}.svg"), named(f"-{name}.png"))
 
 
 def _write_text(path: Path, text: str) -> None:
@@ -109,8 +74,9 @@ def _write_text(path: Path, text: str) -> None:
 
 
 def _cell_rows(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[list[object]]:
-    figures = [*_CLOSED_SET_COLUMNS, *_STRANGER_COLUMNS * bool(experiment.strangers)]
+    figures = _CLOSED_SET_COLUMNS + (_STRANGER_COLUMNS if experiment.strangers else ())
     published = list(dict.fromkeys(name for cell in cells for name in cell.condition.published))
+    settings = experiment.preset, experiment.seed, experiment.provenance.version
     yield [
         *("method", "noise", "snr_db", *figures, *(f"published_other_data_{name}" for name in published)),
         *("condition", "trials_left", "preset", "seed", "version"),
@@ -121,40 +87,25 @@ def _cell_rows(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[list[o
             *(condition.method, condition.noise_name, _tidy(condition.snr_db)),
             *(_tidy(cell.figures.get(name)) for name in figures),
             *(condition.published.get(name) for name in published),
-            *(
-                condition.label,
-                cell.trials_left,
-                experiment.preset,
-                experiment.seed,
-                experiment.provenance.version,
-            ),
+            *(condition.label, cell.trials_left, *settings),
         ]
 
 
 def _trial_rows(result: Result) -> Iterator[list[object]]:
     experiment = result.experiment
     yield [
-        "condition",
-        "method",
-        "noise",
-        "snr_db",
-        "noise_seed",
-        "path",
-        "sha256",
+        *("condition", "method", "noise", "snr_db"),
+        *("noise_seed", "path", "sha256"),
         *_TRIAL_COLUMNS,
-        "right",
-        "score",
+        *("right", "score"),
     ]
     for condition in experiment.conditions:
         for trial in result.trials(condition):
             clip = experiment.probes[trial.probe]
+            noise_seed = experiment.noise_seed(clip, condition.noise) if condition.noise else None
             yield [
                 *(condition.label, condition.method, condition.noise_name, _tidy(condition.snr_db)),
-                *(
-                    condition.noise and experiment.noise_seed(clip, condition.noise),
-                    str(clip.path),
-                    clip.digest,
-                ),
+                *(noise_seed, str(clip.path), clip.digest),
                 *(_tidy(getattr(trial, name)) for name in _TRIAL_COLUMNS),
                 *(int(trial.right), trial.ranking[0].score if trial.ranking else None),
             ]

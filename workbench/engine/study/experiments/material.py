@@ -41,9 +41,8 @@ class Intake:
         """Those that can be read and are not in `seen`, which gains them. Each is read when asked for."""
         for speaker, path, _ in entries:
             self._files_read += 1
-            self._progress(
-                Status("Reading audio", self._files_read, max(self.files_expected, self._files_read))
-            )
+            total = max(self.files_expected, self._files_read)
+            self._progress(Status("Reading audio", self._files_read, total))
             if (samples := self._read(path)) is None:
                 continue
             clip = Clip(path=path.absolute(), speaker=speaker, digest=audio_digest(samples))

@@ -1,12 +1,12 @@
 """Error curves, confusion matrices and DET curves."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import cycle
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -15,7 +15,7 @@ from scipy.special import ndtr, ndtri
 
 from workbench.engine.study.experiments.cells import Cell, confusions, det_curve_of, summarise
 from workbench.engine.study.experiments.description import Condition
-from workbench.engine.study.experiments.figures import Ink, Mark, Plot
+from workbench.engine.study.experiments.rendering import Ink, Mark, Plot
 from workbench.engine.study.experiments.result import Result
 
 _MARKERS = "osD^vP<X>*"
@@ -24,6 +24,9 @@ _MOST_NAMES_ON_AN_AXIS = 50
 _LONGEST_NAME = 18
 _LETTER_INCHES = 0.07
 _NO_ONE = "(no one)"
+
+Styles = dict[str, dict[str, Any]]
+"""Each system's colour and marker."""
 
 
 def all_plots(result: Result) -> dict[str, Plot]:
@@ -36,9 +39,8 @@ def all_plots(result: Result) -> dict[str, Plot]:
         plots[f"confusion-{number}-{slug}"] = partial(confusion_matrix, result, condition)
         first_of_its_noise = condition == _heard_alike(result, condition)[0]
         if result.experiment.strangers and first_of_its_noise:
-            plots[f"det-{number}-{slug.removeprefix(f'{condition.method}_')}"] = partial(
-                det_curves, result, condition
-            )
+            noise_slug = slug.removeprefix(f"{condition.method}_")
+            plots[f"det-{number}-{noise_slug}"] = partial(det_curves, result, condition)
     return plots
 
 
@@ -48,14 +50,14 @@ def error_curves(cells: Sequence[Cell], figure: Figure, ink: Ink) -> list[Mark]:
     cells = [cell for cell in cells if cell.figures["trials"]]
     snrs_db = sorted({cell.condition.snr_db for cell in cells if cell.condition.snr_db is not None})
     if len(snrs_db) < 2:
-        return _error_bars(cells, styles, figure)
+        return _error_bars(cells, styles, figure, ink)
     noises = list(dict.fromkeys(cell.condition.noise_name for cell in cells if cell.condition.noise))
     clean_x = snrs_db[-1] + (snrs_db[-1] - snrs_db[0]) / (len(snrs_db) - 1)
     ticks = {snr_db: _decibels(snr_db) for snr_db in snrs_db}
     if not all(cell.condition.noise for cell in cells):
         ticks[clean_x] = "clean"
-    columns = len(noises) if len(noises) < 4 else int(np.ceil(np.sqrt(len(noises))))
-    panels = figure.subplots(-(-len(noises) // columns), columns, sharey=True, squeeze=False).ravel()
+    columns = len(noises) if len(noises) < 4 else math.ceil(math.sqrt(len(noises)))
+    panels = figure.subplots(math.ceil(len(noises) / columns), columns, sharey=True, squeeze=False).ravel()
     marks = []
     for axes, noise in zip(panels, noises, strict=False):
         for system, style in styles.items():
@@ -77,8 +79,10 @@ def error_curves(cells: Sequence[Cell], figure: Figure, ink: Ink) -> list[Mark]:
     return marks
 
 
-def _error_bars(cells: Sequence[Cell], styles: dict[str, dict[str, Any]], figure: Figure) -> list[Mark]:
-    axes, marks = figure.subplots(), []
+def _error_bars(cells: Sequence[Cell], styles: Styles, figure: Figure, ink: Ink) -> list[Mark]:
+    axes = figure.subplots()
+    diamond: dict[str, Any] = {"color": ink.text, "markerfacecolor": ink.paper, "clip_on": False}
+    marks = []
     groups: dict[str, list[Cell]] = {}
     for cell in cells:
         groups.setdefault(_hearing_text(cell.condition, "\n"), []).append(cell)
@@ -88,18 +92,14 @@ def _error_bars(cells: Sequence[Cell], styles: dict[str, dict[str, Any]], figure
             x, system = place + (number - (len(group) - 1) / 2) * width, cell.condition.system
             (error,), reach = _errors([cell])
             axes.bar(x, error, 0.9 * width, color=styles[system]["color"], label=system)
-            axes.errorbar(x, error, reach, color=matplotlib.rcParams["text.color"], capsize=2, linewidth=1)
+            axes.errorbar(x, error, reach, color=ink.text, capsize=2, linewidth=1)
             marks += [Mark(axes, x, height, cell.condition) for height in np.linspace(0, error, 12)]
             if (published := cell.condition.published_error_percent) is not None:
-                look = {"color": matplotlib.rcParams["text.color"], "markerfacecolor": axes.get_facecolor()}
-                axes.plot(
-                    x + width / 4, published, "D", label="published, from other data", clip_on=False, **look
-                )
+                axes.plot(x + width / 4, published, "D", label="published, from other data", **diamond)
     longest = max((len(line) for name in groups for line in name.splitlines()), default=0)
     crowded = _LETTER_INCHES * longest * len(groups) > figure.get_figwidth() - 0.8
-    axes.set_xticks(
-        range(len(groups)), list(groups), rotation=30 * crowded, ha="right" if crowded else "center"
-    )
+    rotation, alignment = (30, "right") if crowded else (0, "center")
+    axes.set_xticks(range(len(groups)), list(groups), rotation=rotation, ha=alignment)
     axes.set(ylabel="Error (%), with 95% interval", ylim=(0, None), xlim=(-0.5, max(len(groups), 1) - 0.5))
     axes.grid(False, axis="x")
     _legend(figure)
@@ -111,37 +111,33 @@ def confusion_matrix(result: Result, condition: Condition, figure: Figure, ink: 
     counts = confusions(result, condition)
     speakers = sorted({clip.speaker for clip in result.experiment.tests})
     others = {leader for _, leader in counts} - set(speakers)
-    leaders = [*speakers, *sorted(filter(None, others)), *[None] * (None in others)]
+    leaders = [*speakers, *sorted(others, key=lambda name: (name is None, name))]
     matrix = np.array([[counts.get((speaker, leader), 0) for leader in leaders] for speaker in speakers])
     depth = (matrix > 0) * (0.25 + 0.75 * matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1))
-    hues = np.where(
-        np.eye(*matrix.shape, dtype=np.bool_)[..., None], to_rgb(ink.series[0]), to_rgb(ink.series[1])
-    )
+    right = np.eye(*matrix.shape, dtype=np.bool_)
+    hues = np.where(right[..., None], to_rgb(ink.series[0]), to_rgb(ink.series[1]))
     axes = figure.subplots()
     axes.imshow(np.dstack([hues, depth]), aspect="auto", interpolation="nearest")
     axes.grid(False)
     axes.set(title=condition.title, xlabel="Ranked first", ylabel="Speaker", xticks=[], yticks=[])
-    marks = [
-        Mark(axes, column, row, (speakers[row], leaders[column]))
-        for row, column in np.argwhere(matrix).tolist()
-    ]
+    squares = np.argwhere(matrix).tolist()
     if len(leaders) <= _MOST_NAMES_ON_AN_AXIS:
         size_pt = min(9, 48 * figure.get_figheight() / len(speakers))
         axes.set_xticks(range(len(leaders)), [_short(each or _NO_ONE) for each in leaders], rotation=90)
         axes.set_yticks(range(len(speakers)), list(map(_short, speakers)))
         axes.tick_params(labelsize=size_pt, length=0)
-        for _, column, row, _ in marks:
-            cell = int(row), int(column)
-            colour = ink.paper if depth[cell] > 0.7 else ink.text
-            axes.text(
-                column, row, matrix[cell], ha="center", va="center_baseline", size=size_pt, color=colour
-            )
-    return marks
+        for row, column in squares:
+            count = matrix[row, column]
+            colour = ink.paper if depth[row, column] > 0.7 else ink.text
+            axes.text(column, row, count, ha="center", va="center_baseline", size=size_pt, color=colour)
+    return [Mark(axes, column, row, (speakers[row], leaders[column])) for row, column in squares]
 
 
 def det_curves(result: Result, condition: Condition, figure: Figure, ink: Ink) -> list[Mark]:
     """Every method in `condition`'s noise, on normal-deviate axes, each with the strictness in use marked."""
-    styles, axes, marks = _styles(result.experiment.conditions, ink), figure.subplots(), []
+    styles = _styles(result.experiment.conditions, ink)
+    axes = figure.subplots()
+    marks = []
     limits = _DET_TICKS_PERCENT[0], 98
     for cell in summarise(result, _heard_alike(result, condition)):
         if curve := det_curve_of(result, cell.condition):
@@ -171,7 +167,7 @@ def _heard_alike(result: Result, condition: Condition) -> list[Condition]:
     return [each for each in result.experiment.conditions if (each.noise, each.snr_db) == heard]
 
 
-def _styles(conditions: Sequence[Condition], ink: Ink) -> dict[str, dict[str, Any]]:
+def _styles(conditions: Sequence[Condition], ink: Ink) -> Styles:
     systems = dict.fromkeys(condition.system for condition in conditions)
     looks = zip(systems, cycle((*ink.series, ink.text, "#b8a900", "#8c6239")), cycle(_MARKERS), strict=False)
     return {system: {"color": colour, "marker": marker} for system, colour, marker in looks}
@@ -181,9 +177,8 @@ def _errors(cells: Sequence[Cell]) -> tuple[list[float], list[list[float]]]:
     """The errors, and how far their intervals reach down and up."""
     errors = [cell.figures["error_percent"] for cell in cells]
     ends = ("error_low_percent", "error_high_percent")
-    return errors, [
-        [abs(cell.figures[end] - cell.figures["error_percent"]) for cell in cells] for end in ends
-    ]
+    reaches = [[abs(cell.figures[end] - cell.figures["error_percent"]) for cell in cells] for end in ends]
+    return errors, reaches
 
 
 def _legend(figure: Figure) -> None:

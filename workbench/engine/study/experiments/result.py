@@ -61,9 +61,8 @@ class Result:
         experiment = self.experiment
         cells = json.dumps([experiment.cell_key(condition) for condition in experiment.conditions])
         with _transaction(self.path, write=True) as database:
-            database.execute(
-                "DELETE FROM trials WHERE cell NOT IN (SELECT value FROM json_each(?))", (cells,)
-            )
+            query = "DELETE FROM trials WHERE cell NOT IN (SELECT value FROM json_each(?))"
+            database.execute(query, (cells,))
             keys = experiment.enrolment_key, experiment.material_key
             database.execute("DELETE FROM models WHERE material NOT IN (?, ?)", keys)
 

@@ -72,8 +72,8 @@ def _prepare(result: Result, conditions: Sequence[Condition], jobs: int, progres
         return TrainedModels(on_disk.models.folder, packed_models(result, labelling, on_disk))
 
     setup = replace(on_disk, models=portable(None))
-    families = {(family := method_named(each.method).family).name: family for each in conditions}
-    rosters = enrol_everyone(result, list(families.values()), setup, jobs, progress)
+    families = dict.fromkeys(method_named(each.method).family for each in conditions)
+    rosters = enrol_everyone(result, list(families), setup, jobs, progress)
     classifiers: dict[Labelling | None, TrainedModels] = {}
     for labelling in dict.fromkeys(each.labelling for each in conditions if each.labelling):
         train_classifiers(result, labelling, rosters[VQ.name], setup, jobs, progress)
@@ -92,7 +92,7 @@ def _presentations(result: Result, conditions: Sequence[Condition]) -> Iterator[
         }
         query = "SELECT DISTINCT probe FROM trials WHERE cell = :cell"
         finished = {cell: {probe for (probe,) in result.select(query, each)} for cell, each in alike.items()}
-        loop = noise_samples(noise) if noise else None
+        noise_loop = noise_samples(noise) if noise else None
         for probe, clip in enumerate(experiment.probes):
             questions = [
                 Question(cell, each.method, each.labelling, rival)
@@ -103,8 +103,8 @@ def _presentations(result: Result, conditions: Sequence[Condition]) -> Iterator[
             if not questions:
                 continue
             clean = mixture = clip_samples(clip)
-            if noise and loop is not None and snr_db is not None:
-                mixture = mix(clean, loop, snr_db=snr_db, seed=experiment.noise_seed(clip, noise))[:]
+            if noise and noise_loop is not None and snr_db is not None:
+                mixture = mix(clean, noise_loop, snr_db=snr_db, seed=experiment.noise_seed(clip, noise))[:]
             yield Presentation(probe, clip.speaker, clean, mixture, questions)
 
 

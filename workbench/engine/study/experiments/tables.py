@@ -31,6 +31,9 @@ _OPEN_SET_COLUMNS = (
 )
 _PUBLISHED_REDUCTION_PERCENT = 43
 
+Column = tuple[str, list[str]]
+"""A heading, and a text for each cell."""
+
 
 @dataclass(frozen=True)
 class Table:
@@ -49,37 +52,17 @@ class Table:
 
 def cell_table(experiment: Experiment, cells: Sequence[Cell]) -> Table:
     protocol = PROTOCOLS.get(experiment.protocol or "")
-    shown = (
-        protocol.columns if protocol else ("error_percent", *_OPEN_SET_COLUMNS * bool(experiment.strangers))
-    )
+    open_set = _OPEN_SET_COLUMNS if experiment.strangers else ()
+    shown = protocol.columns if protocol else ("error_percent", *open_set)
     conditions = [cell.condition for cell in cells]
-    texts = {
-        "Condition": [each.label for each in conditions],
-        "Method": [each.method for each in conditions],
-        "Noise": [each.noise_name for each in conditions],
-    }
-    columns = [(heading, values) for heading, values in texts.items() if any(values)]
-    text_columns = len(columns)
-    columns.append(("SNR (dB)", [f"{each.snr_db:g}" if each.noise else "" for each in conditions]))
-    columns.append(("Trials", [_trials_text(cell) for cell in cells]))
-    for name in shown:
-        heading, decimals = _HEADINGS[name]
-        columns.append(
-            (
-                heading,
-                [f"{each.figures[name]:.{decimals}f}" if name in each.figures else "" for each in cells],
-            )
-        )
-        if name in ("error_percent", "correct_percent"):
-            columns.append(("95% interval", [_interval_text(cell, name) for cell in cells]))
-        columns.append(
-            (
-                "Published †",
-                [f"{each.published[name]:g}" if name in each.published else "" for each in conditions],
-            )
-        )
+    texts = _if_filled("Condition", [each.label for each in conditions])
+    texts.append(("Method", [each.method for each in conditions]))
+    texts.append(("Noise", [each.noise_name for each in conditions]))
     columns = [
-        (heading, values) for heading, values in columns if heading in dict(_HEADINGS.values()) or any(values)
+        *texts,
+        *_if_filled("SNR (dB)", [f"{each.snr_db:g}" if each.noise else "" for each in conditions]),
+        ("Trials", [_trials_text(cell) for cell in cells]),
+        *(column for name in shown for column in _figure_columns(name, cells)),
     ]
     notes = [*_means(cells), *_reductions(cells), *experiment.notes]
     if protocol and any(each.published for each in conditions):
@@ -92,7 +75,7 @@ def cell_table(experiment: Experiment, cells: Sequence[Cell]) -> Table:
         title=f"{protocol.title if protocol else 'Identification error'}: {_settings_text(experiment)}",
         header=[heading for heading, _ in columns],
         rows=[list(row) for row in zip(*(values for _, values in columns), strict=True)],
-        text_columns=text_columns,
+        text_columns=len(texts),
         notes=notes,
     )
 
@@ -115,15 +98,34 @@ def record_text(experiment: Experiment, path: Path) -> str:
     return "\n\n".join("\n    ".join([title, *lines]) for title, lines in sections.items() if lines)
 
 
+def _figure_columns(name: str, cells: Sequence[Cell]) -> list[Column]:
+    """The figure, and beside it any interval and published value."""
+    heading, decimals = _HEADINGS[name]
+    columns = [(heading, [_number_text(cell.figures.get(name), f".{decimals}f") for cell in cells])]
+    if name in ("error_percent", "correct_percent"):
+        columns += _if_filled("95% interval", [_interval_text(cell, name) for cell in cells])
+    published = [_number_text(cell.condition.published.get(name), "g") for cell in cells]
+    return columns + _if_filled("Published †", published)
+
+
+def _if_filled(heading: str, texts: list[str]) -> list[Column]:
+    return [(heading, texts)] if any(texts) else []
+
+
+def _number_text(value: float | None, style: str) -> str:
+    return "" if value is None else format(value, style)
+
+
 def _settings_text(experiment: Experiment) -> str:
     parts = [f"{len(experiment.takes)} speakers", f"preset {experiment.preset}"]
     parts += [f"{name}={value}" for name, value in experiment.changes.items()]
-    parts += ["own models"] * bool(experiment.models_folder)
+    if experiment.models_folder:
+        parts.append("own models")
     return ", ".join([*parts, f"seed {experiment.seed}", f"version {experiment.provenance.version}"])
 
 
 def _trials_text(cell: Cell) -> str:
-    return f"{cell.figures['trials']}{' so far' * bool(cell.trials_left)}"
+    return str(cell.figures["trials"]) + (" so far" if cell.trials_left else "")
 
 
 def _interval_text(cell: Cell, name: str) -> str:
@@ -135,8 +137,10 @@ def _interval_text(cell: Cell, name: str) -> str:
 
 def _errors_over_noises(cells: Sequence[Cell]) -> dict[tuple[str, float | None], list[float]]:
     """By system and SNR. Empty until every cell has finished."""
+    if any(cell.trials_left for cell in cells):
+        return {}
     errors: dict[tuple[str, float | None], list[float]] = {}
-    for cell in [] if any(cell.trials_left for cell in cells) else cells:
+    for cell in cells:
         if cell.condition.noise:
             key = cell.condition.system, cell.condition.snr_db
             errors.setdefault(key, []).append(cell.figures["error_percent"])
@@ -149,7 +153,7 @@ def _means(cells: Sequence[Cell]) -> list[str]:
         if len(errors) > 1:
             means.setdefault(system, []).append(f"{fmean(errors):.1f}% at {snr_db:g} dB")
     systems = "; ".join(f"{system} {', '.join(values)}" for system, values in means.items())
-    return [f"Mean error over the noises: {systems}."] * bool(means)
+    return [f"Mean error over the noises: {systems}."] if means else []
 
 
 def _reductions(cells: Sequence[Cell]) -> list[str]:

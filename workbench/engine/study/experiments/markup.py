@@ -1,0 +1,41 @@
+"""A table as plain text, Markdown or LaTeX."""
+
+import re
+
+from tabulate import LATEX_ESCAPE_RULES, tabulate
+
+from workbench.engine.study.experiments.tables import Table
+
+_LATEX_ESCAPES = str.maketrans(
+    {**LATEX_ESCAPE_RULES, "|": r"\textbar{}", "[": "{[}", "*": "{*}", "†": r"\dag{}", "–": "--"}
+)
+
+
+def as_text(table: Table) -> str:
+    return "\n\n".join(filter(None, (table.title, _body(table, "simple"), "\n".join(table.notes))))
+
+
+def as_markdown(table: Table) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|~&$])", r"\\\1", " ".join(text.split()))
+
+    table = table.with_text(escaped)
+    return "\n\n".join([f"**{table.title}**", _body(table, "pipe"), *table.notes]) + "\n"
+
+
+def as_latex(table: Table) -> str:
+    table = table.with_text(lambda text: " ".join(text.split()).translate(_LATEX_ESCAPES))
+    caption = " ".join([f"{table.title}.", *table.notes])
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{caption}}}",
+        _body(table, "latex_raw"),
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _body(table: Table, style: str) -> str:
+    aligned = ["left" if column < table.text_columns else "right" for column in range(len(table.header))]
+    return tabulate(table.rows, table.header, style, disable_numparse=True, colalign=aligned)
