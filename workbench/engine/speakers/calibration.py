@@ -104,10 +104,8 @@ class Calibration:
 
     def odds_terms(self, cues: Cues) -> Floats:
         """(trials, terms). The longer an enrolment, the more a speaker's excess differs from a stranger's."""
-        excess, enrolled = (
-            self.excess(cues),
-            np.log(np.minimum(cues.enrolled_s, _FULL_ENROLMENT_S) / _FULL_ENROLMENT_S),
-        )
+        excess = self.excess(cues)
+        enrolled = np.log(np.minimum(cues.enrolled_s, _FULL_ENROLMENT_S) / _FULL_ENROLMENT_S)
         return np.stack([np.ones_like(excess), excess, enrolled * excess], axis=1)
 
     def confidence(self, cues: Cues) -> Floats:
@@ -120,7 +118,3 @@ class Calibration:
 def _size_shares(size: int) -> Floats:
     """Interpolates between `ROSTER_SIZES`."""
     return np.array([np.interp(np.log(size), np.log(ROSTER_SIZES), row) for row in np.eye(len(ROSTER_SIZES))])
-
-
-def calibration_name(method: str) -> str:
-    return f"calibration_{method}"

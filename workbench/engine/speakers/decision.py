@@ -9,7 +9,7 @@ import numpy as np
 from workbench.engine.arrays import Floats, NamedArrays
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress, ignore_progress, part_of
-from workbench.engine.speakers.calibration import RIVALS, Calibration, Cues, calibration_name
+from workbench.engine.speakers.calibration import RIVALS, Calibration, Cues
 from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.evidence import Evidence, gather_evidence
 from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
@@ -75,14 +75,14 @@ def identify(
     frames = analysis.frames if frames is None else frames
     evidence = gather_evidence(analysis, frames, roster, chosen, part_of(progress, 0, _RANKING_SHARE))
     _require_numbers(evidence.totals)
-    order = np.argsort(-evidence.totals, kind="stable")[: len(roster.names) * evidence.weights.any()]
+    order = np.argsort(-evidence.totals, kind="stable") if evidence.weights.any() else np.zeros(0, np.intp)
     ranking = tuple(Candidate(roster.names[index], float(evidence.totals[index])) for index in order)
     speech_s = speech_heard_s(analysis, frames)
     cues = gather_cues(analysis, roster, evidence, order[: 1 + RIVALS], part_of(progress, _RANKING_SHARE, 1))
     if cues is None or not (cues.follows_noise or rests_on_speech(analysis, evidence)):
         return Identification(method, "too_little_speech", ranking, speech_s, None, -math.inf, evidence)
     _require_numbers(cues.lead)
-    table = analysis.models[calibration_name(chosen.calibrated_as or method)]
+    table = analysis.models[chosen.calibration]
     decision, named_below = decide(cues, table, analysis.parameters.decision.strictness)
     confidence = float(Calibration.for_roster(table, len(roster.names)).confidence(cues)[0])
     return Identification(method, decision, ranking, speech_s, confidence, named_below, evidence)
@@ -102,9 +102,8 @@ def decide(cues: Cues, table: NamedArrays, strictness: float) -> tuple[Decision,
     others = np.append(cues.rivals[:, 1:], cues.rivals[:, 1:][:, -1:], axis=1)
     without_leader = replace(cues, roster_size=cues.roster_size - 1, leader=cues.rivals[:, 0], rivals=others)
     runner_up_below = passes_below(without_leader)
-    gap = (cues.leader[0] - cues.rivals[0, 0]) / Calibration.for_roster(table, cues.roster_size).spread(cues)[
-        0
-    ]
+    spread = Calibration.for_roster(table, cues.roster_size).spread(cues)[0]
+    gap = (cues.leader[0] - cues.rivals[0, 0]) / spread
     too_close = gap < (_GAP_WHEN_BOTH_FIT if runner_up_below > 0 else _LEAST_GAP)
     if named_below > strictness and not too_close:
         return "identified", named_below

@@ -13,9 +13,9 @@ from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.arrays import Flags, Floats, NamedArrays
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress, part_of, steps
-from workbench.engine.speakers.calibration import ROSTER_SIZES, Calibration, Cues, calibration_name
+from workbench.engine.speakers.calibration import ROSTER_SIZES, Calibration, Cues
 from workbench.engine.speakers.families import Family
-from workbench.engine.speakers.methods import FAMILIES, METHODS, Method
+from workbench.engine.speakers.methods import METHODS, Method
 from workbench.engine.speakers.setup import Setup
 from workbench.engine.study.background import Background
 from workbench.engine.study.rooms import random_microphone, random_room
@@ -35,17 +35,20 @@ _LEAST_RESIDUAL = 0.05
 
 
 def train_calibrations(background: Background, setup: Setup, progress: Progress) -> None:
-    for family, step in steps(FAMILIES, progress):
-        calibrate(family, background, setup, step)
+    by_family: dict[Family, list[Method]] = {}
+    for method in METHODS.values():
+        if not method.calibrated_as:
+            by_family.setdefault(method.family, []).append(method)
+    for methods, step in steps(list(by_family.values()), progress):
+        _calibrate(methods, background, setup, step)
 
 
-def calibrate(family: Family, background: Background, setup: Setup, progress: Progress) -> None:
-    """Save a calibration for each of the family's methods."""
-    methods = [method for method in METHODS.values() if method.family is family and not method.calibrated_as]
+def _calibrate(methods: Sequence[Method], background: Background, setup: Setup, progress: Progress) -> None:
+    """`methods` are of one family, so they share their sittings."""
     sittings = list(_cross_validated_sittings(methods, background, setup, progress))
     for method in methods:
-        table = fit_table(method.name, sittings, follows_noise=family.verifier.follows_noise)
-        setup.models.save(calibration_name(method.name), table)
+        table = fit_table(method.name, sittings, follows_noise=method.family.verifier.follows_noise)
+        setup.models.save(method.calibration, table)
 
 
 def _cross_validated_sittings(
@@ -66,16 +69,10 @@ def _cross_validated_sittings(
 
 def fit_table(method: str, sittings: Sequence[Sitting], *, follows_noise: bool) -> NamedArrays:
     """What `Calibration.for_roster` reads."""
-    kinds = [
-        [
-            trial
-            for each in sittings
-            if each.shared is shared
-            for trial in each.unheard[method] + each.heard[method]
-        ]
-        for shared in (False, True)
-    ]
-    unheard = [trial for each in sittings for trial in each.unheard[method]]
+    kinds: list[list[Trial]] = [[], []]  # with their own microphones, and with a shared one
+    for sitting in sittings:
+        kinds[int(sitting.shared)] += sitting.unheard[method] + sitting.heard[method]
+    unheard = [trial for sitting in sittings for trial in sitting.unheard[method]]
     if min(map(len, [*kinds, unheard])) < _FEWEST_TRIALS:
         raise WorkbenchError(f"The corpus holds too little usable speech to calibrate the method '{method}'.")
     largest = len(unheard[0].voices) - 1
@@ -88,7 +85,7 @@ def _fit(
 ) -> Calibration:
     draw = partial(draw_rosters, size=size, follows_noise=follows_noise)
     in_noise = float(np.interp(size, ROSTER_SIZES[[0, -1]], (_STRANGERS_NAMED, _STRANGERS_NAMED_IN_NOISE)))
-    shares = in_noise if follows_noise else _STRANGERS_NAMED, _STRANGERS_NAMED
+    shares = (in_noise if follows_noise else _STRANGERS_NAMED, _STRANGERS_NAMED)
     fits = [_fit_strangers(draw(trials, with_speaker=False)[0], shares) for trials in kinds]
     means, log_spreads, quantiles = map(np.array, zip(*fits, strict=True))
     calibration = Calibration(means, log_spreads, quantiles, log_odds=np.zeros(0))

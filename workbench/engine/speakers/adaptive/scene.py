@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.engine.analysis.blocks import join, split_into_blocks
+from workbench.engine.analysis.gmm import quadratic_terms, to_posteriors
 from workbench.engine.analysis.mel import BANDS, Passage, passage_around
 from workbench.engine.arrays import Floats, Ints, NamedArrays
-from workbench.engine.speakers.adaptation import quadratic_terms, to_posteriors
 from workbench.engine.speakers.adaptive.estimation import (
     GAIN_ONLY,
     first_guess,
@@ -64,9 +64,8 @@ def frame_weights(analysis: VoiceAnalysis, frames: range) -> Floats:
         sounding = passage_around(analysis, part).frames
         context = range(sounding[0], sounding[-1] + 1) if len(sounding) else part
         speech_share = speech_present(analysis, context).sum() / max(len(sounding), 1)
-        return _track(analysis, part, "weights", ()) * float(
-            np.clip(speech_share / _AMPLE_SPEECH_SHARE, 0.01, 1)
-        )
+        block_weight = float(np.clip(speech_share / _AMPLE_SPEECH_SHARE, 0.01, 1))
+        return _track(analysis, part, "weights", ()) * block_weight
 
     return join([of_part(part) for part in split_into_blocks(frames)])
 
