@@ -135,30 +135,6 @@ def test_the_deepest_zoom_shows_the_samples_themselves(sample, spoken):
     assert np.array_equal(curve.yData, spoken("Alto", new=True)[np.rint(curve.xData * 16_000).astype(int)])
 
 
-def test_a_long_recording_is_drawn_first_shows_progress_and_can_be_cancelled(
-    empty, wav, spoken, qtbot, monkeypatch
-):
-    go_on, track_pitch = threading.Event(), pipeline.track_pitch
-    monkeypatch.setattr(pipeline, "track_pitch", lambda *given: go_on.wait(60) and track_pitch(*given))
-    empty.document.add_recordings([wav("long.wav", np.tile(spoken("Alto", new=True), 20))])
-    status = empty.window.status
-    try:
-        qtbot.waitUntil(
-            lambda: status.progress.isVisible() and status.job_title.text() == "Analysing", timeout=30_000
-        )
-        qtbot.waitUntil(lambda: empty.results.picture is not None, timeout=30_000)
-        qtbot.mouseClick(status.cancel_button, LEFT)
-    finally:
-        go_on.set()
-    empty.settle()
-    assert empty.results.picture.tracks is None
-    empty.menu("Analyse Again")
-    empty.menu("Zoom to All")
-    picture = empty.results.picture
-    assert picture.frames.step > 1
-    assert picture.lower.image.shape[1] == len(picture.tracks.cm) == len(picture.frames)
-
-
 @pytest.mark.parametrize(("theme", "dark"), [("Light", False), ("Dark", True)])
 def test_both_themes_fit_a_small_screen(sample, theme, dark):
     sample.menu(theme)

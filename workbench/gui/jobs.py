@@ -14,6 +14,7 @@ from workbench.engine.progress import Progress
 
 Result = TypeVar("Result")
 
+GIVE_WAY_S = 0.08
 _WORTH_FINISHING_S = 0.3
 
 
@@ -26,6 +27,7 @@ class Job:
     share_done: float = 0.0
     cancelled: bool = False
     outdated: bool = False
+    paused_until_s: float = 0.0
 
     @property
     def age_s(self) -> float:
@@ -36,6 +38,10 @@ class Job:
         if self.cancelled or (self.outdated and self.age_s > _WORTH_FINISHING_S):
             raise Cancelled
         self.share_done = share_done
+        while (pause_s := self.paused_until_s - time.monotonic()) > 0 and not (
+            self.cancelled or self.outdated
+        ):
+            time.sleep(pause_s)
 
 
 class Lane(QObject):
@@ -77,6 +83,11 @@ class Lane(QObject):
             self._waiting.clear()
         if self.running:
             self.running.cancelled = True
+
+    def give_way(self) -> None:
+        """Pause a lasting job briefly, so that the GUI thread need not share the interpreter with it."""
+        if self.running and self.running.age_s > _WORTH_FINISHING_S:
+            self.running.paused_until_s = time.monotonic() + GIVE_WAY_S
 
     def close(self) -> None:
         """Wait for the thread. Jobs that run in order are changes to the user's data, and are finished."""

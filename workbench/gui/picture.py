@@ -50,11 +50,19 @@ class Viewport:
         margin_s = _MARGIN * self.length_s + 2 / FRAME_RATE_HZ
         return max(self.visible_s[0] - margin_s, 0), self.visible_s[1] + margin_s
 
+    @property
+    def detailed(self) -> bool:
+        return self.length_s <= LONGEST_DETAILED_S
+
     def serves(self, other: "Viewport") -> bool:
         """Whether its picture will do for `other`, with some margin left to scroll into."""
         moved_s = max(abs(own - others) for own, others in zip(self.visible_s, other.visible_s, strict=True))
-        same_scale = abs(self.length_s / other.length_s - 1) < 0.01 and self.width_px == other.width_px
-        return same_scale and self.display == other.display and moved_s <= _MARGIN / 2 * self.length_s
+        alike = (self.width_px, self.display, self.detailed) == (
+            other.width_px,
+            other.display,
+            other.detailed,
+        )
+        return alike and moved_s <= _MARGIN / 3 * self.length_s
 
 
 @dataclass(frozen=True)
@@ -93,13 +101,12 @@ def draw_picture(analysed: Analysed, viewport: Viewport, progress: Progress) -> 
     done = analysed.growing.done_at(frames)  # first, since the tracks grow meanwhile
     whole, top_db = analysed.growing.tracks, _top_db(analysed.clean_power)
     tracks = rows_of(whole, slice(frames.start, frames.stop, step))
-    detailed = viewport.length_s <= LONGEST_DETAILED_S
-    if display.source == "Harmonics" and not detailed:
+    if display.source == "Harmonics" and not viewport.detailed:
         display = display.model_copy(update={"source": "Mixture"})
     lower = None
     if display.lower == "harmonics":
         lower = _harmonics_image(analysis, frames, tracks, done, display, top_db)
-    elif detailed:
+    elif viewport.detailed:
         lower = _detailed_image(analysis, frames, display, progress)
     return Picture(
         viewport=viewport,

@@ -11,7 +11,7 @@ from workbench.engine.analysis.grid import frames_between
 from workbench.engine.progress import Progress
 from workbench.gui.analysed import Analysed, preparer
 from workbench.gui.document import Document
-from workbench.gui.jobs import Lane
+from workbench.gui.jobs import GIVE_WAY_S, Lane
 from workbench.gui.judging import Judge
 from workbench.gui.loading import Loader
 from workbench.gui.picture import Picture, Viewport, draw_picture
@@ -19,7 +19,7 @@ from workbench.gui.truth import Truth
 
 _CACHE_MB = 128
 _SHOW_GROWTH_S = 0.25
-_PREVIEW_POLL_S = 0.02
+_POLL_S = 0.02
 
 
 class Results(QObject):
@@ -40,6 +40,7 @@ class Results(QObject):
         self._cache = BlockCache(_CACHE_MB)
         self._width_px = 1000
         self._requested: Viewport | None = None
+        self._view_moved_s = 0.0
         self._analysing, self._drawing = Lane(self, newest_only=True), Lane(self, newest_only=True)
         self.lanes = [self.loader.lane, self._analysing, self._drawing]
         self.lanes += [self.judge.rosters.lane, self.judge.lane, *self.truth.lanes]
@@ -59,6 +60,7 @@ class Results(QObject):
             signal.connect(self._refresh_soon.start)
         for signal in (document.visible_changed, document.display_changed):
             signal.connect(self._follow_view)
+        document.visible_changed.connect(self._give_way)
         self.loader.changed.connect(self._analyse)
         document.method_changed.connect(self._change_method)
 
@@ -145,8 +147,8 @@ class Results(QObject):
             progress(growing.share_done)
             if self._grow_visible(analysed):
                 yield self._draw
-            elif is_preview:
-                time.sleep(_PREVIEW_POLL_S)
+            elif is_preview or time.monotonic() < self._view_moved_s + GIVE_WAY_S:
+                time.sleep(_POLL_S)
             else:
                 growing.grow(0)
         yield show(analysed.finished())
@@ -168,6 +170,12 @@ class Results(QObject):
         self.show_picture(picture)
         self.analysis_changed.emit()
         self._follow_view()
+
+    def _give_way(self) -> None:
+        """While the view moves, only what is visible is worked on."""
+        self._view_moved_s = time.monotonic()
+        for lane in (self.judge.lane, *self.truth.lanes):
+            lane.give_way()
 
     def _follow_view(self) -> None:
         if not (self._requested and self._requested.serves(self.viewport)):

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from benchmarks.corpus import clips, noises
 from workbench.engine.analysis import blocks, pipeline
 from workbench.engine.analysis.blocks import BlockCache
-from workbench.engine.analysis.grid import windows
-from workbench.engine.analysis.tracks import compute_tracks
+from workbench.engine.analysis.grid import all_frames, windows
+from workbench.engine.analysis.tracks import GrowingTracks, compute_tracks
 from workbench.engine.audio.mixing import mix
 from workbench.engine.audio.noise import GENERATED_NOISES, generated_noise
 from workbench.engine.errors import Cancelled
@@ -131,3 +131,31 @@ def test_cm_is_near_zero_on_real_noise(corpus, default_setup):
     on_speech = mean_cm(default_setup, [samples for _, samples in clips("same_session")[::30]])
     assert max(on_noise) < 0.1  # crowds hold real voices
     assert np.mean(on_noise) < on_speech / 5
+
+
+def test_a_dc_offset_changes_no_track_even_at_the_ends(default_setup, spoken):
+    speech = spoken("Alto", new=True)[8000:40_000]
+    plain, offset = (compute_tracks(default_setup.analyse(speech + np.float32(dc))) for dc in (0, 0.25))
+    for name, values in vars(plain).items():
+        assert np.allclose(getattr(offset, name), values, rtol=1e-4, atol=2e-3), name
+
+
+def test_tracks_grown_in_any_order_are_the_same(default_setup, spoken):
+    speech = np.tile(spoken("Alto", new=True), 4)
+    whole, growing = (
+        compute_tracks(default_setup.analyse(speech)),
+        GrowingTracks(default_setup.analyse(speech)),
+    )
+    growing.grow(1100)
+    assert [growing.has(frame) for frame in (0, 1023, 1024, 1535, 1536)] == [False, False, True, True, False]
+    while not growing.complete:
+        growing.grow(1100)
+    assert all(np.array_equal(getattr(growing.tracks, name), values) for name, values in vars(whole).items())
+
+
+@pytest.mark.parametrize("noise_samples", [300, 5000])
+def test_sparse_windows_are_those_of_the_dense_ones(spoken, noise_samples):
+    noise = np.random.default_rng(0).standard_normal(noise_samples, np.float32)
+    mixture = mix(spoken("Alto", new=True), noise, snr_db=3)
+    frames = range(-10, len(all_frames(mixture)) + 10)
+    assert np.array_equal(windows(mixture, frames[::5], 640), windows(mixture[:], frames, 640)[::5])

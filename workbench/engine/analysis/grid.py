@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from workbench.engine.arrays import Floats
+from workbench.engine.arrays import Floats, Ints
+from workbench.engine.audio.mixing import Mixture
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, read_padded
 
 FRAME_RATE_HZ = 100
@@ -31,9 +32,8 @@ def windows(signal: Signal, frames: range, length: int) -> Floats:
 def windows_at(signal: Signal, centres: range, length: int) -> Floats:
     """As `windows`, around any evenly spaced samples."""
     start = centres.start - length // 2
-    if centres and centres.step > 4 * length:  # sparse columns of a long recording: leave the gaps unread
-        firsts = (centre - length // 2 for centre in centres)
-        return np.stack([read_padded(signal, first, first + length) for first in firsts])
+    if centres and centres.step > length:  # sparse columns of a long recording: leave the gaps unread
+        return _rows(signal, start + centres.step * np.arange(len(centres)), length)
     samples = read_padded(signal, start, start + len(centres) * centres.step + length)
     return sliding_window_view(samples, length)[:: centres.step][: len(centres)]
 
@@ -42,3 +42,18 @@ def frames_between(start_s: float, stop_s: float, frames: range) -> range:
     """The frames centred from `start_s` up to `stop_s`, and always at least the nearest one."""
     first = min(max(round(start_s * FRAME_RATE_HZ), 0), len(frames) - 1)
     return frames[first : max(round(stop_s * FRAME_RATE_HZ), first + 1)]
+
+
+def _rows(signal: Signal, firsts: Ints, length: int) -> Floats:
+    """`read_padded` from each of `firsts`, with no Python loop where that can be helped."""
+    rows, singly = np.empty((len(firsts), length), np.float32), np.ones(len(firsts), bool)
+    if isinstance(signal, np.ndarray) and len(signal) >= length:
+        inside = firsts.clip(0, len(signal) - length)
+        rows[:], singly = sliding_window_view(signal, length)[inside], inside != firsts
+    elif isinstance(signal, Mixture):
+        in_noise = (signal.noise_start + firsts) % len(signal.noise)
+        rows = _rows(signal.speech, firsts, length) + signal.gain * _rows(signal.noise, in_noise, length)
+        singly = (firsts < 0) | (firsts + length > len(signal)) | (in_noise + length > len(signal.noise))
+    for row in np.flatnonzero(singly):
+        rows[row] = read_padded(signal, int(firsts[row]), int(firsts[row]) + length)
+    return rows

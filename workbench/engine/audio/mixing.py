@@ -34,11 +34,16 @@ class Mixture:
     def __len__(self) -> int:
         return len(self.speech)
 
+    @property
+    def gain(self) -> np.float32:
+        """Of the noise. The paper's Eq. 14 divides by 10, which would double the decibels."""
+        return np.float32(10 ** ((self.unmixed_snr_db - self.snr_db) / 20))
+
     def __getitem__(self, stretch: slice, /) -> Floats:
-        # The paper's Eq. 14 divides by 10, which would double the decibels.
-        gain = np.float32(10 ** ((self.unmixed_snr_db - self.snr_db) / 20))
         start, stop, _ = stretch.indices(len(self))
-        return self.speech[start:stop] + gain * looped(self.noise, self.noise_start + start, stop - start)
+        return self.speech[start:stop] + self.gain * looped(
+            self.noise, self.noise_start + start, stop - start
+        )
 
     def achieved_snr_db(self) -> float:
         """Measured on the samples that this mixture really gives."""

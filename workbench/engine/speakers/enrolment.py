@@ -9,6 +9,7 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.pool import in_shared_pool
 from workbench.engine.progress import Progress, ignore_progress
 from workbench.engine.speakers.families import Family
+from workbench.engine.speakers.limits import check_roster_size
 from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
 from workbench.engine.speakers.presence import speech_heard_s
 from workbench.engine.speakers.setup import Setup
@@ -40,6 +41,7 @@ def enrol(
 ) -> Roster:
     """A roster, from each person's clean takes, for `method` and the others of its family."""
     family = method_named(method).family
+    check_roster_size(len(takes))
     for name, own_takes in takes.items():
         require_enough_speech(name, own_takes, setup)
     models: list[NamedArrays] = []

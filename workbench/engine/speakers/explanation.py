@@ -32,6 +32,11 @@ class Duel:
     def running_lead(self) -> Floats:
         return np.cumsum(self.gains)
 
+    @cached_property
+    def extents(self) -> tuple[float, float]:
+        """The largest size of a gain, and of the running lead."""
+        return float(np.abs(self.gains).max()), float(np.abs(self.running_lead).max())
+
     def misleading_frames(self, true_speaker: str | None, count: int = 10) -> list[int]:
         """Those that push hardest for a winner who is known to be wrong, or else against the winner.
 

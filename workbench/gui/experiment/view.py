@@ -182,7 +182,7 @@ class ExperimentView(QWidget):
 
         def show(path: Path) -> None:
             self.status.setText("The trial is open in the main window.")
-            self._main.document.open_session(path)
+            self._main.open_session(path)
             _bring_forward(self._main)
 
         self.status.setText("Opening the trial…")

@@ -24,7 +24,7 @@ from workbench.gui.capture import Capture
 from workbench.gui.document import Document
 from workbench.gui.results import Results
 from workbench.gui.theme import Theme
-from workbench.gui.widgets import Table, add_action, button, label, name_box, number
+from workbench.gui.widgets import Table, add_action, button, duration_text, label, name_box, number
 
 _STRICTNESS = "decision.strictness"
 _MOST_ROWS = 50
@@ -189,7 +189,7 @@ def _figures(found: Identification) -> str:
     if found.confidence is not None:
         chance = f"{min(found.confidence, 0.99):.0%}"
         parts.append(f"confidence {chance}" if found.speaker else f"first place {chance} likely")
-    return " · ".join([*parts, f"speech {found.speech_s:.1f} s"])
+    return " · ".join([*parts, f"speech {duration_text(found.speech_s)}".replace(" ", "\N{NO-BREAK SPACE}")])
 
 
 class _BarDelegate(QStyledItemDelegate):

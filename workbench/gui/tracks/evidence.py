@@ -56,7 +56,7 @@ class EvidenceTrack(Track):
             return
         starts = np.arange(seen.start, seen.stop, picture.frames.step) - duel.frames.start
         gains, running = duel.gains[: seen.stop - duel.frames.start], duel.running_lead
-        tallest, widest = (max(float(np.abs(each).max()), 1e-12) for each in (duel.gains, running))
+        tallest, widest = (max(each, 1e-12) for each in duel.extents)
         times_s = (starts + duel.frames.start) / FRAME_RATE_HZ
         self.for_winner.setData(times_s, np.maximum.reduceat(gains, starts).clip(min=0) / tallest)
         self.for_rival.setData(times_s, np.minimum.reduceat(gains, starts).clip(max=0) / tallest)

@@ -1,0 +1,45 @@
+import sys
+import threading
+
+import pytest
+
+from tests.gui.conftest import pressing
+from workbench.engine.storage.state import NewSound
+from workbench.gui import results
+from workbench.gui.document_state import Transient
+
+
+@pytest.mark.qt_no_exception_capture
+def test_an_unexpected_error_reaches_the_log_and_one_dialog_and_the_app_goes_on(
+    sample, data_folder, qtbot, monkeypatch
+):
+    for module in (sys, threading):
+        monkeypatch.setattr(module, "excepthook", module.excepthook)
+    errors = sample.window.errors
+    errors.install()
+    with monkeypatch.context() as patch:
+        patch.setattr(results, "draw_picture", lambda *_: 1 / 0)
+        sample.document.set_mix(snr_db=1)
+        qtbot.waitUntil(lambda: errors.box is not None)
+        assert errors.box.isVisible()
+        assert "ZeroDivisionError" in errors.box.text()
+        assert "1 / 0" in (data_folder / "errors.log").read_text()
+        errors.box.accept()
+        sample.document.set_mix(snr_db=2)
+        qtbot.waitUntil(lambda: "again" in sample.window.messages.message.text())
+        assert not errors.box.isVisible()
+    sample.document.set_mix(snr_db=20)
+    sample.settle()
+    assert sample.results.analysed.achieved_snr_db == pytest.approx(20, abs=0.01)
+
+
+@pytest.mark.parametrize("entry", ["Quit", "New Session", "Lesson"])
+def test_leaving_asks_before_unsaved_sound_is_lost(sample, spoken, entry):
+    document, session = sample.document, sample.document.session
+    document.show_transient(Transient(NewSound("Live", spoken("Bass", new=True))))
+    document.show_recording(1)
+    sample.menu(entry, pressing("Cancel"))
+    assert sample.window.isVisible()
+    assert (document.session, document.recording.name) == (session, "Live (not kept)")
+    sample.menu(entry, pressing("Discard"))
+    assert document.session is not session or not sample.window.isVisible()
