@@ -1,5 +1,7 @@
 """Where bundled files are, and how files are written."""
 
+import os
+import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,18 +19,59 @@ SAMPLE_SESSIONS = _BUNDLE / "sample_sessions"
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path that becomes `path` once the block succeeds, so that no half file is ever left."""
-    scratch = path.parent / f".{uuid.uuid4().hex}.part"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with _explaining(path):
+        scratch = _scratch_beside(path)
         try:
             yield scratch
+            _flush(scratch)
             scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise WorkbenchError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """As `replacing`, for a folder. It takes the place of nothing but an empty one."""
+    with _explaining(path):
+        target = path.resolve()
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise WorkbenchError(f"{path} already exists and is not an empty folder. Choose a new name.")
+        if target == Path.cwd() or os.path.ismount(target):
+            raise WorkbenchError(f"{path} is the current folder or a whole disk. Name a new folder in it.")
+        scratch = _scratch_beside(target)
+        scratch.mkdir()
+        try:
+            if target.exists():
+                shutil.copymode(target, scratch)  # a private folder stays private
+            yield scratch
+            for file in filter(Path.is_file, scratch.rglob("*")):
+                _flush(file)
+            if target.exists():
+                target.rmdir()  # fails if anything has arrived since
+            scratch.rename(target)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         raise WorkbenchError(f"{output} is also an input. Choose another name for the output.")
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WorkbenchError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _scratch_beside(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.parent / f".{uuid.uuid4().hex}.part"
+
+
+def _flush(path: Path) -> None:
+    """Otherwise a power cut can keep the new name and lose the bytes."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())

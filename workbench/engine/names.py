@@ -1,8 +1,15 @@
-"""People's names as users type them."""
+"""People's names as users type them, and as disks allow them."""
 
+import re
 import unicodedata
+from collections.abc import Iterable
 
 from workbench.engine.errors import WorkbenchError
+
+_LONGEST_FILE_NAME_BYTES = 80  # a folder and a file must leave room in Windows's 260 characters
+# `~` could match a Windows short name. A leading dot hides a file, and the other leads start a formula.
+_UNPORTABLE = re.compile(r"""[<>:"/\\|?*~]|^'*[. =+@-]|[. ]$""")
+_WINDOWS_DEVICE = re.compile(r"(CON(IN\$|OUT\$)?|PRN|AUX|NUL|(COM|LPT)[\d¹²³]) *(\.|$)", re.IGNORECASE)
 
 
 def clean_name(typed: str) -> str:
@@ -17,3 +24,22 @@ def clean_name(typed: str) -> str:
 def printable(text: str) -> str:
     """`text` with a mark for each byte of a file name that is no character, which SQLite would refuse."""
     return text.encode(errors="replace").decode()
+
+
+def portable_names(names: Iterable[str]) -> list[str]:
+    """A file name for each, close to it, that every system allows and tells from the others."""
+    chosen: dict[str, str] = {}
+    for name in names:
+        stem = "".join(each if each.isprintable() else "_" for each in name)
+        stem = _UNPORTABLE.sub("_", stem.encode()[:_LONGEST_FILE_NAME_BYTES].decode(errors="ignore"))
+        stem = f"_{stem}" if not stem or _WINDOWS_DEVICE.match(stem) else stem
+        candidate, number = stem, 1
+        while _as_disks_compare(candidate) in chosen:
+            number += 1
+            candidate = f"{stem} ({number})"
+        chosen[_as_disks_compare(candidate)] = candidate
+    return list(chosen.values())
+
+
+def _as_disks_compare(name: str) -> str:
+    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).upper().casefold())
