@@ -5,7 +5,12 @@ from parselmouth.praat import call
 
 from workbench.engine.analysis.labels import Label, Tier, runs_as_tier
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.storage.annotations import read_tiers, write_audacity_labels, write_textgrid
+from workbench.engine.storage.annotations import (
+    read_pitch_tier,
+    read_tiers,
+    write_audacity_labels,
+    write_textgrid,
+)
 
 LABELS = (Label(0.25, 0.5, "ə 话"), Label(0.5, 1.0, "007"))
 
@@ -90,3 +95,48 @@ def test_a_bad_label_file_names_the_cause(tmp_path, name, content, cause):
 def test_runs_change_halfway_between_frames():
     tier = runs_as_tier("t", np.array([0, 0, 1, 1, 1, 0], bool), ("no", "yes"), 0.06)
     assert tier.labels == ((0, 0.015, "no"), (0.015, 0.045, "yes"), (0.045, 0.06, "no"))
+
+
+def test_tiers_of_one_name_are_numbered(tmp_path):
+    call(call("Create TextGrid", 0, 2, "a a a", ""), "Save as text file", str(tmp_path / "a.TextGrid"))
+    assert [tier.name for tier in read_tiers(tmp_path / "a.TextGrid")] == ["a", "a_2", "a_3"]
+
+
+@pytest.mark.parametrize("command", ["Save as text file", "Save as short text file"])
+def test_a_textgrid_cut_short_at_any_line_is_refused(tmp_path, command):
+    path = tmp_path / "a.TextGrid"
+    write_textgrid(path, [Tier("one", (Label(0.1, 0.2, "two\nlines"),)), Tier("two", ())], 2.0)
+    call(parselmouth.read(str(path)), command, str(path))
+    lines = path.read_text().splitlines()
+    for kept in range(2, len(lines)):
+        path.write_text("\n".join(lines[:kept]))
+        with pytest.raises(WorkbenchError, match="is damaged"):
+            read_tiers(path)
+
+
+PITCH_TIER = 'File type = "ooTextFile"\nObject class = "PitchTier"\n\n0\n1\n2\n0.5\n120\n0.25 ! 1st\n1.1e2'
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_pitch_tier_is_read_in_order_of_time(tmp_path, encoding):
+    (tmp_path / "a.PitchTier").write_text(PITCH_TIER, encoding, newline="\r\n")
+    assert read_pitch_tier(tmp_path / "a.PitchTier") == [(0.25, 110), (0.5, 120)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("PitchTier", "DurationTier", "not a PitchTier"),
+        (PITCH_TIER, "", "not a PitchTier"),
+        ("\n2\n", "\n999999999\n", "ends early"),
+        ("\n2\n", "\n1\n", "line 9.*more than its stated"),
+        ("0.5", "0,5", "line 7 should have a number"),
+        ("120", "--undefined--", "line 8 should have a number"),
+        ("120", "1e999", "too large"),
+        ("120", "0", "above 0 Hz.* at 0.5 s"),
+    ],
+)
+def test_a_bad_pitch_tier_names_the_cause(tmp_path, old, new, cause):
+    (tmp_path / "a.PitchTier").write_text(PITCH_TIER.replace(old, new))
+    with pytest.raises(WorkbenchError, match=cause):
+        read_pitch_tier(tmp_path / "a.PitchTier")

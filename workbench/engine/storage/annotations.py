@@ -1,28 +1,31 @@
-"""Tiers to and from TextGrid, Audacity labels and TIMIT's .PHN and .WRD; F0 to PitchTier."""
+"""Tiers to and from TextGrid, Audacity labels and TIMIT's .PHN and .WRD; F0 to and from PitchTier."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from pathlib import Path
 
 from praatio import textgrid
 from praatio.data_classes.data_point import PointObject2D
-from praatio.utilities import errors
 
 from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import replacing
+from workbench.engine.storage.praat_text import Values, praat_values
 
 ANNOTATION_SUFFIXES = (".textgrid", ".txt", ".phn", ".wrd")
 _TIMIT_RATE_HZ = 16_000
+_QUOTED = re.compile(r'"([^"]|"")*"')
 
 
 def read_tiers(path: Path) -> list[Tier]:
     """A TextGrid or a TIMIT file by its suffix, and anything else as Audacity's labels."""
     suffix = path.suffix.lower()
+    if suffix == ".textgrid":
+        return _read_textgrid(path)
     try:
-        if suffix == ".textgrid":
-            return _read_textgrid(path)
         lines = path.read_text(encoding="utf-8-sig").split("\n")
     except OSError as error:
         raise WorkbenchError(f"Cannot read {path}: {error.strerror}.") from error
@@ -33,6 +36,16 @@ def read_tiers(path: Path) -> list[Tier]:
     if not labels:
         raise WorkbenchError(f"{path} holds no labels: each line should be a start, an end and a text.")
     return [Tier(timit_name or path.stem, tuple(labels))]
+
+
+def read_pitch_tier(path: Path) -> list[tuple[float, float]]:
+    """Each point's time in seconds and F0 in Hz, in order of time. There may be none."""
+    with praat_values(path, "PitchTier") as values:
+        points = sorted((values.number(), values.number()) for _ in range(values.count()))
+    for time_s, f0_hz in points:
+        if f0_hz <= 0:
+            raise WorkbenchError(f"{path}: F0 must be above 0 Hz, but it is {f0_hz:g} at {time_s:g} s.")
+    return points
 
 
 def write_textgrid(path: Path, tiers: Sequence[Tier], duration_s: float) -> None:
@@ -53,7 +66,7 @@ def write_textgrid(path: Path, tiers: Sequence[Tier], duration_s: float) -> None
             else:
                 grid.addTier(textgrid.IntervalTier(name, layer, start_s, stop_s))
     with replacing(path) as scratch:
-        grid.save(str(scratch), "long_textgrid", includeBlankSpaces=True)
+        grid.save(str(scratch), "long_textgrid", includeBlankSpaces=True, minimumIntervalLength=None)
 
 
 def write_audacity_labels(path: Path, tier: Tier) -> None:
@@ -74,29 +87,30 @@ def write_pitch_tier(path: Path, tracks: Tracks, duration_s: float) -> None:
 
 
 def _read_textgrid(path: Path) -> list[Tier]:
-    try:
-        grid = textgrid.openTextgrid(str(path), False, "silence", "rename")
-    except (
-        errors.PraatioException,
-        UnicodeDecodeError,
-        ValueError,
-        LookupError,
-        AttributeError,
-        TypeError,
-    ) as error:
-        raise WorkbenchError(
-            f"{path} is not a TextGrid in UTF-8 or UTF-16 text, or it is damaged."
-        ) from error
-    return [
-        Tier(tier.name, tuple(Label(each[0], each[-2], each[-1]) for each in tier.entries))
-        for tier in grid.tiers
-    ]
+    tiers: dict[str, Tier] = {}
+    with praat_values(path, "TextGrid") as values:
+        for _ in range(values.count()):
+            kind, stem = values.text(), values.text()
+            values.skip_domain()
+            labels = [_read_label(values, is_point=kind == "TextTier") for _ in range(values.count())]
+            numbered = (f"{stem}_{number}" for number in count(2))
+            name = next(each for each in chain([stem], numbered) if each not in tiers)
+            tiers[name] = Tier(name, tuple(sorted(label for label in labels if label.text)))
+    return list(tiers.values())
+
+
+def _read_label(values: Values, *, is_point: bool) -> Label:
+    start_s = values.number()
+    stop_s = start_s if is_point else values.number()
+    if stop_s < start_s:
+        raise ValueError(f"the label at {start_s:g} s ends before it starts")
+    return Label(start_s, stop_s, values.text().strip())
 
 
 def _read_lines(path: Path, lines: Sequence[str], units_per_s: int) -> Iterator[Label]:
     began = False
     for number, line in enumerate(lines, 1):
-        cells = [cell.strip().strip('"') for cell in line.strip().split(_separator(line), 2)]
+        cells = _cells(line)
         if (
             not any(cell.strip(";,") for cell in cells) or cells[0] == "\\"
         ):  # Audacity's line for a frequency range
@@ -117,6 +131,15 @@ def _read_lines(path: Path, lines: Sequence[str], units_per_s: int) -> Iterator[
             raise WorkbenchError(f"{path}, line {number}: the label must end at or after its start.")
         began = True
         yield Label(start_s, stop_s, "".join(cells[2:]))
+
+
+def _cells(line: str) -> list[str]:
+    """Quotes in the text are its own where Audacity wrote the line, and otherwise a spreadsheet's."""
+    separator = _separator(line)
+    cells = [cell.strip() for cell in line.strip().split(separator, 2)]
+    if separator == "\t" and not line.startswith('"'):
+        return cells
+    return [cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
 
 def _separator(line: str) -> str | None:
