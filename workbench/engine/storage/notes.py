@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict
 
+from pydantic import TypeAdapter
+
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.names import printable
@@ -68,7 +70,7 @@ def change_tier(
     with session.changing() as database:
         where = "WHERE recording = ? AND name = ?"
         found = database.execute(f"SELECT labels FROM tiers {where}", (recording, name)).fetchone()
-        labels = sorted(change([Label(*each) for each in json.loads(found[0])] if found else []))
+        labels = sorted(change(TypeAdapter(list[Label]).validate_json(found[0]) if found else []))
         upsert = "INSERT INTO tiers VALUES (NULL, ?, ?, ?) ON CONFLICT DO UPDATE SET labels = excluded.labels"
         database.execute(upsert, (recording, name, json.dumps(labels)))
         if not labels:

@@ -3,11 +3,13 @@
 import json
 import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from pydantic import Field, Json, TypeAdapter
 
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.reading import SHORTEST_MS
+from workbench.engine.audio.reading import HIGHEST_RATE_HZ, LOWEST_RATE_HZ, SHORTEST_MS
 from workbench.engine.storage.database import transaction
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Dropout, NewSound
@@ -15,6 +17,14 @@ from workbench.engine.storage.state import Dropout, NewSound
 LONGEST_TAKE_S = 3600
 _CHUNK_S = 0.4
 _FULL_SCALE = 32768
+
+
+class _Chunk(NamedTuple):
+    capture: str
+    name: str
+    rate_hz: Annotated[int, Field(ge=LOWEST_RATE_HZ, le=HIGHEST_RATE_HZ)]
+    dropouts: Json[list[Dropout]]
+    pcm: bytes
 
 
 class Recorder:
@@ -72,16 +82,14 @@ def discard_take(session: Session, sound: NewSound) -> None:
 
 def recover_takes(session: Session) -> list[str]:
     """Turn what an interrupted recorder left into recordings, and name them."""
-    with transaction(session.path) as database:
-        rows = database.execute(
-            "SELECT capture, name, rate_hz, dropouts, pcm FROM chunks ORDER BY id"
-        ).fetchall()
+    with transaction(session.path) as database:  # it reports a row that fails validation as damage
+        rows = database.execute("SELECT capture, name, rate_hz, dropouts, pcm FROM chunks ORDER BY id")
+        chunks = TypeAdapter(list[_Chunk]).validate_python(rows.fetchall())
     recovered = []
-    for capture in dict.fromkeys(row[0] for row in rows):
-        own = [row for row in rows if row[0] == capture]
-        _, name, rate_hz, dropouts, _ = own[-1]
-        pcm, gaps = b"".join(row[-1] for row in own), [Dropout(*each) for each in json.loads(dropouts)]
-        sound = _as_sound(capture, f"{name} (recovered)", rate_hz, pcm, gaps)
+    for capture in dict.fromkeys(chunk.capture for chunk in chunks):
+        own = [chunk for chunk in chunks if chunk.capture == capture]
+        last, pcm = own[-1], b"".join(chunk.pcm for chunk in own)
+        sound = _as_sound(capture, f"{last.name} (recovered)", last.rate_hz, pcm, last.dropouts)
         if holds_sound(sound):
             session.add_sound("recordings", sound)
             recovered.append(sound.name)
@@ -93,5 +101,5 @@ def recover_takes(session: Session) -> list[str]:
 def _as_sound(
     capture: str, name: str, rate_hz: int, pcm: bytes | bytearray, dropouts: list[Dropout]
 ) -> NewSound:
-    samples = np.frombuffer(pcm, "<i2") / np.float32(_FULL_SCALE)
+    samples = np.frombuffer(pcm, "<i2", len(pcm) // 2) / np.float32(_FULL_SCALE)
     return NewSound(name, samples, rate_hz=rate_hz, dropouts=tuple(dropouts), capture=capture)
