@@ -237,19 +237,23 @@ def foreign_arrays(kind, marker):
         np.lib.format.write_array_header_1_0(
             member, {"descr": "<f8", "fortran_order": False, "shape": (10**14,)}
         )
+    elif kind == "inflating array":
+        np.save(member, np.zeros(20_000))
     else:
         member.write(b"not an array")
 
     def repack(packed):
         with zipfile.ZipFile(io.BytesIO(packed)) as old, zipfile.ZipFile(out := io.BytesIO(), "w") as new:
             for name in old.namelist():
-                new.writestr(name, member.getvalue())
+                new.writestr(
+                    name, member.getvalue(), zipfile.ZIP_DEFLATED if kind == "inflating array" else None
+                )
         return out.getvalue()
 
     return repack
 
 
-@pytest.mark.parametrize("kind", ["pickle", "pickled array", "huge array", "no array"])
+@pytest.mark.parametrize("kind", ["pickle", "pickled array", "huge array", "inflating array", "no array"])
 def test_foreign_arrays_run_no_code(session, spoken, tmp_path, kind):
     session.add_takes({"Alto": [NewSound("one", spoken("Alto")[0][:48_000])]})
     (model,) = load_roster(session, load_setup(), method="vq").models

@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import Field, Json, TypeAdapter
 
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.reading import HIGHEST_RATE_HZ, LOWEST_RATE_HZ, SHORTEST_MS
+from workbench.engine.audio.decoders import HIGHEST_RATE_HZ, LOWEST_RATE_HZ
+from workbench.engine.audio.reading import SHORTEST_MS
 from workbench.engine.storage.database import transaction
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Dropout, NewSound
