@@ -86,6 +86,7 @@ def picking(*paths):
         assert isinstance(dialog, QFileDialog)
         dialog.setDirectory(str(paths[0].parent))
         names = " ".join(f'"{path.name}"' for path in paths) if len(paths) > 1 else paths[0].name
+        dialog.findChild(object, "listView").clearSelection()  # it would count for more than the typed name
         dialog.findChild(object, "fileNameEdit").setText(names)
         dialog.accept()
 

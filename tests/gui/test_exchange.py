@@ -117,3 +117,21 @@ def test_edits_are_marked_in_a_textgrid(sample, tmp_path):
     sample.menu("Force Unusable")
     sample.menu("Labels as TextGrid…", picking(tmp_path / "out"))
     assert in_praat(tmp_path / "out.TextGrid")[-1].labels == ((0.995, 1.995, "edited"),)
+
+
+def test_a_pitch_tier_from_praat_becomes_an_edit_of_f0(sample, tmp_path):
+    tier = parselmouth.praat.call("Create PitchTier", "drawn", 0, 3)
+    for point in ((1.0, 100.0), (2.0, 200.0)):
+        parselmouth.praat.call(tier, "Add point", *point)
+    tier.save(str(tmp_path / "drawn.PitchTier"))
+    sample.menu("Import Labels or F0…", picking(tmp_path / "drawn.PitchTier"))
+    tracks = sample.results.analysed.tracks
+    assert np.flatnonzero(tracks.edited).tolist() == list(range(100, 201))
+    assert tracks.f0_hz[100:201] == pytest.approx(np.arange(100, 201))
+
+
+def test_the_takes_go_out_as_a_folder_for_each_speaker(sample, tmp_path):
+    (tmp_path / "takes").mkdir()
+    sample.menu("Export All Takes…", picking(tmp_path / "takes"))
+    folders = {each.name for each in (tmp_path / "takes").iterdir() if each.is_dir()}
+    assert folders == {speaker.name for speaker in sample.document.contents.speakers}

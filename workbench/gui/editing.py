@@ -5,13 +5,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from workbench.engine.analysis.edits import Edit
-from workbench.engine.analysis.grid import frames_between
+from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between, times_s
 from workbench.engine.analysis.labels import Label
+from workbench.engine.errors import WorkbenchError
 from workbench.engine.storage import notes
-from workbench.engine.storage.annotations import read_tiers
+from workbench.engine.storage.annotations import PITCH_TIER_SUFFIX, read_pitch_tier, read_tiers
 from workbench.engine.storage.session import Session
 from workbench.gui import dialogs
 from workbench.gui.document import Document
@@ -36,22 +38,41 @@ def add_edit(document: Document, edit: Edit) -> None:
 
 
 def redraw_f0(document: Document, first_frame: int, f0s_hz: Sequence[float]) -> None:
-    lowest_hz, highest_hz = F0_LIMITS_HZ
-    drawn_hz = tuple(round(min(max(each, lowest_hz), highest_hz), 2) for each in f0s_hz)
-    add_edit(document, Edit(first_frame, first_frame + len(drawn_hz), drawn_hz))
+    add_edit(document, _f0_edit(first_frame, f0s_hz))
+
+
+def _f0_edit(first_frame: int, f0s_hz: Sequence[float]) -> Edit:
+    drawn_hz = np.clip(f0s_hz, *F0_LIMITS_HZ).round(2)
+    return Edit(first_frame, first_frame + len(drawn_hz), tuple(drawn_hz.tolist()))
 
 
 def import_labels(document: Document, *paths: Path) -> None:
+    """A PitchTier becomes an edit of F0."""
+
     def add(path: Path, session: Session, recording: int) -> None:
-        notes.add_tiers(session, recording, *read_tiers(path))
+        if path.suffix.lower() == PITCH_TIER_SUFFIX:
+            notes.add_edit(session, recording, _edit_from(path, frames))
+        else:
+            notes.add_tiers(session, recording, *read_tiers(path))
+
+    frames = document.frames
 
     for path in paths:
         document.files_read.add(path)
         annotate(document, partial(add, path))
 
 
+def _edit_from(pitch_tier: Path, frames: range) -> Edit:
+    """From its first point to its last, in straight lines, as Praat reads it."""
+    points = np.array(read_pitch_tier(pitch_tier)).reshape(-1, 2)
+    if not len(points) or points[0, 0] * FRAME_RATE_HZ > frames.stop or points[-1, 0] < 0:
+        raise WorkbenchError(f"{pitch_tier} has no points within this recording.")
+    covered = frames_between(points[0, 0], points[-1, 0] + 1 / FRAME_RATE_HZ, frames)
+    return _f0_edit(covered.start, np.interp(times_s(covered), *points.T).tolist())
+
+
 def choose_labels(parent: QWidget, document: Document) -> None:
-    kinds = "Labels (*.TextGrid *.txt *.phn *.wrd);;All files (*)"
+    kinds = "Labels and F0 (*.TextGrid *.txt *.phn *.wrd *.PitchTier);;All files (*)"
     if path := dialogs.choose_file(parent, "Import Labels", kinds):
         import_labels(document, path)
 

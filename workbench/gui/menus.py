@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QMenu
 
 from workbench.engine.storage.locations import sample_sessions
+from workbench.engine.storage.take_export import export_takes
 from workbench.gui import dialogs, editing, theme
 from workbench.gui.document import Document
 from workbench.gui.experiment import add_experiment_menu
@@ -74,7 +75,7 @@ def _file(menu: QMenu, window: "MainWindow") -> None:
     add_action(menu, "Save Session &As…", partial(dialogs.save_session_as, window, document), "Ctrl+Shift+S")
     menu.addSeparator()
     menu.addMenu(window.recordings.menu)
-    add_action(menu, "&Import Labels…", partial(editing.choose_labels, window, document))
+    add_action(menu, "&Import Labels or F0…", partial(editing.choose_labels, window, document))
     Exports(menu.addMenu("&Export"), window, document, window.results, window.stack)
     menu.addSeparator()
     add_action(menu, "&Quit", window.close, "Ctrl+Q")
@@ -128,12 +129,25 @@ def _add_display_choice(menu: QMenu, document: Document, field: str, choices: di
 
 
 def _speakers(menu: QMenu, window: "MainWindow") -> None:
+    document = window.document
+
+    def export() -> None:
+        if folder := dialogs.choose_folder(window, "Choose an Empty Folder for the Takes"):
+            document.change(
+                "Exporting", lambda session, progress: export_takes(session, folder, progress=progress)
+            )
+
+    def enable() -> None:
+        for action in for_roster:
+            action.setEnabled(bool(document.contents.speakers))
+
     menu.addActions(window.speakers.enrol_actions)
     menu.addSeparator()
     menu.addActions(window.speakers.edit_actions)
     menu.addSeparator()
     menu.addActions(window.identification.attempt_actions)
-    check = add_action(menu, "&Check the Roster…", window.roster_check.begin)
-    window.document.contents_changed.connect(
-        lambda: check.setEnabled(bool(window.document.contents.speakers))
-    )
+    for_roster = [
+        add_action(menu, "&Check the Roster…", window.roster_check.begin),
+        add_action(menu, "E&xport All Takes…", export),
+    ]
+    document.contents_changed.connect(enable)

@@ -141,7 +141,7 @@ def test_a_dc_offset_changes_no_track_even_at_the_ends(default_setup, spoken):
 
 
 def test_tracks_grown_in_any_order_are_the_same(default_setup, spoken):
-    speech = np.tile(spoken("Alto", new=True), 4)
+    speech = np.resize(spoken("Alto", new=True), 17 * 16_000)
     whole, growing = (
         compute_tracks(default_setup.analyse(speech)),
         GrowingTracks(default_setup.analyse(speech)),

@@ -242,3 +242,9 @@ def test_own_models_travel_inside_the_session(session, spoken, tmp_path):
         embed_models(session, tmp_path, Tuning())
     embed_models(session, None, session.contents().tuning)
     assert np.array_equal(tree_labels(), ~mine)
+
+
+def test_a_view_that_a_user_added_for_their_own_queries_does_no_harm(session):
+    fill(session)
+    execute(session.path, "CREATE VIEW mine AS SELECT name FROM speakers")
+    assert_whole(Session(session.path))

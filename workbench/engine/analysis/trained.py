@@ -28,9 +28,14 @@ def unpack_arrays(packed: bytes) -> NamedArrays:
     """Raises ValueError for anything but plain arrays. Nothing is ever unpickled."""
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(packed), allow_pickle=False) as arrays:
-            return dict(arrays)
-    except (zipfile.BadZipFile, EOFError) as error:
+            if arrays.zip and sum(member.file_size for member in arrays.zip.infolist()) > len(packed):
+                raise ValueError("the arrays are compressed, and could fill the memory")
+            unpacked = dict(arrays)
+    except (zipfile.BadZipFile, EOFError, MemoryError) as error:
         raise ValueError(str(error)) from error
+    if not all(isinstance(each, np.ndarray) for each in unpacked.values()):
+        raise ValueError("a member is not an array")
+    return unpacked
 
 
 class TrainedModels:

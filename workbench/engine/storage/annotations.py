@@ -6,16 +6,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from pathlib import Path
 
-from praatio import textgrid
-from praatio.data_classes.data_point import PointObject2D
-
 from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import replacing
 from workbench.engine.storage.praat_text import Values, praat_values
 
-ANNOTATION_SUFFIXES = (".textgrid", ".txt", ".phn", ".wrd")
+PITCH_TIER_SUFFIX = ".pitchtier"
+ANNOTATION_SUFFIXES = (".textgrid", ".txt", ".phn", ".wrd", PITCH_TIER_SUFFIX)
 _TIMIT_RATE_HZ = 16_000
 _QUOTED = re.compile(r'"([^"]|"")*"')
 
@@ -50,6 +48,8 @@ def read_pitch_tier(path: Path) -> list[tuple[float, float]]:
 
 def write_textgrid(path: Path, tiers: Sequence[Tier], duration_s: float) -> None:
     """Praat allows no overlap in a tier, nor points among intervals, so those get tiers of their own."""
+    from praatio import textgrid  # kept off the start-up path
+
     every_label = [label for tier in tiers for label in tier.labels]
     start_s = min([0.0, *(label.start_s for label in every_label)])
     stop_s = max([duration_s, *(label.stop_s for label in every_label)])
@@ -79,6 +79,8 @@ def write_audacity_labels(path: Path, tier: Tier) -> None:
 
 def write_pitch_tier(path: Path, tracks: Tracks, duration_s: float) -> None:
     """The voiced frames."""
+    from praatio.data_classes.data_point import PointObject2D
+
     points = list(
         zip(tracks.time_s[tracks.voiced].tolist(), tracks.f0_hz[tracks.voiced].tolist(), strict=True)
     )

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
 from json import JSONDecodeError
 from pathlib import Path
 
@@ -72,7 +73,8 @@ _FIRST_SCHEMA = (
 _ADDED_TABLES = {
     2: """sources (
         recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, path TEXT NOT NULL,
-        relative_path TEXT NOT NULL, fingerprint TEXT NOT NULL, channels INTEGER NOT NULL, channel INTEGER)""",
+        relative_path TEXT NOT NULL, fingerprint TEXT NOT NULL, channels INTEGER NOT NULL,
+        channel INTEGER)""",
 }
 """By the format version that brought them."""
 
@@ -80,6 +82,7 @@ _CAUSES = {
     sqlite3.SQLITE_NOTADB: "is not a workbench session",
     sqlite3.SQLITE_CORRUPT: "is damaged",
     sqlite3.SQLITE_FULL: "cannot be changed, because the disk is full",
+    sqlite3.SQLITE_IOERR_WRITE: "cannot be changed, because the disk is full, over its quota or failing",
     sqlite3.SQLITE_READONLY: "cannot be changed, because it or its folder is read-only",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened: check that its folder exists and that you may use it",
     sqlite3.SQLITE_BUSY: "is locked by another program",
@@ -107,17 +110,21 @@ def transaction(path: Path, *, write: bool = False, create: bool = False) -> Ite
             if is_new := create and path.stat().st_size == 0:
                 for statement in _FIRST_SCHEMA:
                     database.execute(statement)
-            _upgrade(database, _format_version(database, path), write=write or is_new)
+            version = _format_version(database, path)
+            _check_structure(database, path, version)
+            _upgrade(database, version, write=write or is_new)
             yield database
             database.execute("COMMIT")
     except sqlite3.Error as error:
         raise explained(error, path) from error
-    except (ValidationError, JSONDecodeError) as error:
+    except (ValidationError, JSONDecodeError, UnicodeDecodeError) as error:
         raise WorkbenchError(f"{path} is damaged: a setting or a note in it cannot be read.") from error
 
 
 def explained(error: sqlite3.Error, path: Path) -> WorkbenchError:
-    cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"cannot be used: {error}")
+    code = getattr(error, "sqlite_errorcode", 0)
+    reason = str(error).partition(" with text")[0]  # the rest would be the damaged bytes
+    cause = _CAUSES.get(code) or _CAUSES.get(code & 0xFF, f"cannot be used, and may be damaged: {reason}")
     return WorkbenchError(f"{path} {cause}.")
 
 
@@ -132,6 +139,29 @@ def _upgrade(database: sqlite3.Connection, version: int, *, write: bool) -> None
         database.execute(f"CREATE {'' if write else 'TEMP'} TABLE {_ADDED_TABLES[newer]}")
         if write:
             database.execute(f"PRAGMA user_version = {newer}")
+
+
+def _check_structure(database: sqlite3.Connection, path: Path, version: int) -> None:
+    """A table that a user has added does no harm, but a trigger or a changed view could run for ever."""
+    schema = _schema_in(database)
+    if not schema >= _schema_of(version) or any(kind == "trigger" for kind, _ in schema):
+        raise WorkbenchError(f"{path} is damaged: its tables are not those of a session.")
+    if path.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]:
+        raise WorkbenchError(f"{path} is damaged: it was cut short.")  # SQLite would read zeros
+
+
+def _schema_in(database: sqlite3.Connection) -> set[tuple[str, str]]:
+    rows = database.execute("SELECT type, CAST(sql AS TEXT) FROM sqlite_master WHERE sql IS NOT NULL")
+    return {(kind, "".join(sql.split())) for kind, sql in rows}
+
+
+@cache
+def _schema_of(version: int) -> set[tuple[str, str]]:
+    added = (f"CREATE TABLE {_ADDED_TABLES[each]}" for each in range(2, version + 1))
+    with closing(sqlite3.connect(":memory:")) as database:
+        for statement in (*_FIRST_SCHEMA, *added):
+            database.execute(statement)
+        return _schema_in(database)
 
 
 def _format_version(database: sqlite3.Connection, path: Path) -> int:

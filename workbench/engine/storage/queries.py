@@ -1,6 +1,5 @@
 """Reading a session's contents, all but the audio itself."""
 
-import json
 import sqlite3
 from functools import cache
 from typing import Any
@@ -116,7 +115,7 @@ def _with_audio(database: sqlite3.Connection, table: str) -> sqlite3.Cursor:
 
 
 def _sound_fields(row: sqlite3.Row) -> dict[str, Any]:
-    dropouts = tuple(Dropout(*each) for each in json.loads(row["dropouts"]))
+    dropouts = _reader(tuple[Dropout, ...]).validate_json(row["dropouts"])
     return {**{key: row[key] for key in ("id", "name", "digest", "sample_count")}, "dropouts": dropouts}
 
 

@@ -1,4 +1,4 @@
-"""Audio files as a session's recordings and noises. A long recording is linked, and the rest are copied in."""
+"""Audio files as a session's recordings and noises. A long recording is linked, not copied in."""
 
 from contextlib import suppress
 from dataclasses import replace

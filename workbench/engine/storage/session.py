@@ -38,8 +38,15 @@ class Session:
     def __init__(self, path: str | PathLike[str], *, create: bool = False) -> None:
         self.path = Path(path)
         self._forking = threading.Lock()
-        with transaction(self.path, create=create):
-            pass
+        is_new = create and not self.path.exists()
+        try:
+            with transaction(self.path, create=create):
+                pass
+        except WorkbenchError:
+            with suppress(OSError):
+                if is_new and self.path.stat().st_size == 0:
+                    self.path.unlink()
+            raise
 
     @classmethod
     def untitled(cls) -> Self:
@@ -47,7 +54,10 @@ class Session:
 
     def contents(self) -> Contents:
         with transaction(self.path) as database:
-            return read_contents(database)
+            try:
+                return read_contents(database)
+            except (LookupError, TypeError) as error:
+                raise WorkbenchError(f"{self.path} is damaged: its tables disagree.") from error
 
     def samples(self, sound: Sound, progress: Progress = ignore_progress) -> Floats:
         """At the analysis rate."""
@@ -64,7 +74,7 @@ class Session:
                 with database.blobopen("audio", "encoded", row[0], readonly=True) as blob:
                     encoded = blob.read()  # a SELECT would hold a second copy
         if row is None:
-            raise WorkbenchError(f"'{sound.name}' is no longer in {self.path}.")
+            raise WorkbenchError(f"'{sound.name}' is no longer in {self.path}, or the file is damaged.")
         decoded = decode_exactly(encoded)
         if decoded is None or audio_digest(decoded[0]) != sound.digest:
             raise WorkbenchError(f"The audio of '{sound.name}' in {self.path} is damaged.")
@@ -132,6 +142,8 @@ class Session:
                     copy.commit()
             except sqlite3.Error as error:
                 raise explained(error, path) from error
+            # Left by a crash of the file that is being replaced, it would be rolled back into the copy.
+            Path(f"{path}-journal").unlink(missing_ok=True)
         return Session(path)
 
     @contextmanager

@@ -5,6 +5,7 @@ import io
 from pathlib import Path
 
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.spreadsheet import unguarded
 from workbench.engine.study.layouts.listing import Listing, read_text
 
 _SEPARATORS = ",;\t|"
@@ -31,7 +32,7 @@ def list_manifest(manifest: Path) -> Listing:
                 raise WorkbenchError(f"{where}: a quotation mark is not closed.")
             if not (path and speaker):
                 raise WorkbenchError(f"{where}: the {'speaker' if path else 'path'} is missing.")
-            listing.add(speaker, manifest.parent / path.replace("\\", "/"), cells[sex_column])
+            listing.add(unguarded(speaker), manifest.parent / path.replace("\\", "/"), cells[sex_column])
     except csv.Error as error:
         raise WorkbenchError(f"{manifest} is not a CSV manifest: {error}.") from None
     return listing
