@@ -1,7 +1,6 @@
 """Starting the window, and saying why when it cannot start."""
 
 import gc
-import os
 import signal
 import sys
 import traceback
@@ -13,36 +12,25 @@ from typing import TYPE_CHECKING
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import RESOURCES
 from workbench.engine.storage.locations import data_folder
+from workbench.gui.prerequisites import explaining_failed_start, require_display_and_qt
 
 if TYPE_CHECKING:
-    from PySide6.QtCore import QMessageLogContext, QtMsgType
-
     from workbench.gui.window import MainWindow
 
-_QT_ADVICE = "On Debian or Ubuntu, scripts/system-packages in the source installs Qt's libraries"
 SWITCH_INTERVAL_S = 0.0005  # how long the GUI thread may wait for the GIL, each time that it needs it
 
 
 def run_window(file: Path | None) -> int:
-    if sys.platform == "linux" and not any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    ):
-        raise WorkbenchError(
-            "There is no display for the window. `workbench --help` lists the commands that need none."
-        )
+    require_display_and_qt()
     gc.disable()  # a collection on a worker thread can destroy Qt objects there
-    try:
-        from pyqtgraph.util.garbage_collector import GarbageCollector
-        from PySide6.QtCore import qInstallMessageHandler
-        from PySide6.QtGui import QIcon
-        from PySide6.QtWidgets import QApplication
-    except ImportError as error:
-        raise WorkbenchError(f"Qt cannot be loaded ({error}). {_QT_ADVICE}.") from error
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+    from PySide6.QtGui import QIcon
+    from PySide6.QtWidgets import QApplication
+
     from workbench.gui.window import MainWindow
 
-    qInstallMessageHandler(_explain_failed_start)
-    application = QApplication(["workbench", "-style", "Fusion"])
-    qInstallMessageHandler(None)
+    with explaining_failed_start():
+        application = QApplication(["workbench", "-style", "Fusion"])
     application.setApplicationName("Speaker Workbench")
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     sys.setswitchinterval(SWITCH_INTERVAL_S)
@@ -67,10 +55,3 @@ def report_unexpected(
     with suppress(OSError), log.open("a", encoding="utf-8") as file:
         traceback.print_exception(kind, error, trace, file=file)
     window.messages.report(f"Unexpected error: {kind.__name__}: {error}. The details are in {log}.")
-
-
-def _explain_failed_start(kind: "QtMsgType", _: "QMessageLogContext", message: str) -> None:
-    """Qt would abort with a core dump."""
-    if kind.name == "QtFatalMsg":
-        print(f"workbench: Qt cannot reach the display, or lacks a library. {_QT_ADVICE}.", file=sys.stderr)
-        os._exit(1)
