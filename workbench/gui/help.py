@@ -3,11 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QMessageBox, QTreeWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTreeWidgetItem, QVBoxLayout
 
-from workbench import __version__
-from workbench.engine.files import RESOURCES
-from workbench.gui import dialogs
 from workbench.gui.widgets import Table, add_action
 
 _IN_A_TRACK = (
@@ -29,8 +26,9 @@ _IN_A_TRACK = (
 
 def fill_help_menu(menu: QMenu, window: QMainWindow) -> None:
     def about() -> None:
-        text = f"Speaker Workbench {__version__}\n\n{(RESOURCES / 'credits.txt').read_text(encoding='utf-8')}"
-        dialogs.message_box(window, QMessageBox.Icon.NoIcon, "About Speaker Workbench", text).exec()
+        from workbench.gui.about import AboutBox  # start-up need not load the readers of package metadata
+
+        AboutBox(window).exec()
 
     add_action(menu, "&Shortcuts", lambda: _list_shortcuts(window), "F1")
     add_action(menu, "&About", about)
