@@ -59,6 +59,10 @@ def test_a_dead_display_is_not_blamed_on_a_library(workbench, dead_display):
     assert "install" not in line
 
 
+def test_asking_for_x_with_no_display(workbench):
+    assert "no display" in refusal(workbench(QT_QPA_PLATFORM="xcb"))
+
+
 def test_an_unknown_platform_is_named(workbench):
     assert "QT_QPA_PLATFORM is 'slate'" in refusal(workbench(QT_QPA_PLATFORM="slate"))
 

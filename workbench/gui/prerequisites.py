@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _WITHOUT_A_DISPLAY = (
     "Start it from a desktop, or connect with `ssh -X`. `workbench --help` lists the commands that need none."
 )
+_NO_DISPLAY = f"There is no display for the window. {_WITHOUT_A_DISPLAY}"
 
 
 def require_display_and_qt() -> None:
@@ -25,7 +26,7 @@ def require_display_and_qt() -> None:
     if sys.platform == "linux" and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):
-        raise WorkbenchError(f"There is no display for the window. {_WITHOUT_A_DISPLAY}")
+        raise WorkbenchError(_NO_DISPLAY)
     try:
         import_module("PySide6.QtWidgets")
     except ImportError as error:
@@ -61,8 +62,8 @@ def _why_no_start(qts_words: str) -> str:
         ctypes.CDLL(str(plugins / "platforms" / "libqxcb.so"))  # the loader names the library that it lacks
     except OSError as error:
         return _cannot_load(error)
-    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY", "")
-    return f"The display '{display}' cannot be reached. {_WITHOUT_A_DISPLAY}"
+    display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return f"The display '{display}' cannot be reached. {_WITHOUT_A_DISPLAY}" if display else _NO_DISPLAY
 
 
 def _cannot_load(error: Exception) -> str:
