@@ -121,4 +121,5 @@ def _as_json(path: Path, result: "Identification", enrolled: bool) -> str:
 def _as_text(path: Path, result: "Identification", enrolled: bool) -> str:
     outcome = f"identified as {result.speaker}" if result.speaker else result.decision.replace("_", " ")
     top = ", ".join(f"{speaker} {score:.2f}" for speaker, score in result.ranking[:3])
-    return f"{path}: {outcome}{f' ({top})' * bool(top)}{'; this audio was itself enrolled' * enrolled}"
+    line = f"{path}: {outcome} ({top})" if top else f"{path}: {outcome}"
+    return f"{line}; this audio was itself enrolled" if enrolled else line

@@ -5,7 +5,7 @@ import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from workbench.engine.errors import WorkbenchError
 
@@ -75,3 +75,11 @@ def _flush(path: Path) -> None:
     """Otherwise a power cut can keep the new name and lose the bytes."""
     with path.open("r+b") as file:
         os.fsync(file.fileno())
+
+
+def sqlite_address(path: PurePath, mode: str) -> str:
+    """Of an absolute path. SQLite takes a Windows share's server as part of the path, not as a host."""
+    address = path.as_uri()
+    if not address.startswith("file:///"):
+        address = address.replace("file://", "file:////", 1)
+    return f"{address}?mode={mode}"

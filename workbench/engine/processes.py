@@ -76,7 +76,8 @@ def run_spawned(work: Callable[..., Result], progress: Callable[[Any], None]) ->
         raise WorkbenchError("The worker process ended early. It may have run out of memory.") from None
     finally:
         here.close()
-        child.terminate()
+        if os.name == "posix":  # on Windows it would skip the clean-up; the closed pipe stops the next report
+            child.terminate()
         child.join(_GRACE_S)
         child.kill()
         child.join()

@@ -2,7 +2,7 @@ import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -13,9 +13,11 @@ from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.files import sqlite_address
 from workbench.engine.speakers.setup import SHIPPED_MODELS, load_setup
 from workbench.engine.storage import rosters
 from workbench.engine.storage.attempts import log_attempt, set_truth
+from workbench.engine.storage.database import FORMAT_VERSION
 from workbench.engine.storage.notes import add_edit, add_tiers, change_scenes, redo, undo
 from workbench.engine.storage.own_models import embed_models, session_setup
 from workbench.engine.storage.people import merge_speakers
@@ -248,3 +250,15 @@ def test_a_view_that_a_user_added_for_their_own_queries_does_no_harm(session):
     fill(session)
     execute(session.path, "CREATE VIEW mine AS SELECT name FROM speakers")
     assert_whole(Session(session.path))
+
+
+def test_a_session_on_a_windows_share_has_an_address_that_sqlite_takes(session):
+    assert (
+        sqlite_address(PureWindowsPath(r"\\lab\voices\a b.workbench"), "rw")
+        == "file:////lab/voices/a%20b.workbench?mode=rw"
+    )
+    if session.path.drive == "":  # here, a doubled slash at the start is just the root
+        with closing(
+            sqlite3.connect(sqlite_address(PureWindowsPath(f"/{session.path}"), "rw"), uri=True)
+        ) as database:
+            assert database.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)

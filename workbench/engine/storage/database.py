@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.files import sqlite_address
 
 FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"SpWb")
@@ -96,7 +97,7 @@ def transaction(path: Path, *, write: bool = False, create: bool = False) -> Ite
         raise WorkbenchError(f"{path} does not exist.")
     if path.is_dir():
         raise WorkbenchError(f"{path} is a folder, not a workbench session.")
-    address = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+    address = sqlite_address(path.absolute(), "rwc" if create else "rw")
     try:
         with closing(sqlite3.connect(address, _LOCK_WAIT_S, isolation_level=None, uri=True)) as database:
             for pragma in (

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.files import replacing
+from workbench.engine.files import replacing, sqlite_address
 from workbench.engine.speakers.decision import Candidate
 from workbench.engine.study.experiments.description import Condition, Experiment
 from workbench.engine.study.experiments.trials import Trial
@@ -115,7 +115,7 @@ class Result:
 @contextmanager
 def _transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connection]:
     foreign = WorkbenchError(f"{path} is not an experiment's result file.")
-    address = f"{path.absolute().as_uri()}?mode={'rwc' if write else 'rw'}"
+    address = sqlite_address(path.absolute(), "rwc" if write else "rw")
     try:
         if write:
             path.parent.mkdir(parents=True, exist_ok=True)
