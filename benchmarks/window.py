@@ -2,12 +2,9 @@
 
 import gc
 import os
-import subprocess
 import sys
-import tempfile
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -16,6 +13,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.corpus import CORPUS
+from benchmarks.speed.inputs import command, scratch_folder
 from workbench.gui.launch import SWITCH_INTERVAL_S
 from workbench.gui.window import MainWindow
 
@@ -69,14 +67,6 @@ class Stalls(QTimer):
 
 
 @contextmanager
-def scratch_folder():
-    """Also the app's data folder, so that no benchmark touches the user's own."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["WORKBENCH_DATA"] = folder
-        yield Path(folder)
-
-
-@contextmanager
 def window_on(session):
     """At 1280×720, and set up as the app sets it up."""
     from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -95,6 +85,7 @@ def window_on(session):
     finally:
         window.hide()
         window.close()
+        window.deleteLater()
 
 
 @contextmanager
@@ -102,7 +93,6 @@ def enrolled_window():
     """Yields a window on the corpus's 30 speakers, and a scratch folder."""
     with scratch_folder() as folder:
         session = folder / "corpus.workbench"
-        command = [sys.executable, "-m", "workbench", "enrol", session, CORPUS / "enrol.csv"]
-        subprocess.run(command, check=True, capture_output=True)
+        command("enrol", session, CORPUS / "enrol.csv")
         with window_on(session) as window:
             yield window, folder

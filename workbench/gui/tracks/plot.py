@@ -32,6 +32,11 @@ def style_axes(plot: pg.PlotWidget, colours: Colours) -> None:
         axis.setStyle(tickFont=font, tickLength=4, maxTickLevel=1)
 
 
+def rescale_at_once(box: pg.ViewBox) -> None:
+    """pyqtgraph leaves a new range to the next paint, which then asks for a second."""
+    box.sigRangeChanged.connect(box.prepareForPaint)
+
+
 class TimePlot(pg.PlotWidget):
     """Click sets the cursor, drag selects, the wheel zooms; Shift + wheel or a middle drag scrolls."""
 
@@ -53,6 +58,7 @@ class TimePlot(pg.PlotWidget):
         self.box = self.plotItem.vb
         self.box.disableAutoRange()
         self.box.sigResized.connect(self._place_ticks)
+        rescale_at_once(self.box)
         self.plotItem.hideButtons()
         self.plotItem.hideAxis("bottom")
         self.plotItem.layout.setContentsMargins(0, 0, 0, 0)

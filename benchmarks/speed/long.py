@@ -1,6 +1,6 @@
-"""Long 48 kHz stereo recordings in the window: `xvfb-run python -m benchmarks.long [MINUTES | FILE]...`.
+"""Long 48 kHz stereo recordings in the window, each in a process of its own for its peak memory.
 
-Each runs in a process of its own, so that the peak memory is its own.
+`xvfb-run python -m benchmarks.speed.long FILE` measures a file of your own.
 """
 
 import resource
@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.window import Paints, Stalls, enrolled_window, scratch_folder, settle, wait, wait_until  # isort: skip
+from benchmarks.window import Paints, Stalls, enrolled_window, settle, wait, wait_until  # isort: skip
 
 import numpy as np
 import soundfile
@@ -17,6 +17,7 @@ import soxr
 from PySide6.QtCore import Qt, QTimer
 
 from benchmarks.corpus import CORPUS, clips
+from benchmarks.speed.inputs import scratch_folder
 from workbench.gui.tracks.spectral import SpectrogramTrack
 
 GESTURE_S = 2.0
@@ -105,14 +106,11 @@ def measure(path):
 
 
 def main():
-    if len(sys.argv) == 2 and Path(sys.argv[1]).is_file():
-        measure(Path(sys.argv[1]))
-        return
     with scratch_folder() as folder:
-        for each in sys.argv[1:] or ("6", "60"):
-            path = each if Path(each).is_file() else write_long(folder / "long.wav", float(each))
-            subprocess.run([sys.executable, "-m", "benchmarks.long", path], check=True)
+        for minutes in (6, 60):
+            path = write_long(folder / "long.wav", minutes)
+            subprocess.run([sys.executable, "-m", "benchmarks.speed.long", path], check=True)
 
 
 if __name__ == "__main__":
-    main()
+    measure(Path(sys.argv[1]))

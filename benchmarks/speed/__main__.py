@@ -1,0 +1,11 @@
+"""`xvfb-run python -m benchmarks.speed [api] [commands] [responses] [long]`; all four by default."""
+
+import os
+import sys
+from importlib import import_module
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before numpy loads
+
+for part in sys.argv[1:] or ("api", "commands", "responses", "long"):
+    print(f"\n{part}", flush=True)
+    import_module(f"benchmarks.speed.{part}").main()
