@@ -38,7 +38,9 @@ def best_by(setup, methods, through=unchanged, reweigh=None):
     enrolled = rosters(setup, methods, through)
 
     def best(analysis, method):
-        found = gather_evidence(analysis, analysis.frames, enrolled[method], METHODS[method], ignore_progress)
+        found = gather_evidence(
+            analysis, analysis.frames, enrolled[method], METHODS[method], 1, ignore_progress
+        )
         totals = (found.weights * reweigh(analysis)) @ found.scores if reweigh else found.totals
         return found.names[totals.argmax()] if found.weights.any() else None
 

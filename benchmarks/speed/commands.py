@@ -1,11 +1,15 @@
 """Each command, and the window's start, as a whole process."""
 
+import compileall
 import os
+import shutil
 import subprocess
 import sys
 import time
 from functools import partial
+from pathlib import Path
 
+import workbench
 from benchmarks.speed.inputs import (
     LENGTHS_S,
     ROSTER_SIZES,
@@ -16,38 +20,48 @@ from benchmarks.speed.inputs import (
     speech_file,
 )
 
+PACKAGE = Path(workbench.__file__).parent
+
 # Prints the time of the window's first paint, of its first picture, and of its first verdict.
 _START_SCRIPT = """
-import sys, time, workbench.cli, workbench.gui.window as window
-from PySide6.QtCore import QTimer
+import sys, time, workbench.cli, workbench.gui.launch as launch
 
-def watched_start(self, file, start=window.MainWindow.start):
-    waiting = [lambda: self.windowHandle().isExposed(), lambda: self.results.picture, lambda: self.results.judge.verdict]
+def watch(window):
+    from PySide6.QtCore import QTimer
+    results = window.results
+    waiting = [window.windowHandle().isExposed, lambda: results.picture, lambda: results.judge.verdict]
     def look():
         while waiting and waiting[0]():
-            self.repaint()
+            window.repaint()
             print(time.time(), flush=True)
             waiting.pop(0)
         if not waiting:
             timer.stop()
-            self.close()
-    timer = QTimer(self, interval=2)
+            window.close()
+    timer = QTimer(window, interval=2)
     timer.timeout.connect(look)
     timer.start()
-    start(self, file)
 
-window.MainWindow.start = watched_start
+def watch_and_freeze(freeze=launch.gc.freeze):
+    watch(sys._getframe(1).f_locals["window"])
+    freeze()
+
+launch.gc.freeze = watch_and_freeze  # the last step before the event loop
 workbench.cli.main(sys.argv[1:])
 """
 
 
-def start(title, folder, *arguments, runs=5, **environment):
+def start(title, folder, *arguments, runs=5, source=PACKAGE.parent):
     times_s = []
     for run in range(runs):
-        fresh = {**os.environ, "WORKBENCH_DATA": str(folder / f"{title} {run}"), **environment}
+        fresh = {
+            **os.environ,
+            "WORKBENCH_DATA": str(folder / f"{title} {run}"),
+            "PYTHONDONTWRITEBYTECODE": "1",
+        }
         began_s = time.time()
         marks = subprocess.check_output(
-            [sys.executable, "-c", _START_SCRIPT, *arguments], env=fresh, text=True
+            [sys.executable, "-c", _START_SCRIPT, *arguments], env=fresh, cwd=source, text=True
         )
         times_s.append([float(mark) - began_s for mark in marks.split()[:3]])
     print("{}: window {:.2f} s, tracks {:.2f} s, verdict {:.2f} s".format(title, *sorted(times_s)[runs // 2]))
@@ -62,7 +76,13 @@ def by_length(folder, arguments_for):
 
 def main():
     with scratch_folder() as folder:
-        start("start on the sample", folder)
+        compileall.compile_dir(PACKAGE, quiet=1)  # as installing does
+        start("first start, on the sample", folder)
+        for name in ("workbench", "resources", "sample_sessions"):
+            shutil.copytree(
+                PACKAGE.with_name(name), folder / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        start("the same from a checkout that was never compiled", folder, source=folder)
         print(f"--help: {best_s(partial(command, '--help')):.2f} s")
         mixing = ("--noise", "pink", "--snr", 0, "--out", folder / "mixed.wav")
         print("mix:", by_length(folder, lambda path: ("mix", path, *mixing)))

@@ -1,54 +1,12 @@
-"""The `workbench` command. Engine imports stay inside the commands, so that `--help` is quick."""
+"""The `workbench` command. Imports wait until they are needed, so that it starts quickly."""
 
 import io
 import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from workbench import __version__
-from workbench.cli import experiments, models, sound, speakers, takes
 from workbench.cli.terminal import report
 from workbench.engine.errors import WorkbenchError
-
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"Speaker Workbench {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _overview(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """Speaker identification in noise. `workbench [AUDIO | SESSION]` opens the window."""
-
-
-@app.command(hidden=True)
-def window(file: Annotated[Path | None, typer.Argument(metavar="[AUDIO | SESSION]")] = None) -> None:
-    """Open the window."""
-    if file is not None and not file.exists():
-        raise WorkbenchError(
-            f"{file} is neither a file nor a command. `workbench --help` lists the commands."
-        )
-    from workbench.gui.launch import run_window
-
-    raise typer.Exit(run_window(file))
-
-
-for _command in (
-    *(sound.mix, sound.analyse, speakers.enrol, speakers.identify, takes.export),
-    *(experiments.evaluate, experiments.report, models.train, models.methods, models.parameters),
-):
-    app.command()(_command)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -58,16 +16,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name in a script that the terminal lacks
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    commands = {command.callback.__name__ for command in app.registered_commands if command.callback}
-    if not arguments or not (arguments[0] in commands or arguments[0].startswith("-")):
-        arguments.insert(0, "window")
     try:
-        return int(app(arguments, prog_name="workbench", standalone_mode=False) or 0)
+        if not arguments:
+            from workbench.gui.launch import run_window
+
+            return run_window(None)
+        from workbench.cli.commands import run_command
+
+        return run_command(arguments)
     except WorkbenchError as error:
         report(str(error))
         return 1
-    except typer.TyperException as error:
-        report(error.format_message())
-        return 2
-    except typer.Abort:
-        return 130

@@ -46,6 +46,7 @@ def analyse(
     from workbench.engine.analysis.tracks import compute_tracks
     from workbench.engine.audio.reading import read_audio
     from workbench.engine.files import refuse_overwriting
+    from workbench.engine.processes import DEFAULT_JOBS
     from workbench.engine.storage.tables import track_paths, write_tracks
 
     setup = chosen_setup(chosen_tuning(None, preset, changes), models)
@@ -54,7 +55,7 @@ def analyse(
     def analyse_file(path: Path, progress: Progress) -> None:
         refuse_overwriting(outputs[path], audio)
         analysis = setup.analyse(read_audio(path, channel=channel))
-        write_tracks(outputs[path], compute_tracks(analysis, progress=progress))
+        write_tracks(outputs[path], compute_tracks(analysis, jobs=DEFAULT_JOBS, progress=progress))
 
     with progress_bar("Analysing") as progress:
         for_each_file(list(outputs), analyse_file, progress)

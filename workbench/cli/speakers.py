@@ -45,7 +45,9 @@ def enrol(
     setup = chosen_setup(tuning, models, session)
     listing = list_corpus(corpus)
     with progress_bar("Enrolling") as progress:
-        takes = read_takes(listing.paths_by_speaker(), channel=channel, progress=part_of(progress, 0, 0.3))
+        takes = read_takes(
+            listing.paths_by_speaker(), channel=channel, jobs=DEFAULT_JOBS, progress=part_of(progress, 0, 0.3)
+        )
         check_takes(takes, setup, session, progress=part_of(progress, 0.3, 0.4))
         session = session or Session(session_path, create=True)
         added = session.add_takes(takes)
@@ -93,7 +95,7 @@ def identify(
         if roster is None:  # only now, so that a bad file is refused before any training
             with progress_bar("Training speaker models") as progress:
                 roster = load_roster(session, setup, method=chosen.name, jobs=DEFAULT_JOBS, progress=progress)
-        result = decision.identify(setup.analyse(sound.signal), roster, method=chosen.name)
+        result = decision.identify(setup.analyse(sound.signal), roster, method=chosen.name, jobs=DEFAULT_JOBS)
         enrolled = bool(
             contents.enrolled_from(Stretch(sound.digest, 0, len(sound.signal)), sound.whole_origin)
         )

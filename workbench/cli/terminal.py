@@ -4,15 +4,9 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import typer
 
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.progress import Progress, steps
-
-if TYPE_CHECKING:
-    pass
 
 _MOST_SKIPPED_LINES = 20
 
@@ -27,6 +21,8 @@ def for_each_file(paths: Sequence[Path], work: Callable[[Path, Progress], None],
             report(str(error))
             failed = True
     if failed:
+        import typer
+
         raise typer.Exit(1)
 
 

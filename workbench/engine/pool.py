@@ -3,12 +3,13 @@
 joblib's own pool will not do: cancelling one caller kills the workers under all the others.
 """
 
+import atexit
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from workbench.engine.processes import DEFAULT_JOBS, on_one_thread
+from workbench.engine.threads import a_few_ahead
 
 Result = TypeVar("Result")
 
@@ -21,13 +22,7 @@ def in_shared_pool(
     function: Callable[..., Result], arguments: Iterable[tuple[Any, ...]], jobs: int
 ) -> Iterator[Result]:
     """`function(*each)` for each of `arguments`, in order. Once abandoned, at most `jobs` more tasks run."""
-    running: deque[Any] = deque()
-    for each in arguments:
-        running.append(_submit(on_one_thread, function, *each))
-        if len(running) > jobs:
-            yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
+    return a_few_ahead((_submit(on_one_thread, function, *each) for each in arguments), jobs)
 
 
 def _submit(*call: Any) -> Any:
@@ -42,3 +37,10 @@ def _submit(*call: Any) -> Any:
                 pass
         _pool = ProcessPoolExecutor(DEFAULT_JOBS, timeout=_IDLE_S)
         return _pool.submit(*call)
+
+
+@atexit.register
+def _close() -> None:
+    """Left to the interpreter's own end, the pool prints a traceback."""
+    global _pool
+    _pool = None

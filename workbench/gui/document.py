@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.processes import DEFAULT_JOBS
 from workbench.engine.progress import Progress, part_of
 from workbench.engine.storage import recordings
 from workbench.engine.storage.locations import is_named_by_app
@@ -158,7 +159,7 @@ class Document(DocumentSettings):
         def read(progress: Progress) -> Mapping[str, Sequence[NewSound]]:
             paths = find()
             self.files_read.update([path for own in paths.values() for path in own])
-            return read_takes(paths, progress=progress)
+            return read_takes(paths, jobs=DEFAULT_JOBS, progress=progress)
 
         self._enrol(read)
 

@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from workbench.engine.files import RESOURCES
@@ -12,8 +13,9 @@ SWITCH_INTERVAL_S = 0.0005  # how long the GUI thread may wait for the GIL, each
 
 
 def run_window(file: Path | None) -> int:
-    require_display_and_qt()
     gc.disable()  # a collection on a worker thread can destroy Qt objects there
+    import_module("workbench.engine.storage.rosters")  # first: PySide reads the source of all later imports
+    require_display_and_qt()
     from pyqtgraph.util.garbage_collector import GarbageCollector
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication

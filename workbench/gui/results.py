@@ -35,7 +35,8 @@ class Results(QObject):
         self.picture: Picture | None = None
         self.stopped = False
         """Work was cancelled or failed, and waits for `refresh` or the next change."""
-        self.loader, self.judge, self.truth = Loader(document), Judge(document), Truth(document)
+        self.loader, self.judge = Loader(document), Judge(document)
+        self.truth = Truth(document, self.judge)
         self._document = document
         self._cache = BlockCache(_CACHE_MB)
         self._width_px = 1000

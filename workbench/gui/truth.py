@@ -9,16 +9,17 @@ from workbench.engine.speakers.explanation import UsableTruth, find_usable_truth
 from workbench.gui.analysed import Analysed
 from workbench.gui.document import Document
 from workbench.gui.jobs import Lane
+from workbench.gui.judging import Judge
 from workbench.gui.rosters import RosterKeeper
 
 
 class Truth(QObject):
     changed = Signal()
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, judge: Judge) -> None:
         super().__init__(document)
         self.usable: UsableTruth | None = None
-        self._document = document
+        self._document, self._judge = document, judge
         self._analysed: Analysed | None = None
         self._key: Hashable = None
         self._codebooks = RosterKeeper(document, lambda: "vq" if self._wanted else None)
@@ -26,7 +27,8 @@ class Truth(QObject):
         self.lanes = [self._codebooks.lane, self._labelling]
         self._codebooks.changed.connect(self._label)
         document.rival_changed.connect(self._label)
-        document.contents_changed.connect(self.update)
+        for signal in (document.contents_changed, judge.rosters.lane.idle):
+            signal.connect(self.update)
 
     @property
     def _wanted(self) -> bool:
@@ -39,7 +41,7 @@ class Truth(QObject):
         self.update()
 
     def update(self, *, again: bool = False) -> None:
-        if self._analysed:  # the tracks come first
+        if self._analysed and not self._judge.rosters.lane.running:  # the tracks and the verdict come first
             self._codebooks.update(again=again)
         self._label()
 

@@ -1,12 +1,22 @@
 """Small pieces that several views share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QHeaderView, QLabel, QMenu, QPushButton, QToolButton, QTreeWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHeaderView,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
 
 
 def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
@@ -82,10 +92,22 @@ class Table(QTreeWidget):
         self.setAccessibleName(name)
         self._hint = hint
         self.header().setStretchLastSection(False)
+        self.header().setResizeContentsPrecision(0)  # measure only the rows on show
         modes = QHeaderView.ResizeMode
         for column in range(columns):
             self.header().setSectionResizeMode(
                 column, modes.Stretch if column in stretched else modes.ResizeToContents
+            )
+
+    @contextmanager
+    def changing_cells(self) -> Iterator[list[QTreeWidgetItem]]:
+        """Gives the rows. Qt would measure a whole column again after every cell."""
+        model, root = self.model(), self.invisibleRootItem()
+        with QSignalBlocker(model):
+            yield [root.child(row) for row in range(root.childCount())]
+        if root.childCount():
+            model.dataChanged.emit(
+                model.index(0, 0), model.index(root.childCount() - 1, self.columnCount() - 1)
             )
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -13,6 +13,8 @@ from workbench.engine.analysis.tracks import GrowingTracks, compute_tracks
 from workbench.engine.audio.mixing import mix
 from workbench.engine.audio.noise import GENERATED_NOISES, generated_noise
 from workbench.engine.errors import Cancelled
+from workbench.engine.speakers.decision import identify
+from workbench.engine.speakers.enrolment import enrol
 from workbench.engine.speakers.setup import all_declarations, load_setup
 
 
@@ -159,3 +161,12 @@ def test_sparse_windows_are_those_of_the_dense_ones(spoken, noise_samples):
     mixture = mix(spoken("Alto", new=True), noise, snr_db=3)
     frames = range(-10, len(all_frames(mixture)) + 10)
     assert np.array_equal(windows(mixture, frames[::5], 640), windows(mixture[:], frames, 640)[::5])
+
+
+def test_threads_change_no_number(default_setup, spoken):
+    speech = np.resize(spoken("Alto", new=True), 70 * 16_000)
+    roster = enrol({name: spoken(name) for name in ("Alto", "Bass")}, default_setup)
+    one, two = (compute_tracks(default_setup.analyse(speech), jobs=jobs) for jobs in (1, 2))
+    assert all(np.array_equal(getattr(two, name), values) for name, values in vars(one).items())
+    one, two = (identify(default_setup.analyse(speech), roster, jobs=jobs) for jobs in (1, 2))
+    assert (one.ranking, one.confidence) == (two.ranking, two.confidence)

@@ -8,7 +8,11 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from cachetools import LRUCache
 
+from workbench.engine.progress import Progress
+from workbench.engine.threads import in_threads
+
 BLOCK_FRAMES = 512
+_SHORTEST_RUN_BLOCKS, _LONGEST_RUN_BLOCKS = 6, 32
 
 Track = TypeVar("Track")
 """An array with a row for each frame, or a dataclass of such arrays."""
@@ -19,6 +23,17 @@ def split_into_blocks(frames: range) -> list[range]:
     first_edge = frames.start // BLOCK_FRAMES * BLOCK_FRAMES
     starts = range(first_edge, frames.stop, BLOCK_FRAMES)
     return [range(max(start, frames.start), min(start + BLOCK_FRAMES, frames.stop)) for start in starts]
+
+
+def for_each_block(work: Callable[[range], None], frames: range, jobs: int, progress: Progress) -> None:
+    """Threads take long runs of blocks, since neighbours share some stages through the cache."""
+    blocks, run_length = split_into_blocks(frames), 1
+    if jobs > 1:
+        run_length = min(max(len(blocks) // jobs, _SHORTEST_RUN_BLOCKS), _LONGEST_RUN_BLOCKS)
+    runs = [blocks[first : first + run_length] for first in range(0, len(blocks), run_length)]
+    progress(0.0)
+    for done, _ in enumerate(in_threads(lambda run: list(map(work, run)), runs, jobs), 1):
+        progress(done / len(runs))
 
 
 def join(parts: Sequence[Track]) -> Track:

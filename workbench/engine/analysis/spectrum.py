@@ -1,5 +1,6 @@
 """Short-time spectra and levels."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -48,8 +49,8 @@ def bin_frequencies_hz(size: int) -> Floats:
 
 
 def decibels(power: Floats) -> Floats:
-    bels: Floats = np.log10(np.maximum(power, 1e-30))
-    return np.maximum(10 * bels, SILENCE_DB)
+    nepers: Floats = np.log(np.maximum(power, 1e-30))  # in float32, several times faster than log10
+    return np.maximum(nepers * (10 / math.log(10)), SILENCE_DB)
 
 
 def levels_db(signal: Signal, frames: range) -> Floats:

@@ -4,13 +4,13 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from workbench.engine.analysis.blocks import BLOCK_FRAMES, split_into_blocks
+from workbench.engine.analysis.blocks import BLOCK_FRAMES, for_each_block, split_into_blocks
 from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.edits import is_edited
 from workbench.engine.analysis.grid import times_s
 from workbench.engine.analysis.pipeline import Analysis, AnalysisParameters
 from workbench.engine.arrays import Flags, Floats
-from workbench.engine.progress import Progress, ignore_progress, steps
+from workbench.engine.progress import Progress, ignore_progress
 
 
 @dataclass(frozen=True)
@@ -80,10 +80,11 @@ class GrowingTracks:
         self._done[number] = True
 
 
-def compute_tracks(analysis: Analysis[AnalysisParameters], *, progress: Progress = ignore_progress) -> Tracks:
+def compute_tracks(
+    analysis: Analysis[AnalysisParameters], *, jobs: int = 1, progress: Progress = ignore_progress
+) -> Tracks:
     growing = GrowingTracks(analysis)
-    for block, _ in steps(split_into_blocks(analysis.frames), progress):
-        growing.grow(block.start)
+    for_each_block(lambda block: growing.grow(block.start), analysis.frames, jobs, progress)
     return growing.tracks
 
 

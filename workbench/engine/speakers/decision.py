@@ -60,6 +60,7 @@ def identify(
     *,
     method: str = DEFAULT_METHOD,
     frames: range | None = None,
+    jobs: int = 1,
     progress: Progress = ignore_progress,
 ) -> Identification:
     """Who speaks in `frames`, or in the whole signal."""
@@ -73,7 +74,7 @@ def identify(
         raise WorkbenchError(f"The method '{method}' is an upper bound, and needs {unknown}.")
     analysis = replace(analysis, f0_from_clean=chosen.needs == "clean")
     frames = analysis.frames if frames is None else frames
-    evidence = gather_evidence(analysis, frames, roster, chosen, part_of(progress, 0, _RANKING_SHARE))
+    evidence = gather_evidence(analysis, frames, roster, chosen, jobs, part_of(progress, 0, _RANKING_SHARE))
     _require_numbers(evidence.totals)
     order = np.argsort(-evidence.totals, kind="stable") if evidence.weights.any() else np.zeros(0, np.intp)
     ranking = tuple(Candidate(roster.names[index], float(evidence.totals[index])) for index in order)

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from workbench.engine.analysis.blocks import split_into_blocks
 from workbench.engine.arrays import Floats, NamedArrays
@@ -13,6 +14,7 @@ from workbench.engine.speakers.limits import check_roster_size
 from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
 from workbench.engine.speakers.presence import speech_heard_s
 from workbench.engine.speakers.setup import Setup
+from workbench.engine.threads import in_threads
 
 LEAST_ENROLLED_SPEECH_S = 1.0
 
@@ -66,9 +68,9 @@ def require_enough_speech(name: str, takes: Iterable[Floats], setup: Setup) -> N
 def train_models(
     people: Iterable[Sequence[Floats]], family: Family, setup: Setup, *, jobs: int = 1
 ) -> Iterator[NamedArrays]:
-    """A model for each person's takes, in order. With `jobs` above 1, slow families train in processes."""
+    """A model for each person's takes, in order. With `jobs` above 1, slow families train in processes, the rest in threads."""
     if jobs == 1 or not family.slow_to_enrol:
-        return (_train_model(takes, family, setup) for takes in people)
+        return in_threads(partial(_train_model, family=family, setup=setup), people, jobs)
     return in_shared_pool(_train_model, ((takes, family, setup) for takes in people), jobs)
 
 

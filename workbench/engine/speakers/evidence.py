@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.engine.analysis.blocks import join, split_into_blocks
+from workbench.engine.analysis.blocks import for_each_block
 from workbench.engine.analysis.edits import with_forced_labels
 from workbench.engine.analysis.usable import usable_truth
 from workbench.engine.arrays import Flags, Floats
-from workbench.engine.progress import Progress, steps
+from workbench.engine.progress import Progress
 from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.limits import check_score_count
 from workbench.engine.speakers.methods import Method
@@ -38,18 +38,24 @@ class Evidence:
 
 
 def gather_evidence(
-    analysis: VoiceAnalysis, frames: range, roster: Roster, method: Method, progress: Progress
+    analysis: VoiceAnalysis, frames: range, roster: Roster, method: Method, jobs: int, progress: Progress
 ) -> Evidence:
     check_score_count(len(frames), len(roster.names))
-    scores, weights = np.empty((len(frames), len(roster.names)), np.float32), []
-    for block, _ in steps(split_into_blocks(frames), progress):
-        own_scores = scores[block.start - frames.start : block.stop - frames.start]
-        own_scores[:] = method.family.score(analysis, block, roster.models)
+    scores, weights = (
+        np.empty((len(frames), len(roster.names)), np.float32),
+        np.empty(len(frames), np.float32),
+    )
+
+    def judge(block: range) -> None:
+        rows = slice(block.start - frames.start, block.stop - frames.start)
+        scores[rows] = method.family.score(analysis, block, roster.models)
         own_weights = method.weigh(analysis, block)
         if method.needs == "true_speaker":
-            own_weights = own_weights * _truly_usable(own_scores, roster.names, analysis.true_speaker)
-        weights.append(with_forced_labels(analysis.edits, block, own_weights))
-    return Evidence(roster.names, frames, scores, join(weights))
+            own_weights = own_weights * _truly_usable(scores[rows], roster.names, analysis.true_speaker)
+        weights[rows] = with_forced_labels(analysis.edits, block, own_weights)
+
+    for_each_block(judge, frames, jobs, progress)
+    return Evidence(roster.names, frames, scores, weights)
 
 
 def _truly_usable(scores: Floats, names: tuple[str, ...], speaker: str | None) -> Flags:

@@ -25,6 +25,7 @@ from workbench.engine.storage.links import link_digest
 from workbench.engine.storage.locations import is_sample
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import NewSound, Speaker, Stretch
+from workbench.engine.threads import in_threads
 
 
 def read_take(path: Path, channel: int | None = None, progress: Progress = ignore_progress) -> NewSound:
@@ -35,13 +36,24 @@ def read_take(path: Path, channel: int | None = None, progress: Progress = ignor
 
 
 def read_takes(
-    paths: Mapping[str, Sequence[Path]], *, channel: int | None = None, progress: Progress = ignore_progress
+    paths: Mapping[str, Sequence[Path]],
+    *,
+    channel: int | None = None,
+    jobs: int = 1,
+    progress: Progress = ignore_progress,
 ) -> dict[str, list[NewSound]]:
     check_roster_size(len(paths))
-    takes: dict[str, list[NewSound]] = {}
     entries = [(name, path) for name, own_paths in paths.items() for path in own_paths]
-    for (name, path), step in steps(entries, progress):
-        takes.setdefault(name, []).append(read_take(path, channel, step))
+
+    def read(step: tuple[tuple[str, Path], Progress]) -> tuple[str, NewSound]:
+        (name, path), own_progress = step
+        take = read_take(path, channel, own_progress)
+        _ = take.encoded, take.digest  # while there are threads to share the work
+        return name, take
+
+    takes: dict[str, list[NewSound]] = {}
+    for name, take in in_threads(read, steps(entries, progress), jobs):
+        takes.setdefault(name, []).append(take)
     return takes
 
 

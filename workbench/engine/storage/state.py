@@ -1,9 +1,8 @@
 """What a session holds, as plain frozen values."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,6 +13,8 @@ from workbench.engine.audio.mixing import SNR_LIMIT_DB
 from workbench.engine.audio.reading import at_analysis_rate
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.audio.writing import audio_digest, encode_losslessly
+
+Made = TypeVar("Made")
 
 
 class Setting(BaseModel):
@@ -230,17 +231,25 @@ class NewSound:
     capture: str | None = None
     """The recorder's chunks, which storing this sound makes redundant."""
 
-    @cached_property
+    # Not `cached_property`: before Python 3.12, all its instances share one lock.
+    _made: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
     def digest(self) -> str:
-        return audio_digest(self.samples)
+        return self._once("digest", lambda: audio_digest(self.samples))
 
-    @cached_property
+    @property
     def encoded(self) -> bytes:
-        return encode_losslessly(self.samples, self.rate_hz)
+        return self._once("encoded", lambda: encode_losslessly(self.samples, self.rate_hz))
 
-    @cached_property
+    @property
     def signal(self) -> Floats:
-        return at_analysis_rate(self.samples, self.rate_hz)
+        return self._once("signal", lambda: at_analysis_rate(self.samples, self.rate_hz))
+
+    def _once(self, name: str, make: Callable[[], Made]) -> Made:
+        if name not in self._made:
+            self._made[name] = make()
+        return cast(Made, self._made[name])
 
     @property
     def whole_origin(self) -> Stretch:

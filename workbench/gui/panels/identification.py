@@ -173,15 +173,19 @@ class IdentificationPanel(QWidget):
         """Rows are reused, so that the list keeps its scroll position while the SNR is dragged."""
         while self.ranking.topLevelItemCount() > len(ranking):
             self.ranking.takeTopLevelItem(len(ranking))
-        for row, (speaker, score) in enumerate(ranking):
-            item = self.ranking.topLevelItem(row) or QTreeWidgetItem(self.ranking)
-            spread = ranking[0].score - ranking[-1].score
-            share = (score - ranking[-1].score) / spread if spread else 1.0
-            item.setText(0, speaker)
-            item.setData(1, _BAR, (_SHORTEST_BAR + (1 - _SHORTEST_BAR) * share, named and row == 0))
+        while self.ranking.topLevelItemCount() < len(ranking):
+            item = QTreeWidgetItem(self.ranking)
             item.setToolTip(1, "Bars run from the lowest score listed to the highest")
-            item.setText(2, number(score, 2))
             item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        with self.ranking.changing_cells() as items:
+            for item, (speaker, score) in zip(items, ranking, strict=True):
+                spread = ranking[0].score - ranking[-1].score
+                share = (score - ranking[-1].score) / spread if spread else 1.0
+                item.setText(0, speaker)
+                item.setData(
+                    1, _BAR, (_SHORTEST_BAR + (1 - _SHORTEST_BAR) * share, named and item is items[0])
+                )
+                item.setText(2, number(score, 2))
 
 
 def _figures(found: Identification) -> str:

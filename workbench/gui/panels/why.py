@@ -156,8 +156,9 @@ class WhyPanel(QWidget):
     def _forget_sweep(self) -> None:
         self._swept = self._sweep_inputs
         self._sweeping.cancel()
-        self.sweep_margins, self._sweep_title = {}, ""
-        self._draw_sweep()
+        if self._sweep_title:
+            self.sweep_margins, self._sweep_title = {}, ""
+            self._draw_sweep()
 
     def _sweep(self) -> None:
         document, analysed, duel = self._document, self._results.analysed, self._results.judge.duel

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from workbench.gui.theme import Colours
-from workbench.gui.tracks.plot import rescale_at_once, style_axes
+from workbench.gui.tracks.plot import spare_needless_work, style_axes
 from workbench.gui.widgets import legend_text
 
 
@@ -22,7 +22,7 @@ class Chart(QWidget):
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
         self.plot.disableAutoRange()
-        rescale_at_once(self.plot.plotItem.vb)
+        spare_needless_work(self.plot)
         self.plot.setMinimumSize(120, 80)
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.plot.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("−100") + 6)

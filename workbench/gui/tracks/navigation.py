@@ -63,6 +63,7 @@ class Ruler(TimePlot):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Time axis")
         self.plotItem.setAxisItems({"bottom": _SecondsAxis("bottom")})
+        self.plotItem.getAxis("bottom").autoSIPrefix = False
 
     def restyle(self, colours: Colours) -> None:
         super().restyle(colours)

@@ -32,9 +32,11 @@ def style_axes(plot: pg.PlotWidget, colours: Colours) -> None:
         axis.setStyle(tickFont=font, tickLength=4, maxTickLevel=1)
 
 
-def rescale_at_once(box: pg.ViewBox) -> None:
-    """pyqtgraph leaves a new range to the next paint, which then asks for a second."""
-    box.sigRangeChanged.connect(box.prepareForPaint)
+def spare_needless_work(plot: pg.PlotWidget) -> None:
+    # pyqtgraph leaves a new range to the next paint, which then asks for a second.
+    plot.plotItem.vb.sigRangeChanged.connect(plot.plotItem.vb.prepareForPaint)
+    for side in ("left", "right", "top", "bottom"):
+        plot.plotItem.getAxis(side).autoSIPrefix = False  # it lays out a hidden label at every move
 
 
 class TimePlot(pg.PlotWidget):
@@ -58,7 +60,7 @@ class TimePlot(pg.PlotWidget):
         self.box = self.plotItem.vb
         self.box.disableAutoRange()
         self.box.sigResized.connect(self._place_ticks)
-        rescale_at_once(self.box)
+        spare_needless_work(self)
         self.plotItem.hideButtons()
         self.plotItem.hideAxis("bottom")
         self.plotItem.layout.setContentsMargins(0, 0, 0, 0)
