@@ -9,7 +9,7 @@ from pathlib import Path
 from workbench.engine.files import RESOURCES
 from workbench.gui.prerequisites import explaining_failed_start, require_display_and_qt
 
-SWITCH_INTERVAL_S = 0.0005  # how long the GUI thread may wait for the GIL, each time that it needs it
+SWITCH_INTERVAL_S = 0.0002  # how long the GUI thread may wait for the GIL, each time that it needs it
 
 
 def run_window(file: Path | None) -> int:
