@@ -8,7 +8,7 @@ import numpy as np
 from workbench.engine.analysis.grid import HOP_SAMPLES, windows
 from workbench.engine.analysis.pitch.parameters import PitchParameters, band_corners_hz
 from workbench.engine.arrays import Floats, Ints
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, sample_count
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, read_padded, sample_count
 
 SILENT_MAGNITUDE = 1e-30
 """Added to every bin, so that digital silence has a logarithm, and no peak."""
@@ -20,7 +20,7 @@ _WINDOW_PEDESTALS = {"hann": 0.5, "hamming": 0.54}
 
 @dataclass(frozen=True)
 class _Differenced:
-    """A signal's first difference, which is free of DC even where a window overhangs the signal's ends.
+    """A signal's first difference, which is free of DC.
 
     It also keeps rumble from leaking over the low harmonics. `difference_gain` is what it does to a tone.
     """
@@ -28,13 +28,12 @@ class _Differenced:
     signal: Signal
 
     def __len__(self) -> int:
-        return len(self.signal)
+        return len(self.signal) + 1  # it starts and ends with a zero, which is then what lies outside
 
     def __getitem__(self, stretch: slice, /) -> Floats:
-        halves = 0.5 * self.signal[max(stretch.start - 1, 0) : stretch.stop]  # halves cannot overflow
-        if stretch.start == 0:
-            halves = np.concatenate([halves[:1], halves])
-        return np.diff(halves)
+        return np.diff(
+            0.5 * read_padded(self.signal, stretch.start - 1, stretch.stop)
+        )  # halves cannot overflow
 
 
 def difference_gain(frequency_hz: Floats) -> Floats:
