@@ -118,15 +118,15 @@ def test_methods_are_compared_and_swept_with_the_margins_that_each_reports(sampl
     assert names_in(why.methods) == list(METHODS)
     assert not why.methods.findItems("waiting…", Qt.MatchFlag.MatchExactly, 1)
     assert why.methods.topLevelItem(list(METHODS).index(found.method)).text(3) == f"{found.margin:.2f}"
-    assert why.sweep_margins[found.method][10] == pytest.approx(found.margin, abs=1e-4)
-    for margins in why.sweep_margins.values():
+    assert why.sweep.margins[found.method][10] == pytest.approx(found.margin, abs=1e-4)
+    for margins in why.sweep.margins.values():
         assert list(margins) == list(range(30, -11, -5))
         assert margins[30] > max(margins[-10], 0)
     why.compare_button.click()
     sample.document.set_mix(snr_db=3)
-    assert why.sweep_margins
+    assert why.sweep.margins
     sample.document.set_mix(seed=3)
-    assert not why.sweep_margins
+    assert not why.sweep.margins
 
 
 def test_upper_bounds_are_offered_only_where_their_truth_is_known(sample):

@@ -79,8 +79,9 @@ def _devices(direction: Direction) -> dict[str, Any]:
         usable = [each for each in library.query_devices() if each[f"max_{direction}_channels"]]
     except library.PortAudioError:
         return {}
-    several = len({each["hostapi"] for each in usable}) > 1
-    return {each["name"] + f" ({systems[each['hostapi']]['name']})" * several: each for each in usable}
+    if len({each["hostapi"] for each in usable}) > 1:
+        return {f"{each['name']} ({systems[each['hostapi']]['name']})": each for each in usable}
+    return {each["name"]: each for each in usable}
 
 
 def _start(direction: Direction, name: str | None, options: dict[str, Any]) -> Any:

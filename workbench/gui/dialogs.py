@@ -89,9 +89,7 @@ def choose_speaker(parent: QWidget, title: str, prompt: str, speakers: Sequence[
 
 def delete_person(parent: QWidget, document: Document, speaker: Speaker) -> None:
     sources = "".join(f"\n  • {sound.name}" for sound in document.contents.sounds_holding(speaker))
-    remaining = f"\n\nTheir takes came from these, which stay until you delete them too:{sources}" * bool(
-        sources
-    )
+    remaining = sources and f"\n\nTheir takes came from these, which stay until you delete them too:{sources}"
     if confirm_deletion(parent, f"'{speaker.name}', with their takes and logged attempts", remaining):
         document.change("Deleting", lambda session, _: delete_speaker(session, speaker))
 

@@ -54,7 +54,7 @@ class Exports:
         if recording is None or session is None or not self._results.confirm_current():
             return None
         stem = "".join(each if each.isalnum() or each in " ,-_" else "_" for each in recording.name)
-        ending += " edited" * bool(self._document.notes.edits)
+        ending += " edited" if self._document.notes.edits else ""
         path = dialogs.choose_new_file(
             self._parent, "Export", stem + ending + suffix, f"{suffix[1:]} (*{suffix})"
         )

@@ -68,10 +68,8 @@ class Layout:
         window = self._window
         if presenting == (self._before_presenting is not None):
             return
-        saved, self._before_presenting = (
-            self._before_presenting,
-            (window.saveGeometry(), window.saveState()) if presenting else None,
-        )
+        saved = self._before_presenting
+        self._before_presenting = (window.saveGeometry(), window.saveState()) if presenting else None
         window.mix.set_brief(presenting)
         window.identification.set_brief(presenting)
         self._open_action.setVisible(not presenting)

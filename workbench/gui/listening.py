@@ -32,12 +32,10 @@ class Listening(QObject):
     ) -> None:
         super().__init__(document)
         self.source, self.loop = "Mixture", False
-        self._document, self._results, self._capture, self._preferences = (
-            document,
-            results,
-            capture,
-            preferences,
-        )
+        self._document = document
+        self._results = results
+        self._capture = capture
+        self._preferences = preferences
         self._playback: Playback | None = None
         self._heard: Analysed | None = None
         self.lane = Lane(self, newest_only=False)

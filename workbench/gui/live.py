@@ -98,11 +98,9 @@ class Live(QObject):
         return Transient(sound, heard.mixture[start:], self._document.contents.mix, turns)
 
     def _mix(self) -> None:
-        run, chosen, read_noise = (
-            self._capture.run,
-            self._document.contents.mix,
-            self._document.noise_reader(),
-        )
+        run = self._capture.run
+        chosen = self._document.contents.mix
+        read_noise = self._document.noise_reader()
         if run is None or (stream := run.stream) is None or (run.purpose and not run.purpose.mixed):
             return
 

@@ -55,7 +55,7 @@ def _why_no_start(qts_words: str) -> str:
 
     platform = os.environ.get("QT_QPA_PLATFORM") or "xcb"
     if sys.platform != "linux" or platform != "xcb":
-        advice = f" QT_QPA_PLATFORM is '{platform}'; try without it." * (platform != "xcb")
+        advice = f" QT_QPA_PLATFORM is '{platform}'; try without it." if platform != "xcb" else ""
         return f"Qt cannot start. {qts_words.partition('. ')[0]}.{advice}"
     plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
     try:

@@ -115,7 +115,7 @@ class Theme(QObject):
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.setPalette(_palette(self.colours))
-        application.setStyleSheet(_STYLE.format(c=self.colours) + _LARGE_TYPE * self.presenting)
+        application.setStyleSheet(_STYLE.format(c=self.colours) + (_LARGE_TYPE if self.presenting else ""))
         self.changed.emit()
 
 

@@ -104,7 +104,7 @@ class Table(QTreeWidget):
         """Gives the rows. Qt would measure a whole column again after every cell."""
         model, root = self.model(), self.invisibleRootItem()
         with QSignalBlocker(model):
-            yield [root.child(row) for row in range(root.childCount())]
+            yield [item for row in range(root.childCount()) if (item := root.child(row))]
         if root.childCount():
             model.dataChanged.emit(
                 model.index(0, 0), model.index(root.childCount() - 1, self.columnCount() - 1)

@@ -63,10 +63,8 @@ class MainWindow(QMainWindow):
         self.speakers, self.recordings = SpeakersPanel(document, self.guided.begin), RecordingsPanel(document)
         self.identification = IdentificationPanel(document, results, capture, self.theme)
         self.parameters, self.log = ParametersPanel(document), LogPanel(document)
-        self.inspector, self.why = (
-            Inspector(document, results, self.theme),
-            WhyPanel(document, results, self.theme),
-        )
+        self.inspector = Inspector(document, results, self.theme)
+        self.why = WhyPanel(document, results, self.theme)
         self.usable, self.labels = UsablePanel(document, results, self.theme), LabelsPanel(document, results)
         self.details = Details(
             {"Frame": self.inspector, "Why": self.why, "Usable Speech": self.usable, "Labels": self.labels}
@@ -159,7 +157,7 @@ class MainWindow(QMainWindow):
 
     def _show_session(self) -> None:
         session, contents = self.document.session, self.document.contents
-        name = f"{session.path.stem}{' (sample)' * is_sample(session.path)} – " if session else ""
+        name = f"{session.path.stem}{' (sample)' if is_sample(session.path) else ''} – " if session else ""
         self.setWindowTitle(f"{name}Speaker Workbench".replace("[*]", "[*][*]"))  # Qt's own placeholder
         self.notice.setText(contents.about.notice)
         self.notice.setVisible(bool(contents.about.notice))

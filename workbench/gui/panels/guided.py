@@ -1,7 +1,6 @@
 """Guided enrolment: a name, something to read, and advice on each take."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import (
@@ -15,16 +14,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.engine.analysis.tracks import compute_tracks
 from workbench.engine.audio.mixing import power
 from workbench.engine.audio.playback import Audible
 from workbench.engine.files import RESOURCES
 from workbench.engine.names import clean_name
-from workbench.engine.processes import DEFAULT_JOBS
-from workbench.engine.progress import Progress
-from workbench.engine.speakers.methods import METHODS
-from workbench.engine.speakers.roster_check import check_person, confused_pairs
-from workbench.engine.speakers.take_quality import WANTED_USABLE_S, TakeQuality, judge_take
+from workbench.engine.speakers.take_quality import WANTED_USABLE_S
 from workbench.engine.storage.people import delete_take
 from workbench.engine.storage.state import Speaker, Take
 from workbench.gui import dialogs, sitting
@@ -33,18 +27,11 @@ from workbench.gui.document import Document
 from workbench.gui.jobs import Lane
 from workbench.gui.listening import Listening
 from workbench.gui.live import Live
-from workbench.gui.panels.input_bar import LevelMeter
+from workbench.gui.panels.level_meter import LevelMeter
 from workbench.gui.results import Results
+from workbench.gui.take_review import Review, review_takes
 from workbench.gui.theme import Theme
 from workbench.gui.widgets import Table, button, duration_text, label
-
-
-@dataclass(frozen=True)
-class _Review:
-    qualities: dict[int, TakeQuality]
-    sounds_like: dict[int, str]
-    """Both by the take's id."""
-    confused_with: list[str]
 
 
 class GuidedEnrolment(QDialog):
@@ -63,7 +50,7 @@ class GuidedEnrolment(QDialog):
         self._document, self._results, self._capture = document, results, capture
         self._live, self._listening = live, listening
         self._prompts = (RESOURCES / "prompts.txt").read_text(encoding="utf-8").splitlines()
-        self._review = _Review({}, {}, [])
+        self._review = Review()
         self._redoing: Take | None = None
         self.lanes = [Lane(self, newest_only=True) for _ in range(2)]
         self._reviewing, self._fetching = self.lanes
@@ -184,53 +171,26 @@ class GuidedEnrolment(QDialog):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        speaker, session, roster = self.speaker, self._document.session, self._results.judge.roster
-        setup, method, known = self._document.setup, self._document.blind_method, self._review.qualities
+        document, earlier = self._document, self._review
         self._reviewing.cancel()
-        self._show(_Review(known if speaker else {}, {}, []))
-        if speaker is None or session is None:
-            return
+        self._show(Review(earlier.qualities if self.speaker else {}))
+        if self.speaker and document.session:
+            given = (
+                document.session,
+                self.speaker,
+                self._results.judge.roster,
+                document.setup,
+                document.blind_method,
+            )
+            self._reviewing.submit("Reviewing", partial(review_takes, *given, earlier), self._show)
 
-        def work(progress: Progress) -> Iterator[_Review]:
-            sounds = {take.id: session.stored(take) for take in speaker.takes}
-            qualities = {
-                id: known.get(id)
-                or judge_take(sound.samples, compute_tracks(setup.analyse(sound.signal), progress=progress))
-                for id, sound in sounds.items()
-            }
-            yield _Review(qualities, {}, [])
-            if (
-                roster
-                and roster.family is METHODS[method].family
-                and speaker.name in roster.names
-                and len(roster.names) > 1
-            ):
-                signals = [sound.signal for sound in sounds.values()]
-                checks = check_person(
-                    speaker.name, signals, roster, setup, method, jobs=DEFAULT_JOBS, progress=progress
-                )
-                like = {
-                    speaker.takes[check.take].id: check.sounds_like for check in checks if check.sounds_like
-                }
-                others = [name for pair in confused_pairs(checks) for name in pair if name != speaker.name]
-                yield _Review(qualities, like, others)
-
-        self._reviewing.submit("Reviewing", work, self._show)
-
-    def _show(self, review: _Review) -> None:
+    def _show(self, review: Review) -> None:
         self._review, speaker, row = review, self.speaker, self.takes.currentIndex().row()
         takes, advice = speaker.takes if speaker else (), []
         grew = len(takes) != self.takes.topLevelItemCount()
         self.takes.clear()
         for take in takes:
-            quality = review.qualities.get(take.id)
-            faults = list(quality.faults if quality else ())
-            if take.id in review.sounds_like:
-                faults.append(f"Sounds like {review.sounds_like[take.id]}: check who spoke.")
-            if take.dropouts:
-                faults.append(
-                    f"Has gaps: about {sum(each.samples for each in take.dropouts):,} samples were dropped."
-                )
+            quality, faults = review.qualities.get(take.id), review.faults_of(take)
             advice += [f"{take.name} – {fault}" for fault in faults]
             summary = "; ".join(fault.partition(":")[0] for fault in faults) or ("Good" if quality else "")
             usable = f"{quality.usable_s:.1f} s usable" if quality else ""
@@ -257,7 +217,7 @@ class GuidedEnrolment(QDialog):
         usable_s = sum(quality.usable_s for quality in kept if quality)
         usable_s += self._live.usable_s if self._recording and self._document.live else 0
         self.progress.setValue(min(round(100 * usable_s / WANTED_USABLE_S), 100))
-        enough = ": enough" * (usable_s >= WANTED_USABLE_S)
+        enough = ": enough" if usable_s >= WANTED_USABLE_S else ""
         self.progress_text.setText(f"{usable_s:.1f} of {WANTED_USABLE_S:g} s of usable speech{enough}")
 
     def _enable(self) -> None:

@@ -150,11 +150,9 @@ class IdentificationPanel(QWidget):
         else:
             found = verdict.identification
             headline, outcome = _OUTCOMES[found.decision]
-            headline, detail, figures = (
-                found.speaker or headline,
-                f"{outcome} in {verdict.scope}{', as edited' * verdict.edited}",
-                _figures(found),
-            )
+            headline = found.speaker or headline
+            detail = f"{outcome} in {verdict.scope}{', as edited' if verdict.edited else ''}"
+            figures = _figures(found)
             self._show_ranking(found.ranking[:_MOST_ROWS], named=found.speaker is not None)
         self.headline.setText(headline)
         self.detail.setText(detail)

@@ -30,11 +30,9 @@ class Inspector(QWidget):
         self._document, self._results, self._theme = document, results, theme
         self.detail: FrameDetail | None = None
         self.lane = Lane(self, newest_only=True)
-        self.spectrum, self.pdf, self.tones = (
-            Chart("Spectrum, dB", " Hz"),
-            Chart("F0 PDF, Hz", ""),
-            Chart("Fit, Hz", ""),
-        )
+        self.spectrum = Chart("Spectrum, dB", " Hz")
+        self.pdf = Chart("F0 PDF, Hz", "")
+        self.tones = Chart("Fit, Hz", "")
         self.bands = pg.BarGraphItem(x0=[], x1=[], y0=-200, height=400)
         self.spectrum.plot.addItem(self.bands, ignoreBounds=True)
         self.clean, self.mixture, self.envelope, self.extracted = (

@@ -29,10 +29,8 @@ class LabelsPanel(QWidget):
         self.table.setHeaderHidden(False)
         self.table.setSortingEnabled(True)
         self.table.sortByColumn(len(_COLUMNS) - 1, Qt.SortOrder.DescendingOrder)
-        self.remove_button, self.delete_button = (
-            button("Delete Selected Labels…", self._remove),
-            button("Delete Tier…", self._delete),
-        )
+        self.remove_button = button("Delete Selected Labels…", self._remove)
+        self.delete_button = button("Delete Tier…", self._delete)
         controls = QVBoxLayout()
         controls.addWidget(self.tier)
         controls.addWidget(button("Import…", lambda: editing.choose_labels(self, document)))

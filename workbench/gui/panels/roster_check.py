@@ -55,12 +55,10 @@ class RosterCheck(QDialog):
 
     def begin(self) -> None:
         document = self._document
-        session, setup, method, speakers = (
-            document.session,
-            document.setup,
-            document.blind_method,
-            document.contents.speakers,
-        )
+        session = document.session
+        setup = document.setup
+        method = document.blind_method
+        speakers = document.contents.speakers
         if session is None:
             return
 
@@ -105,7 +103,7 @@ class RosterCheck(QDialog):
         wrongly = [each for check in self._checks for each in check.named_wrongly_below]
 
         def rates(at: float) -> str:
-            strangers = f", and {named_share(wrongly, at):.0%} get a name as strangers" * bool(wrongly)
+            strangers = f", and {named_share(wrongly, at):.0%} get a name as strangers" if wrongly else ""
             return f"{named_share(rightly, at):.0%} of {len(rightly)} pieces are named rightly{strangers}"
 
         self._suggested = suggested = suggest_strictness(self._checks)

@@ -36,12 +36,10 @@ class Transport(QWidget):
         self, document: Document, capture: Capture, listening: Listening, preferences: Preferences
     ) -> None:
         super().__init__()
-        self._document, self._capture, self._listening, self._preferences = (
-            document,
-            capture,
-            listening,
-            preferences,
-        )
+        self._document = document
+        self._capture = capture
+        self._listening = listening
+        self._preferences = preferences
         self.lane = Lane(self, newest_only=True)
         self.lane.failed.connect(listening.failed)
         self.menu = menu = QMenu("&Audio", self)
@@ -132,7 +130,8 @@ class Transport(QWidget):
             chosen = self._preferences.device(direction)
             choices = {"System Default": None, **{name.replace("&", "&&"): name for name in names[direction]}}
             if chosen and chosen not in names[direction]:
-                choices[chosen.replace("&", "&&") + " (not connected)" * self._scanned] = chosen
+                title = f"{chosen} (not connected)" if self._scanned else chosen
+                choices[title.replace("&", "&&")] = chosen
             menu.clear()
             add_choice(menu, choices, chosen, partial(self._preferences.choose_device, direction))
 

@@ -69,10 +69,8 @@ class FrequencyTrack(Track):
     def build(self) -> None:
         self.image = self.add_image()
         self.plot.box.setYRange(0, 1, padding=0)
-        self.bar_ends, self.colour_bar = (
-            (label(role="muted"), label(role="muted")),
-            QLabel(),
-        )
+        self.bar_ends = (label(role="muted"), label(role="muted"))
+        self.colour_bar = QLabel()
         self.header.addSpacing(8)
         for widget in (self.bar_ends[0], self.colour_bar, self.bar_ends[1]):
             self.header.addWidget(widget)
@@ -98,10 +96,8 @@ class FrequencyTrack(Track):
     def reading(self, picture: Picture, time_s: float, height: float) -> str:
         if (shade := picture.spectrogram.shade_at(time_s, height)) is None:
             return ""
-        bound, level_db = (
-            {0.0: "≤ ", 1.0: "≥ "}.get(shade, ""),
-            picture.top_db + (shade - 1) * picture.display.range_db,
-        )
+        bound = {0.0: "≤ ", 1.0: "≥ "}.get(shade, "")
+        level_db = picture.top_db + (shade - 1) * picture.display.range_db
         return f"{frequency_at(np.array(height), picture.display):.0f} Hz at {bound}{number(level_db, 0)} dB"
 
 
@@ -210,9 +206,7 @@ class HarmonicsTrack(FrequencyTrack):
         colours, lower = self.colours, picture.display.lower
         self.heading.setText(LOWER_TITLES[lower])
         self.explanation = _LOWER_EXPLANATIONS[lower]
-        ends = {"harmonics": self.level_ends(picture), "salience": ("0", "1"), "mask": ("noise", "speech")}[
-            lower
-        ]
+        ends = {"salience": ("0", "1"), "mask": ("noise", "speech")}.get(lower) or self.level_ends(picture)
         blues = (colours.surface, colours.pale_blue, colours.blue) + (colours.text,) * (lower != "mask")
         self.show_scale(picture.display.colour_map, blues, ends)
         self.image.show_raster(picture.lower)

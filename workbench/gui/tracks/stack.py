@@ -222,6 +222,6 @@ class TrackStack(QWidget):
                 f"F0 {tracks.f0_hz[frame]:.1f} Hz{'' if tracks.voiced[frame] else ' (unvoiced)'}",
                 f"CM {tracks.cm[frame]:.2f}",
                 "usable" if tracks.usable_knn[frame] else "unusable",
-                "edited" * bool(tracks.edited[frame]),
+                "edited" if tracks.edited[frame] else "",
             ]
         self.reading_changed.emit("  ·  ".join(filter(None, parts)))
