@@ -40,10 +40,8 @@ class Harmonics:
 
 def search_bands_hz(f0_hz: Floats, parameters: HarmonicParameters) -> tuple[Floats, Floats]:
     """(frames, harmonics) lower and upper ends: `l·F0·2^(±r/1200)`."""
-    centres_hz, spread = (
-        np.outer(f0_hz, np.arange(1, parameters.count + 1)),
-        2 ** (parameters.tolerance_cents / 1200),
-    )
+    centres_hz = np.outer(f0_hz, np.arange(1, parameters.count + 1))
+    spread = 2 ** (parameters.tolerance_cents / 1200)
     return centres_hz / spread, centres_hz * spread
 
 

@@ -49,8 +49,9 @@ def bin_frequencies_hz(size: int) -> Floats:
 
 
 def decibels(power: Floats) -> Floats:
-    nepers: Floats = np.log(np.maximum(power, 1e-30))  # in float32, several times faster than log10
-    return np.maximum(nepers * (10 / math.log(10)), SILENCE_DB)
+    levels: Floats = np.log(np.maximum(power, 1e-30))  # in float32, several times faster than log10
+    levels *= 10 / math.log(10)
+    return np.maximum(levels, SILENCE_DB)
 
 
 def levels_db(signal: Signal, frames: range) -> Floats:

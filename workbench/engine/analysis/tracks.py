@@ -43,10 +43,8 @@ class GrowingTracks:
             field.name: np.zeros(count, bool if field.type is Flags else np.float32)
             for field in fields(Tracks)
         }
-        columns["time_s"], columns["detectors"] = (
-            times_s(analysis.frames),
-            np.zeros((count, len(DETECTORS)), bool),
-        )
+        columns["time_s"] = times_s(analysis.frames)
+        columns["detectors"] = np.zeros((count, len(DETECTORS)), bool)
         columns["f0_hz"] += analysis.parameters.pitch.lowest_f0_hz
         self.tracks = Tracks(**columns)
 
@@ -89,11 +87,9 @@ def compute_tracks(
 
 
 def tracks_of(analysis: Analysis[AnalysisParameters], frames: range) -> Tracks:
-    pitch, reliability, votes = (
-        analysis.pitch(frames),
-        analysis.reliability(frames),
-        analysis.usable_knn(frames),
-    )
+    pitch = analysis.pitch(frames)
+    reliability = analysis.reliability(frames)
+    votes = analysis.usable_knn(frames)
     return Tracks(
         time_s=times_s(frames),
         level_db=analysis.levels_db(frames),

@@ -10,6 +10,7 @@ from workbench.engine.progress import Progress, ignore_progress, steps
 
 SAMPLE_RATE_HZ = 16_000
 _BLOCK_SAMPLES = 16 * SAMPLE_RATE_HZ
+_END_SAMPLES = 1600  # live sound has this much before its first frame is final
 _LEAST_OFFSET = 5e-4
 
 
@@ -24,15 +25,16 @@ class Signal(Protocol):
 def read_padded(signal: Signal, start: int, stop: int) -> Floats:
     """Samples `start` to `stop` as a new float32 array.
 
-    Outside the signal its end samples are held, since zeros would turn a DC offset into a click.
+    Outside the signal stands the mean of its nearest end, since zeros would turn a DC offset into a click.
     """
     samples = np.zeros(stop - start, np.float32)
-    if len(signal) and start < stop:
-        first = min(max(start, 0), len(signal) - 1)
-        inside = signal[first : max(min(stop, len(signal)), first + 1)]
-        before = max(first - start, 0)
-        samples[:before], samples[before + len(inside) :] = inside[0], inside[-1]
-        samples[before : before + len(inside)] = inside
+    first, last = max(start, 0), min(stop, len(signal))
+    if first < last:
+        samples[first - start : last - start] = signal[first:last]
+    if len(signal) and start < 0:
+        samples[:-start] = signal[:_END_SAMPLES].mean(dtype=np.float64)
+    if 0 < len(signal) < stop:
+        samples[max(len(signal) - start, 0) :] = signal[-_END_SAMPLES:].mean(dtype=np.float64)
     return samples
 
 

@@ -68,7 +68,7 @@ def require_enough_speech(name: str, takes: Iterable[Floats], setup: Setup) -> N
 def train_models(
     people: Iterable[Sequence[Floats]], family: Family, setup: Setup, *, jobs: int = 1
 ) -> Iterator[NamedArrays]:
-    """A model for each person's takes, in order. With `jobs` above 1, slow families train in processes, the rest in threads."""
+    """A model for each person's takes, in order. Slow families' `jobs` are processes, and others' threads."""
     if jobs == 1 or not family.slow_to_enrol:
         return in_threads(partial(_train_model, family=family, setup=setup), people, jobs)
     return in_shared_pool(_train_model, ((takes, family, setup) for takes in people), jobs)

@@ -41,10 +41,8 @@ def gather_evidence(
     analysis: VoiceAnalysis, frames: range, roster: Roster, method: Method, jobs: int, progress: Progress
 ) -> Evidence:
     check_score_count(len(frames), len(roster.names))
-    scores, weights = (
-        np.empty((len(frames), len(roster.names)), np.float32),
-        np.empty(len(frames), np.float32),
-    )
+    scores = np.empty((len(frames), len(roster.names)), np.float32)
+    weights = np.empty(len(frames), np.float32)
 
     def judge(block: range) -> None:
         rows = slice(block.start - frames.start, block.stop - frames.start)

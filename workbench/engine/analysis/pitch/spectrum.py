@@ -1,11 +1,11 @@
 """The short-time spectrum that PreFEst looks at."""
 
 import itertools
-from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from workbench.engine.analysis.grid import HOP_SAMPLES, windows
+from workbench.engine.analysis.grid import HOP_SAMPLES
 from workbench.engine.analysis.pitch.parameters import PitchParameters, band_corners_hz
 from workbench.engine.arrays import Floats, Ints
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, read_padded, sample_count
@@ -16,24 +16,6 @@ SILENT_MAGNITUDE = 1e-30
 _ZERO_PADDING = 4 / 3
 _BATCH_FRAMES = 64  # few enough to stay in the processor's cache
 _WINDOW_PEDESTALS = {"hann": 0.5, "hamming": 0.54}
-
-
-@dataclass(frozen=True)
-class _Differenced:
-    """A signal's first difference, which is free of DC.
-
-    It also keeps rumble from leaking over the low harmonics. `difference_gain` is what it does to a tone.
-    """
-
-    signal: Signal
-
-    def __len__(self) -> int:
-        return len(self.signal) + 1  # it starts and ends with a zero, which is then what lies outside
-
-    def __getitem__(self, stretch: slice, /) -> Floats:
-        return np.diff(
-            0.5 * read_padded(self.signal, stretch.start - 1, stretch.stop)
-        )  # halves cannot overflow
 
 
 def difference_gain(frequency_hz: Floats) -> Floats:
@@ -54,7 +36,7 @@ def magnitude_spectra(signal: Signal, frame_numbers: Ints, parameters: PitchPara
     taper = (taper / length).astype(np.float32)
 
     span = range(int(frame_numbers[0]), int(frame_numbers[-1]) + 1)
-    stretches = windows(_Differenced(signal), span, length)
+    stretches = _differenced_windows(signal, span, length)
     bin_count = int(band_corners_hz(parameters)[-1] / bin_width_hz(parameters)) + 1
     magnitudes = np.zeros((len(frame_numbers), bin_count), np.float32)
     padded = np.zeros((_BATCH_FRAMES, _fft_length(parameters)), np.float32)
@@ -67,6 +49,15 @@ def magnitude_spectra(signal: Signal, frame_numbers: Ints, parameters: PitchPara
         np.abs(spectra[:, :bin_count] * np.float32(batch.shape[1]), out=magnitudes[start : start + len(rows)])
     magnitudes += SILENT_MAGNITUDE
     return magnitudes
+
+
+def _differenced_windows(signal: Signal, frames: range, length: int) -> Floats:
+    """The first difference has no DC, and keeps rumble from leaking over the low harmonics."""
+    start = frames.start * HOP_SAMPLES - length // 2
+    stop = start + (len(frames) - 1) * HOP_SAMPLES + length
+    steps = np.diff(0.5 * read_padded(signal, start - 1, stop))  # halves cannot overflow
+    steps[[end - start for end in (0, len(signal)) if start <= end < stop]] = 0
+    return sliding_window_view(steps, length)[::HOP_SAMPLES]
 
 
 def _fft_length(parameters: PitchParameters) -> int:
