@@ -33,7 +33,8 @@ def spectra(stretches: Floats, size: int) -> NDArray[np.complex64]:
     """(frames, size // 2 + 1) spectra of (frames, samples) stretches, less their means, under `hamming`."""
     length = stretches.shape[1]
     padded = np.zeros((len(stretches), size), np.float32)
-    np.subtract(stretches, stretches.mean(axis=1, keepdims=True), out=padded[:, :length])
+    means = stretches.mean(axis=1, keepdims=True, dtype=np.float64)  # exact where a DC offset is all there is
+    np.subtract(stretches, means.astype(np.float32), out=padded[:, :length])
     padded[:, :length] *= hamming(length) * np.float32(size)
     # With its default norm, numpy transforms float32 in double precision, six times slower.
     return np.fft.rfft(padded, norm="forward").astype(np.complex64, copy=False)
