@@ -1,3 +1,3 @@
 """Speaker Workbench: speaker identification in noise that shows why it decided."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

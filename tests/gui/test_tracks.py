@@ -7,13 +7,17 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
+from tests.conftest import SAMPLE
 from tests.gui.conftest import picking
+from tests.test_docs import examples
 from tests.voices import harmonic_tone
 from workbench.engine.analysis import pipeline
 from workbench.engine.analysis.tracks import compute_tracks
 from workbench.engine.audio.mixing import mix
 from workbench.engine.audio.noise import generated_noise
+from workbench.gui import layout
 from workbench.gui.rasters import frequency_at, height_of
+from workbench.gui.tracks import stack
 from workbench.gui.tracks.reliability import ReliabilityTrack, UsableTrack
 from workbench.gui.tracks.spectral import HarmonicsTrack, SpectrogramTrack
 from workbench.gui.tracks.waveform import WaveformTrack
@@ -142,3 +146,18 @@ def test_both_themes_fit_a_small_screen(sample, theme, dark):
     assert smallest.width() <= 1280
     assert smallest.height() <= 680
     assert (sample.window.stack.grab().toImage().pixelColor(2, 40).lightness() < 128) == dark
+
+
+def test_the_manuals_example_of_a_track_is_drawn(start, monkeypatch):
+    example = {}
+    exec(
+        next(each for each in examples("docs/extending.md", "python") if "class LevelTrack" in each), example
+    )
+    level_track = example["LevelTrack"]
+    monkeypatch.setattr(stack, "TRACKS", (*stack.TRACKS, level_track))
+    for module in (stack, layout):
+        monkeypatch.setattr(module, "FIRST_LAYOUT", [*module.FIRST_LAYOUT, ("Level", True, 60)])
+    driver = start(SAMPLE)
+    track = driver.window.stack.tracks[level_track]
+    assert track.isVisible()
+    assert np.array_equal(track.curve.yData, driver.results.analysed.tracks.level_db)

@@ -39,6 +39,7 @@ def enrol(
     setup: Setup,
     *,
     method: str = DEFAULT_METHOD,
+    jobs: int = 1,
     progress: Progress = ignore_progress,
 ) -> Roster:
     """A roster, from each person's clean takes, for `method` and the others of its family."""
@@ -47,7 +48,7 @@ def enrol(
     for name, own_takes in takes.items():
         require_enough_speech(name, own_takes, setup)
     models: list[NamedArrays] = []
-    for model in train_models(takes.values(), family, setup):
+    for model in train_models(takes.values(), family, setup, jobs=jobs):
         models.append(model)
         progress(len(models) / len(takes))
     return Roster(family, tuple(takes), tuple(models))
