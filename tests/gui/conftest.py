@@ -54,8 +54,8 @@ class Driver:
         timer.timeout.connect(answer_next)
         timer.start()
         act()
+        self.qtbot.waitUntil(lambda: not waiting, timeout=30_000)  # some questions follow background work
         timer.stop()
-        assert not waiting
         self.settle()
 
     def pixel(self, plot, time_s, height=None):

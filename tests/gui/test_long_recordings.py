@@ -126,7 +126,17 @@ def test_a_header_that_misjudges_the_length_is_corrected(sample, wav, talk, monk
         "describe_audio",
         lambda path: replace(describe_audio(path), stated_samples=stated_samples),
     )
-    sample.document.add_recordings([wav("long.wav", talk[:640_000, 0])])
+    sample.document.add_recordings(
+        [wav("long.wav", talk[:640_000, 0])], lambda: sample.document.select(45, 50)
+    )
     sample.settle()
     assert sample.document.duration_s == sample.document.session.contents().recordings[-1].duration_s == 40
     assert len(sample.results.judge.verdict.identification.evidence.frames) == 4000
+
+
+def test_a_located_copy_is_what_gets_analysed(empty, wav, talk):
+    empty.document.add_recordings([wav("long.wav", talk[:500_000, 0])])
+    empty.settle()
+    quiet = talk[:500_000, 0] / 4
+    empty.menu("Locate File…", [picking(wav("quiet.wav", quiet)), pressing("Use It")])
+    assert np.array_equal(empty.results.analysed.clean, quiet)

@@ -36,8 +36,9 @@ def enrol(
     """Add speakers to a session, creating it if need be. It keeps any --preset, --set and --models."""
     from workbench.engine.processes import DEFAULT_JOBS
     from workbench.engine.storage.own_models import embed_models, session_setup
-    from workbench.engine.storage.rosters import check_takes, load_roster, read_takes
+    from workbench.engine.storage.rosters import load_roster
     from workbench.engine.storage.session import Session
+    from workbench.engine.storage.takes import check_takes, read_takes
     from workbench.engine.study.corpus import list_corpus
 
     session = Session(session_path, create=True) if session_path.exists() else None
@@ -78,9 +79,10 @@ def identify(
     from workbench.engine.processes import DEFAULT_JOBS
     from workbench.engine.speakers import decision
     from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
-    from workbench.engine.storage.rosters import load_roster, read_take
+    from workbench.engine.storage.rosters import load_roster
     from workbench.engine.storage.session import Session
     from workbench.engine.storage.state import Stretch
+    from workbench.engine.storage.takes import read_take
 
     session, chosen = Session(session_path), method_named(method or DEFAULT_METHOD)
     contents = session.contents()

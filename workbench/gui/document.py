@@ -17,7 +17,6 @@ from workbench.engine.storage import recordings
 from workbench.engine.storage.locations import is_named_by_app
 from workbench.engine.storage.own_models import embed_models, session_models, tuned_setup
 from workbench.engine.storage.recorder import recover_takes
-from workbench.engine.storage.rosters import check_takes, read_takes
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import (
     Contents,
@@ -28,6 +27,7 @@ from workbench.engine.storage.state import (
     Tuning,
     View,
 )
+from workbench.engine.storage.takes import check_takes, read_takes
 from workbench.gui.document_settings import DocumentSettings
 
 
@@ -150,6 +150,8 @@ class Document(DocumentSettings):
 
         self._true_lengths[recording.digest] = sample_count
         self.set_visible(*self.visible_s)
+        self.select(*(self.contents.view.selection_s or (0, 0)))
+        self.set_cursor(self.contents.view.cursor_s)
         self.visible_changed.emit()
         self.change("Saving", save)
 
@@ -165,7 +167,7 @@ class Document(DocumentSettings):
 
     def enrol_selection(self, name: str) -> None:
         if cut := self.cutter():
-            self._enrol(lambda _: {name: [cut()]})
+            self._enrol(lambda progress: {name: [cut(progress)]})
 
     def keep_transient(self, *, as_heard: bool) -> None:
         """With `as_heard` the noise becomes part of the recording, so no more is added."""
@@ -231,7 +233,7 @@ class Document(DocumentSettings):
             )
             if (self.recording and self.recording.id) != (shown and shown.id):
                 self.show_recording(self.recording.id if self.recording else None)
-            elif self.recording != shown:
+            elif self.recording and shown and self.recording != replace(shown, name=self.recording.name):
                 self.recording_changed.emit()
             if self.noise != noise:
                 self.set_mix(noise=None)

@@ -10,6 +10,7 @@ from workbench.engine.analysis.grid import HOP_SAMPLES, frames_between
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.noise import GENERATED_NOISES, generated_noise
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+from workbench.engine.progress import Progress
 from workbench.engine.speakers.methods import DEFAULT_METHOD, METHODS
 from workbench.engine.speakers.setup import load_setup
 from workbench.engine.speakers.turns import Turn
@@ -201,7 +202,7 @@ class DocumentState(QObject):
             return partial(generated_noise, noise)
         return self.reader(noise) if noise else None
 
-    def cutter(self) -> Callable[[], NewSound] | None:
+    def cutter(self) -> Callable[[Progress], NewSound] | None:
         """Gives the selection, or else the whole recording, without the noise."""
         recording, stretch = self.recording, self.chosen_stretch
         if recording is None or stretch is None:
@@ -209,4 +210,4 @@ class DocumentState(QObject):
         name, read = self.transient.sound.name if self.transient else recording.name, self.reader(recording)
         if selection_s := self.contents.view.selection_s:
             name += " {:.1f}–{:.1f} s".format(*selection_s)
-        return lambda: NewSound(name, read()[stretch.start : stretch.stop], stretch)
+        return lambda progress: NewSound(name, read(progress)[stretch.start : stretch.stop], stretch)

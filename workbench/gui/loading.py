@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from workbench.engine.audio.audio_file import Preview
 from workbench.engine.audio.mixing import power
+from workbench.engine.audio.preview import Preview
 from workbench.engine.progress import Progress
 from workbench.engine.storage.links import find_file
 from workbench.gui.document import Document
@@ -58,8 +58,7 @@ class Loader(QObject):
                 preview = Preview(find_file(source, session.path), source.channel, recording.sample_count)
                 yield Loaded(object(), Waveform(preview, quick_to_read=False), None, None)
             waveform = Waveform(samples := read(progress))
-            key = object() if recording.linked else recording.digest  # a file can change
-            yield Loaded(key, waveform, power(samples), waveform.overview())
+            yield Loaded(recording.digest, waveform, power(samples), waveform.overview())
 
         self.lane.submit("Reading audio", work, self._use)
 

@@ -75,7 +75,12 @@ class Results(QObject):
 
     def confirm_current(self) -> bool:
         """Whether what is on show is of the present settings. If not, the user is told to wait."""
-        outdated = self._refresh_soon.isActive() or self._analysing.running or self.judge.lane.running
+        outdated = (
+            self._refresh_soon.isActive()
+            or self._analysing.running
+            or self.judge.lane.running
+            or self.truth.busy
+        )
         if outdated:
             self.failed.emit("The result is still catching up with the last change. Try again once it has.")
         return not outdated
@@ -95,6 +100,8 @@ class Results(QObject):
         self.stopped = True
         if self._analysing.running and not (self.analysed and self.analysed.tracks is None):
             self._forget_analysis()  # the tracks on show belong to an earlier mix
+        if self.truth.busy:
+            self.truth.forget()
         for lane in self.lanes:
             lane.cancel()
         self.judge.show(None)

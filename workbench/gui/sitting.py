@@ -8,9 +8,10 @@ from workbench.engine.progress import Progress
 from workbench.engine.speakers.decision import identify
 from workbench.engine.storage.attempts import log_attempt
 from workbench.engine.storage.people import delete_take
-from workbench.engine.storage.rosters import check_takes, load_roster
+from workbench.engine.storage.rosters import load_roster
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import NewSound, Take
+from workbench.engine.storage.takes import check_takes
 from workbench.gui.capture import Purpose
 from workbench.gui.document import Document
 from workbench.gui.judging import Verdict
@@ -58,9 +59,9 @@ def log_verdict(document: Document, verdict: Verdict) -> None:
     """Log the result on show, with the audio that it is about."""
     cut, chosen, noise_name = document.cutter(), document.contents.mix, document.noise_name
 
-    def log(session: Session, _: Progress) -> None:
+    def log(session: Session, progress: Progress) -> None:
         if cut:
-            log_attempt(session, cut(), verdict.identification, chosen, noise_name)
+            log_attempt(session, cut(progress), verdict.identification, chosen, noise_name)
 
     document.change("Logging", log)
 

@@ -20,8 +20,18 @@ class SoundCache:
         self._in_use: WeakValueDictionary[str, Floats] = WeakValueDictionary()
         self._latest: LRUCache[str, Floats] = LRUCache(_KEPT_BYTES, lambda samples: samples.nbytes)
         self._lock = threading.Lock()
+        self._decoding = threading.Lock()  # two jobs that want an hour must not both decode it
 
     def samples(self, session: Session, sound: Sound, progress: Progress = ignore_progress) -> Floats:
+        while sound.linked and not self._decoding.acquire(timeout=0.1):
+            progress(0.0)
+        try:
+            return self._samples(session, sound, progress)
+        finally:
+            if sound.linked:
+                self._decoding.release()
+
+    def _samples(self, session: Session, sound: Sound, progress: Progress) -> Floats:
         with self._lock:
             samples = self._in_use.get(sound.digest)
         if samples is None:

@@ -1,6 +1,6 @@
 """Which frames really are usable, wherever the true speaker is known."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, Signal
 
@@ -21,7 +21,7 @@ class Truth(QObject):
         self.usable: UsableTruth | None = None
         self._document, self._judge = document, judge
         self._analysed: Analysed | None = None
-        self._key: Hashable = None
+        self._key: tuple[object, ...] | None = None
         self._codebooks = RosterKeeper(document, lambda: "vq" if self._wanted else None)
         self._labelling = Lane(self, newest_only=True)
         self.lanes = [self._codebooks.lane, self._labelling]
@@ -40,6 +40,15 @@ class Truth(QObject):
         self._analysed = analysed
         self.update()
 
+    @property
+    def busy(self) -> bool:
+        return self._labelling.running is not None
+
+    def forget(self) -> None:
+        self._key = None
+        self._labelling.cancel()
+        self._show(None)
+
     def update(self, *, again: bool = False) -> None:
         if self._analysed and not self._judge.rosters.lane.running:  # the tracks and the verdict come first
             self._codebooks.update(again=again)
@@ -49,10 +58,10 @@ class Truth(QObject):
         analysed, roster = self._analysed, self._codebooks.roster
         speaker, rival = self._document.true_speaker, self._document.rival
         if not (analysed and analysed.tracks and roster and speaker and speaker in roster.names):
-            self._key = None
-            self._labelling.cancel()
-            self._show(None)
+            self.forget()
         elif (key := (analysed.analysis, id(roster), speaker, rival)) != self._key:
+            if self._key and self._key[1:] != key[1:]:  # only a dragged slider's old labels may stay a moment
+                self._show(None)
             self._key = key
 
             def work(progress: Progress) -> Iterator[UsableTruth]:

@@ -6,7 +6,8 @@ import soxr
 
 from tests.voices import voice
 from workbench.engine.audio import decoders, reading
-from workbench.engine.audio.audio_file import Preview, describe_audio
+from workbench.engine.audio.audio_file import describe_audio
+from workbench.engine.audio.preview import Preview
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.audio.writing import audio_digest, decode_exactly, encode_losslessly
 from workbench.engine.errors import WorkbenchError
@@ -187,3 +188,29 @@ def test_a_preview_shows_the_samples_of_the_whole_file(wav, tmp_path, name):
     for stretch in (slice(0, 100), slice(150_000, 330_000), slice(200, 200)):
         assert np.allclose(preview[stretch], whole[stretch], atol=0.01 if codec else 1e-5)
     assert not preview[-100_000:].any()
+
+
+def test_joined_mp3s_may_differ_in_rate(tmp_path):
+    parts = [
+        encode(
+            tmp_path / "a.mp3", soxr.resample(SPEECH, 16_000, rate), rate, "libmp3lame", write_xing="0"
+        ).read_bytes()
+        for rate in (44_100, 32_000)
+    ]
+    (tmp_path / "both.mp3").write_bytes(b"".join(parts))
+    assert len(read_audio(tmp_path / "both.mp3")) == pytest.approx(2 * len(SPEECH), rel=0.1)
+
+
+def test_damage_in_the_middle_becomes_silence_and_moves_nothing(tmp_path):
+    path = encode(tmp_path / "memo.m4a", np.tile(SPEECH, 8), 16_000, "aac")
+    whole, damaged = read_audio(path), bytearray(path.read_bytes())
+    damaged[len(damaged) // 3 : len(damaged) // 2] = bytes(len(damaged) // 2 - len(damaged) // 3)
+    path.write_bytes(damaged)
+    samples = read_audio(path)
+    assert len(samples) == len(whole)
+    assert np.corrcoef(samples[-32_000:], whole[-32_000:])[0, 1] > 0.95
+
+
+@pytest.mark.parametrize(("name", "subtype"), [("a.au", "G721_32"), ("a.wav", "GSM610")])
+def test_telephone_codecs_that_cannot_seek_open(wav, name, subtype):
+    assert np.corrcoef(read_audio(wav(name, SPEECH, subtype=subtype))[: len(SPEECH)], SPEECH)[0, 1] > 0.8

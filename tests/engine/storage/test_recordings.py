@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -6,14 +7,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.conftest import SAMPLE
+from workbench.engine.audio import audio_file
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers import limits
 from workbench.engine.storage import links
 from workbench.engine.storage.links import MissingFile
 from workbench.engine.storage.recordings import add_recording, candidate_for, embed_recordings, relink
-from workbench.engine.storage.rosters import read_take, read_takes
+from workbench.engine.storage.rosters import load_roster
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Mix, NewSound, Stretch
+from workbench.engine.storage.takes import read_take, read_takes
 
 FORMATS = Path(__file__).parent / "formats"
 LEFT = (np.arange(32_000) % 200 - 100).astype(np.float32) / 1024
@@ -94,8 +98,8 @@ def test_locating_one_lost_file_finds_its_neighbours_too(session, tmp_path, wav)
     (tmp_path / "old").rename(tmp_path / "new")
     first = session.contents().recordings[0]
     with pytest.raises(WorkbenchError, match="length or its channels differ"):
-        candidate_for(first, wav("other.wav", LEFT[:20_000]))
-    relink(session, first, candidate_for(first, wav("new/converted.flac", LEFT, subtype="PCM_16")))
+        candidate_for(session, first, wav("other.wav", LEFT[:20_000]))
+    relink(session, first, candidate_for(session, first, wav("new/converted.flac", LEFT, subtype="PCM_16")))
     assert samples_in(session) == [LEFT.tolist(), RIGHT.tolist()]
 
 
@@ -143,3 +147,31 @@ def test_speakers_past_the_limit_are_refused_before_any_file_is_read(session, mo
     with pytest.raises(WorkbenchError, match="the limit is 2"):
         session.add_takes({name: [NewSound("", LEFT)] for name in "abc"})
     assert len(session.contents().speakers) == 1
+
+
+def test_a_small_edit_is_noticed_in_a_copy_and_in_place(session, wav, monkeypatch):
+    monkeypatch.setattr(audio_file, "_PROBES", 2)
+    edited = LEFT.copy()
+    edited[8000:9000] = 0
+    original, copy = wav("talk.wav", LEFT, subtype="PCM_16"), wav("redacted.wav", edited, subtype="PCM_16")
+    os.utime(copy, (1, 1))
+    assert audio_file.fingerprint(original) == audio_file.fingerprint(copy)
+    for path in (original, copy):
+        add_recording(session, path)
+    assert samples_in(session) == [LEFT.tolist(), edited.tolist()]
+
+    wav("talk.wav", edited, subtype="PCM_16")
+    before = session.contents().recordings[0]
+    with pytest.raises(MissingFile, match="changed"):
+        session.samples(before)
+    assert not (candidate := candidate_for(session, before, original)).is_same
+    relink(session, before, candidate)
+    assert session.contents().recordings[0].digest == read_take(original).whole_origin.digest
+    assert samples_in(session) == [edited.tolist()] * 2
+
+
+def test_identifying_does_not_upgrade_a_session(tmp_path, default_setup):
+    session = Session(shutil.copy(SAMPLE, tmp_path))
+    load_roster(session, default_setup)
+    assert session.path.read_bytes() != SAMPLE.read_bytes()  # the models were cached
+    assert version_of(session.path) == version_of(SAMPLE)

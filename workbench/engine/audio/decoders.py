@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -21,6 +22,7 @@ LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 4_000, 768_000
 MOST_CHANNELS = 64
 
 _BLOCK_SAMPLES = 1 << 16
+_LEAST_GAP_S = 0.06  # less is a container's rounding of times
 _RUN_IN_S = 0.2  # a lossy frame depends on those before it
 # Playlist formats are left out: they would make FFmpeg open whatever the file points to.
 _FFMPEG_FORMATS = "wav,w64,aiff,flac,ogg,mp3,aac,mov,matroska,asf,amr,caf,nistsphere"
@@ -84,7 +86,9 @@ def _check_limits(name: str, decoder: Decoder) -> None:
 @contextmanager
 def _libsndfile(file: BinaryIO) -> Iterator[Decoder]:
     def blocks_from(start: int) -> Iterator[Floats]:
-        if start or sound.tell():
+        if start and not sound.seekable():
+            raise NoAudio
+        if start:
             sound.seek(min(start, sound.frames))
         while len(block := sound.read(_BLOCK_SAMPLES, dtype="float32", always_2d=True)):
             yield block
@@ -124,29 +128,45 @@ def _ffmpeg(file: BinaryIO) -> Iterator[Decoder]:
 
 
 def _ffmpeg_blocks(stream: Any, start: int) -> Iterator[Floats]:
-    import av
-
-    zero_s = (stream.start_time or 0) * stream.time_base
+    frames, zero_s = _ffmpeg_frames(stream), (stream.start_time or 0) * stream.time_base
+    rate_hz, layout, unwanted = stream.rate, stream.layout.name, 0
     if start:
-        run_in_s = max(start / stream.rate - _RUN_IN_S, 0)
+        run_in_s = max(start / rate_hz - _RUN_IN_S, 0)
         stream.container.seek(int((zero_s + run_in_s) / stream.time_base), stream=stream)
-    to_float = av.AudioResampler("flt", rate=stream.rate, frame_size=_BLOCK_SAMPLES)
-    unwanted = None if start else 0
-    for frame in _ffmpeg_frames(stream):
-        if unwanted is None:
-            unwanted = max(start - round((frame.time - zero_s) * stream.rate), 0) if frame else 0
-        for block in to_float.resample(frame):
-            samples = np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1)[unwanted:]
-            unwanted -= block.samples - len(samples)
-            if len(samples):
-                yield samples
+        if (first := next(frames, None)) is None:
+            return
+        frames, unwanted = chain([first], frames), max(start - round((first.time - zero_s) * rate_hz), 0)
+    for block in _in_one_format(frames, rate_hz, layout):
+        if len(block) > unwanted:
+            yield block[unwanted:]
+        unwanted = max(unwanted - len(block), 0)
 
 
 def _ffmpeg_frames(stream: Any) -> Iterator[Any]:
-    """Ends with None, which flushes whatever takes the frames."""
     import av
 
     for packet in stream.container.demux(stream):
-        with suppress(av.InvalidDataError):  # a tag between joined files, or a last frame cut short
+        with suppress(av.InvalidDataError):  # damage, a tag between joined files, or a last frame cut short
             yield from packet.decode()
-    yield None
+
+
+def _in_one_format(frames: Iterator[Any], rate_hz: int, layout: str) -> Iterator[Floats]:
+    """Joined files may differ in format. What is missing becomes silence, so that later times stay right."""
+    import av
+
+    def converted(frame: Any) -> Iterator[Floats]:
+        for block in converter.resample(frame) if converter else ():
+            yield np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1)
+
+    converter, form, ended_s = None, None, None
+    for frame in frames:
+        time_s, frame.pts = frame.time, None
+        gap_s = 0.0 if time_s is None or ended_s is None else time_s - ended_s
+        if gap_s > _LEAST_GAP_S or form != (form := (frame.rate, frame.layout.name, frame.format.name)):
+            yield from converted(None)
+            converter = av.AudioResampler("flt", layout, rate_hz, frame_size=_BLOCK_SAMPLES)
+        for left in range(round(gap_s * rate_hz) if gap_s > _LEAST_GAP_S else 0, 0, -_BLOCK_SAMPLES):
+            yield np.zeros((min(left, _BLOCK_SAMPLES), av.AudioLayout(layout).nb_channels), np.float32)
+        ended_s = None if time_s is None else time_s + frame.samples / frame.rate
+        yield from converted(frame)
+    yield from converted(None)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
@@ -82,18 +83,18 @@ def resampled(blocks: Iterable[Floats], rate_hz: int) -> Iterator[Floats]:
     if rate_hz == SAMPLE_RATE_HZ:
         yield from blocks
         return
-    resampler = None
-    for block in blocks:
-        if resampler is None:
-            resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, block.shape[1])
-            offsets = np.array([dc_offset(channel) for channel in block.T], np.float32)
+    blocks = iter(blocks)
+    if (first := next(blocks, None)) is None:
+        return
+    resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, first.shape[1])
+    offsets = np.array([dc_offset(channel) for channel in first.T], np.float32)
+    for block in chain([first], blocks):
         yield (
             resampler.resample_chunk(block - offsets) + offsets
             if offsets.any()
             else resampler.resample_chunk(block)
         )
-    if resampler is not None:
-        yield resampler.resample_chunk(block[:0], last=True) + offsets
+    yield resampler.resample_chunk(first[:0], last=True) + offsets
 
 
 def to_mono(

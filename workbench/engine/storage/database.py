@@ -75,7 +75,7 @@ _ADDED_TABLES = {
     2: """sources (
         recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, path TEXT NOT NULL,
         relative_path TEXT NOT NULL, fingerprint TEXT NOT NULL, channels INTEGER NOT NULL,
-        channel INTEGER)""",
+        channel INTEGER, checksum TEXT)""",
 }
 """By the format version that brought them."""
 
@@ -91,7 +91,9 @@ _CAUSES = {
 
 
 @contextmanager
-def transaction(path: Path, *, write: bool = False, create: bool = False) -> Iterator[sqlite3.Connection]:
+def transaction(
+    path: Path, *, write: bool = False, create: bool = False, upgrade: bool = False
+) -> Iterator[sqlite3.Connection]:
     """All or nothing, on a connection of its own, so that threads and processes can share the file."""
     if not (create or path.exists()):
         raise WorkbenchError(f"{path} does not exist.")
@@ -113,7 +115,7 @@ def transaction(path: Path, *, write: bool = False, create: bool = False) -> Ite
                     database.execute(statement)
             version = _format_version(database, path)
             _check_structure(database, path, version)
-            _upgrade(database, version, write=write or is_new)
+            _upgrade(database, version, for_good=upgrade or is_new)
             yield database
             database.execute("COMMIT")
     except sqlite3.Error as error:
@@ -134,11 +136,11 @@ def drop_unused_audio(database: sqlite3.Connection) -> None:
     database.execute(f"DELETE FROM audio WHERE digest NOT IN ({' UNION '.join(users)})")
 
 
-def _upgrade(database: sqlite3.Connection, version: int, *, write: bool) -> None:
-    """An older file becomes the present format with its first change. Reading leaves it as it is."""
+def _upgrade(database: sqlite3.Connection, version: int, *, for_good: bool) -> None:
+    """An older file becomes the present format with a user's first change. Reading leaves it as it is."""
     for newer in range(version + 1, FORMAT_VERSION + 1):
-        database.execute(f"CREATE {'' if write else 'TEMP'} TABLE {_ADDED_TABLES[newer]}")
-        if write:
+        database.execute(f"CREATE {'' if for_good else 'TEMP'} TABLE {_ADDED_TABLES[newer]}")
+        if for_good:
             database.execute(f"PRAGMA user_version = {newer}")
 
 

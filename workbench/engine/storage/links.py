@@ -9,8 +9,8 @@ from urllib.parse import quote, unquote
 
 from workbench.engine.audio.audio_file import AudioFile, fingerprint
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+from workbench.engine.digests import digest_of
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.fingerprint import digest_of
 from workbench.engine.storage.state import Source
 
 LINK_ABOVE_MINUTES = 10
@@ -21,9 +21,12 @@ class MissingFile(WorkbenchError):
 
 
 def link_digest(file: AudioFile, channel: int | None) -> str | None:
-    """What stands for the digest of a file's samples, if it is long enough to be linked."""
+    """What stands for the digest of a file's samples, if it is long enough to be linked.
+
+    The time tells a lightly edited copy from its original, which their fingerprints may not.
+    """
     is_long = file.stated_samples > LINK_ABOVE_MINUTES * 60 * SAMPLE_RATE_HZ
-    return digest_of(file.fingerprint, channel) if is_long else None
+    return digest_of(file.fingerprint, file.modified_ns, channel) if is_long else None
 
 
 def find_file(source: Source, session_path: Path) -> Path:
@@ -31,17 +34,21 @@ def find_file(source: Source, session_path: Path) -> Path:
         with suppress(OSError, ValueError, WorkbenchError):
             if path.is_file() and fingerprint(path) == source.fingerprint:
                 return path
-    was = Path(_decoded(source.path))
-    raise MissingFile(f"{was} has moved or changed. Find it with File ▸ Recording ▸ Locate File.")
+    raise missing(source)
 
 
-def store_place(database: sqlite3.Connection, session_path: Path, file_fingerprint: str, path: Path) -> None:
-    """For every recording from that file."""
+def missing(source: Source) -> MissingFile:
+    return MissingFile(
+        f"{Path(_decoded(source.path))} has moved or changed. Find it with File ▸ Recording ▸ Locate File."
+    )
+
+
+def store_place(database: sqlite3.Connection, session_path: Path, recording: int, path: Path) -> None:
     path = relative = path.resolve()
     with suppress(ValueError):  # on Windows, another drive
         relative = Path(os.path.relpath(path, session_path.resolve().parent))
-    row = _encoded(path), _encoded(relative), file_fingerprint
-    database.execute("UPDATE sources SET path = ?, relative_path = ? WHERE fingerprint = ?", row)
+    row = _encoded(path), _encoded(relative), recording
+    database.execute("UPDATE sources SET path = ?, relative_path = ? WHERE recording = ?", row)
 
 
 def file_name(source: Source) -> str:

@@ -86,7 +86,8 @@ def read_contents(database: sqlite3.Connection) -> Contents:
 
 def read_sources(database: sqlite3.Connection) -> dict[int, Source]:
     """By the recording's id."""
-    return {row[0]: Source(*row[1:]) for row in database.execute("SELECT * FROM sources")}
+    query = "SELECT recording, path, relative_path, fingerprint, channels, channel FROM sources"
+    return {row[0]: Source(*row[1:]) for row in database.execute(query)}
 
 
 def _notes(database: sqlite3.Connection, recording: int, speaker: str | None) -> Notes:

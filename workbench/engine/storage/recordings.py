@@ -1,18 +1,19 @@
 """Audio files as a session's recordings and noises. A long recording is linked, not copied in."""
 
+import sqlite3
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from workbench.engine.audio.audio_file import AudioFile, describe_audio
+from workbench.engine.audio.audio_file import AudioFile, checksum, describe_audio
 from workbench.engine.audio.reading import check_channel, read_audio
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.names import printable
 from workbench.engine.progress import Progress, ignore_progress, steps
 from workbench.engine.storage.database import drop_unused_audio
-from workbench.engine.storage.links import MissingFile, file_name, find_file, link_digest, store_place
+from workbench.engine.storage.links import MissingFile, find_file, link_digest, store_place
 from workbench.engine.storage.session import Session, SoundTable, name_sound, store_audio
-from workbench.engine.storage.state import NewSound, Sound, Source
+from workbench.engine.storage.state import NewSound, Sound
 
 _SAME_LENGTH_SHARE = 0.001
 
@@ -24,28 +25,27 @@ def add_recording(
     file = describe_audio(path)
     check_channel(str(path), channel, file.channels)
     linked = link_digest(file, channel)
-    copied = [] if linked else [NewSound("", read_audio(path, channel=channel, progress=progress))]
+    copied = [] if linked else [NewSound(path.stem, read_audio(path, channel=channel, progress=progress))]
     digest = linked or copied[0].digest
     name = _distinct_name(session, "recordings", path, digest, channel)
     with session.changing(*copied) as database:
         if linked:
-            database.execute(
-                "INSERT OR IGNORE INTO audio VALUES (?, ?, '[]', x'')", (linked, file.stated_samples)
-            )
+            _store_link(database, linked, file)
         else:
             store_audio(database, copied[0])
         recording = name_sound(database, "recordings", name, digest)
         if linked or file.channels > 1:
             row = recording, file.fingerprint, file.channels, channel
-            database.execute("REPLACE INTO sources VALUES (?, '', '', ?, ?, ?)", row)
-            store_place(database, session.path, file.fingerprint, path)
+            database.execute("REPLACE INTO sources VALUES (?, '', '', ?, ?, ?, NULL)", row)
+            store_place(database, session.path, recording, path)
     return recording
 
 
 def add_noise(session: Session, path: Path, *, progress: Progress = ignore_progress) -> int:
-    samples = read_audio(path, progress=progress)
-    name = _distinct_name(session, "noises", path, NewSound("", samples).digest, None)
-    return session.add_sound("noises", NewSound(name, samples))
+    noise = NewSound(path.stem, read_audio(path, progress=progress))
+    return session.add_sound(
+        "noises", replace(noise, name=_distinct_name(session, "noises", path, noise.digest, None))
+    )
 
 
 def rename_recording(session: Session, recording: Sound, name: str) -> None:
@@ -65,36 +65,52 @@ def correct_length(session: Session, recording: Sound, sample_count: int) -> Non
         )
 
 
-def candidate_for(recording: Sound, path: Path) -> AudioFile:
-    """The file, if it is the recording's own or could be a converted copy."""
+@dataclass(frozen=True)
+class Candidate:
+    file: AudioFile
+    is_same: bool
+    """If not, it could be a converted or edited copy."""
+
+
+def candidate_for(session: Session, recording: Sound, path: Path) -> Candidate:
+    """Refuses a file that cannot be the recording's."""
     file, source = describe_audio(path), recording.source
     assert source
-    length_differs = abs(file.stated_samples / recording.sample_count - 1) > _SAME_LENGTH_SHARE
-    if file.fingerprint != source.fingerprint and (length_differs or file.channels != source.channels):
+    if file.fingerprint == source.fingerprint:
+        return Candidate(file, session.source_checksum(recording) in (None, checksum(path)))
+    if (
+        abs(file.stated_samples / recording.sample_count - 1) > _SAME_LENGTH_SHARE
+        or file.channels != source.channels
+    ):
         raise WorkbenchError(f"{path} is not '{recording.name}': its length or its channels differ.")
-    return file
+    return Candidate(file, is_same=False)
 
 
-def relink(session: Session, recording: Sound, file: AudioFile) -> None:
-    """The recording's file is now `file`. Others that were lost are looked for beside it."""
-    source = recording.source
-    assert source
-    places = {file.fingerprint: file.path}
-    for other in _lost_sources(session):
-        with suppress(MissingFile):
-            beside = replace(other, relative_path="")
-            places[other.fingerprint] = find_file(beside, file.path.with_name(file_name(other)))
+def relink(session: Session, recording: Sound, candidate: Candidate) -> None:
+    """For every channel of its file. Other files that are lost are looked for beside it."""
+    assert recording.source
+    file, wanted, found = (
+        candidate.file,
+        (recording.source.path, recording.source.fingerprint),
+        session.source_files(),
+    )
+    sources = {each: each.source for each in session.contents().recordings if each.source}
+    places = {}
+    for each, source in sources.items():
+        if (source.path, source.fingerprint) == wanted:
+            places[each] = file.path
+        elif each.id not in found:
+            with suppress(MissingFile):
+                places[each] = find_file(replace(source, relative_path=""), file.path)
     with session.changing() as database:
-        row = file.fingerprint, source.fingerprint
-        database.execute("UPDATE sources SET fingerprint = ? WHERE fingerprint = ?", row)
-        for fingerprint, path in places.items():
-            store_place(database, session.path, fingerprint, path)
-
-
-def _lost_sources(session: Session) -> list[Source]:
-    found = session.source_files()
-    sources = (each.source for each in session.contents().recordings)
-    return [source for source in sources if source and source.fingerprint not in found]
+        for each, path in places.items():
+            store_place(database, session.path, each.id, path)
+            if path == file.path and not candidate.is_same:
+                update = "UPDATE sources SET fingerprint = ?, checksum = NULL WHERE recording = ?"
+                database.execute(update, (file.fingerprint, each.id))
+                if each.linked and (digest := link_digest(file, sources[each].channel)):
+                    _store_link(database, digest, file)
+                    _replace_audio(database, each.digest, digest)
 
 
 def embed_recordings(session: Session, *recordings: Sound, progress: Progress = ignore_progress) -> None:
@@ -103,14 +119,22 @@ def embed_recordings(session: Session, *recordings: Sound, progress: Progress = 
         sound = session.stored(recording, step)
         with session.changing(sound) as database:
             store_audio(database, sound)
-            for table, column in (
-                ("recordings", "digest"),
-                ("takes", "origin_digest"),
-                ("attempts", "origin_digest"),
-            ):
-                update = f"UPDATE {table} SET {column} = ? WHERE {column} = ?"
-                database.execute(update, (sound.digest, recording.digest))
-            drop_unused_audio(database)
+            _replace_audio(database, recording.digest, sound.digest)
+
+
+def _store_link(database: sqlite3.Connection, digest: str, file: AudioFile) -> None:
+    database.execute("INSERT OR IGNORE INTO audio VALUES (?, ?, '[]', x'')", (digest, file.stated_samples))
+
+
+def _replace_audio(database: sqlite3.Connection, old_digest: str, new_digest: str) -> None:
+    """What was cut from the old counts as cut from the new."""
+    for table, column in (
+        ("recordings", "digest"),
+        ("takes", "origin_digest"),
+        ("attempts", "origin_digest"),
+    ):
+        database.execute(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (new_digest, old_digest))
+    drop_unused_audio(database)
 
 
 def _distinct_name(session: Session, table: SoundTable, path: Path, digest: str, channel: int | None) -> str:

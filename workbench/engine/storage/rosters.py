@@ -1,75 +1,23 @@
-"""Enrolling into a session, and its speaker models. Audio is the truth; models are a cache of it."""
+"""A session's speaker models. Audio is the truth; models are a cache of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
 from workbench.engine.analysis.trained import pack_arrays, unpack_arrays
 from workbench.engine.arrays import NamedArrays
-from workbench.engine.audio.audio_file import describe_audio
-from workbench.engine.audio.reading import read_audio
+from workbench.engine.digests import code_digest, digest_of
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.fingerprint import code_digest, digest_of
-from workbench.engine.names import clean_name
-from workbench.engine.progress import Progress, ignore_progress, steps
-from workbench.engine.speakers.enrolment import Roster, require_enough_speech, train_models
+from workbench.engine.progress import Progress, ignore_progress
+from workbench.engine.speakers.enrolment import Roster, train_models
 from workbench.engine.speakers.families import Family
-from workbench.engine.speakers.limits import check_roster_size
 from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
 from workbench.engine.speakers.setup import Setup
 from workbench.engine.storage.database import transaction
-from workbench.engine.storage.links import link_digest
 from workbench.engine.storage.locations import is_sample
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import NewSound, Speaker, Stretch
-from workbench.engine.threads import in_threads
-
-
-def read_take(path: Path, channel: int | None = None, progress: Progress = ignore_progress) -> NewSound:
-    """A long file is given the origin that it has as a linked recording, so that each knows the other."""
-    samples = read_audio(path, channel=channel, progress=progress)
-    linked = link_digest(describe_audio(path), channel)
-    return NewSound(path.stem, samples, Stretch(linked, 0, len(samples)) if linked else None)
-
-
-def read_takes(
-    paths: Mapping[str, Sequence[Path]],
-    *,
-    channel: int | None = None,
-    jobs: int = 1,
-    progress: Progress = ignore_progress,
-) -> dict[str, list[NewSound]]:
-    check_roster_size(len(paths))
-    entries = [(name, path) for name, own_paths in paths.items() for path in own_paths]
-
-    def read(step: tuple[tuple[str, Path], Progress]) -> tuple[str, NewSound]:
-        (name, path), own_progress = step
-        take = read_take(path, channel, own_progress)
-        _ = take.encoded, take.digest  # while there are threads to share the work
-        return name, take
-
-    takes: dict[str, list[NewSound]] = {}
-    for name, take in in_threads(read, steps(entries, progress), jobs):
-        takes.setdefault(name, []).append(take)
-    return takes
-
-
-def check_takes(
-    takes: Mapping[str, Sequence[NewSound]],
-    setup: Setup,
-    session: Session | None,
-    *,
-    progress: Progress = ignore_progress,
-) -> None:
-    """Refuse anyone who would have too little speech, counting the takes that `session` has of them."""
-    enrolled = {speaker.name: speaker.takes for speaker in session.contents().speakers} if session else {}
-    for name, _ in steps(list(takes), progress):
-        kept = (session.samples(take) for take in enrolled.get(clean_name(name), ()) if session)
-        distinct = {take.digest: take.signal for take in takes[name]}
-        require_enough_speech(name, chain(distinct.values(), kept), setup)
+from workbench.engine.storage.state import Speaker
 
 
 def load_roster(
@@ -99,7 +47,7 @@ def load_roster(
 def _model_key(speaker: Speaker, family: Family, setup: Setup) -> str:
     parameters = setup.parameters.model_dump(include=set(family.depends_on))
     takes = [take.digest for take in speaker.takes]
-    return digest_of([code_digest("analysis", "speakers"), setup.models.digest, parameters, takes])
+    return digest_of([code_digest("audio", "analysis", "speakers"), setup.models.digest, parameters, takes])
 
 
 def _stored_models(session: Session, family: Family, keys: Mapping[int, str]) -> dict[int, NamedArrays]:

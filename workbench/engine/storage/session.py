@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from workbench.engine.arrays import Floats
+from workbench.engine.audio.audio_file import checksum
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.audio.writing import audio_digest, decode_exactly
 from workbench.engine.errors import WorkbenchError
@@ -19,7 +20,7 @@ from workbench.engine.names import clean_name, printable
 from workbench.engine.progress import Progress, ignore_progress
 from workbench.engine.speakers.limits import check_roster_size
 from workbench.engine.storage.database import PERSON_NAMED, drop_unused_audio, explained, transaction
-from workbench.engine.storage.links import MissingFile, find_file, store_place
+from workbench.engine.storage.links import MissingFile, find_file, missing, store_place
 from workbench.engine.storage.locations import UNTITLED, claim_session_path, is_sample
 from workbench.engine.storage.queries import read_contents, read_sources
 from workbench.engine.storage.state import (
@@ -67,7 +68,10 @@ class Session:
         """At the rate that it was stored at."""
         if sound.linked and sound.source:
             path = find_file(sound.source, self.path)
-            return NewSound(sound.name, read_audio(path, channel=sound.source.channel, progress=progress))
+            samples = read_audio(path, channel=sound.source.channel, progress=progress)
+            if not self._is_unchanged(sound, path):
+                raise missing(sound.source)
+            return NewSound(sound.name, samples)
         with transaction(self.path) as database:
             row = database.execute("SELECT rowid FROM audio WHERE digest = ?", (sound.digest,)).fetchone()
             if row:
@@ -80,14 +84,32 @@ class Session:
             raise WorkbenchError(f"The audio of '{sound.name}' in {self.path} is damaged.")
         return NewSound(sound.name, decoded[0], rate_hz=decoded[1], dropouts=sound.dropouts)
 
-    def source_files(self) -> dict[str, Path]:
-        """The files behind the recordings, by fingerprint, as far as they can be found."""
+    def source_checksum(self, recording: Sound) -> str | None:
+        """Of its file as that was first read whole."""
         with transaction(self.path) as database:
-            sources = read_sources(database).values()
+            row = database.execute(
+                "SELECT checksum FROM sources WHERE recording = ?", (recording.id,)
+            ).fetchone()
+        return row[0] if row else None
+
+    def _is_unchanged(self, recording: Sound, path: Path) -> bool:
+        known, found = self.source_checksum(recording), checksum(path)
+        if known is None:
+            with (
+                suppress(WorkbenchError),
+                transaction(self.path, write=True) as database,
+            ):  # it may be read-only
+                database.execute("UPDATE sources SET checksum = ? WHERE recording = ?", (found, recording.id))
+        return known in (None, found)
+
+    def source_files(self) -> dict[int, Path]:
+        """The files behind the recordings, by their ids, as far as they can be found."""
+        with transaction(self.path) as database:
+            sources = read_sources(database)
         found = {}
-        for source in sources:
+        for recording, source in sources.items():
             with suppress(MissingFile):
-                found[source.fingerprint] = find_file(source, self.path)
+                found[recording] = find_file(source, self.path)
         return found
 
     def refuse_overwriting(self, output: Path) -> None:
@@ -137,8 +159,8 @@ class Session:
             try:
                 with closing(sqlite3.connect(scratch)) as copy:
                     database.backup(copy)
-                    for fingerprint, file in files.items():
-                        store_place(copy, path, fingerprint, file)
+                    for recording, file in files.items():
+                        store_place(copy, path, recording, file)
                     copy.commit()
             except sqlite3.Error as error:
                 raise explained(error, path) from error
@@ -154,7 +176,7 @@ class Session:
         with self._forking:
             if is_sample(self.path):
                 self.path = self.copy_to(claim_session_path(self.path.stem)).path
-        with transaction(self.path, write=True) as database:
+        with transaction(self.path, write=True, upgrade=True) as database:
             database.executemany(
                 "DELETE FROM chunks WHERE capture = ?", [(each.capture,) for each in arriving]
             )

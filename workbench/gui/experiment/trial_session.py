@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from workbench.engine.audio.noise import GENERATED_NOISES
+from workbench.engine.digests import digest_of
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import replacing
-from workbench.engine.fingerprint import digest_of
 from workbench.engine.progress import Progress, steps
 from workbench.engine.speakers.methods import METHODS, method_named
 from workbench.engine.storage.locations import SESSION_SUFFIX, data_folder

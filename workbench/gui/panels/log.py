@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from workbench.engine.progress import Progress
 from workbench.engine.storage import attempts
-from workbench.engine.storage.rosters import check_takes
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Attempt, Speaker
+from workbench.engine.storage.takes import check_takes
 from workbench.gui import dialogs
 from workbench.gui.document import Document
 from workbench.gui.widgets import Table, button, label, name_box

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from workbench.engine.audio.audio_file import AudioFile
 from workbench.engine.storage import recordings
 from workbench.engine.storage.links import file_name, find_file
 from workbench.engine.storage.state import Sound, Source
@@ -85,23 +84,24 @@ class RecordingsPanel(ListPanel[Sound]):
         )
 
     def _locate(self, recording: Sound) -> None:
-        source = recording.source
+        document, source = self._document, recording.source
         assert source
 
-        def relink(file: AudioFile) -> None:
-            question = (
-                f"{file.path.name} has the right length, but is not the same file. Is it the same sound?"
-            )
-            if file.fingerprint == source.fingerprint or dialogs.confirm(
-                self, "Locate File", question, "Use It"
-            ):
-                self._document.change(
-                    "Saving", lambda session, _: recordings.relink(session, recording, file)
+        def confirm(candidate: recordings.Candidate) -> None:
+            name = candidate.file.path.name
+            question = f"{name} has the right length, but is not the same file. Is it the same sound?"
+            if candidate.is_same or dialogs.confirm(self, "Locate File", question, "Use It"):
+                document.change(
+                    "Saving",
+                    lambda session, _: recordings.relink(session, recording, candidate),
+                    lambda _: document.recording_changed.emit(),  # even its old place is worth another try
                 )
 
         if path := dialogs.choose_file(self, f"Where is {file_name(source)}?"):
-            self._document.change(
-                "Reading audio", lambda *_: recordings.candidate_for(recording, path), relink
+            document.change(
+                "Reading audio",
+                lambda session, _: recordings.candidate_for(session, recording, path),
+                confirm,
             )
 
     def _rename(self, recording: Sound) -> None:

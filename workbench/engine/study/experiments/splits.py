@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
+from workbench.engine.digests import digest_of
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.fingerprint import digest_of
 from workbench.engine.study.experiments.description import Clip
 from workbench.engine.study.experiments.material import Intake
 from workbench.engine.study.layouts.listing import Entry, Sex

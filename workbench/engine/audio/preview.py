@@ -1,0 +1,56 @@
+"""Any stretch of an audio file, before it has been read whole."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from workbench.engine.arrays import Floats
+from workbench.engine.audio.decoders import Decoder, opened, with_decoder
+from workbench.engine.audio.reading import chosen_channels, resampled, to_mono
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+
+_CHUNK_S = 10
+_CHUNK_SAMPLES = _CHUNK_S * SAMPLE_RATE_HZ
+
+
+class Preview:
+    """A `Signal` that decodes only what is read. Good to look at, but each chunk has its own downmix."""
+
+    def __init__(self, path: Path, channel: int | None, sample_count: int) -> None:
+        self._sample_count = sample_count
+        self._chunk = lru_cache(32)(partial(_read_chunk, path, channel))
+
+    def __len__(self) -> int:
+        return self._sample_count
+
+    def __getitem__(self, stretch: slice, /) -> Floats:
+        start, stop, _ = stretch.indices(len(self))
+        firsts = range(start - start % _CHUNK_SAMPLES, max(stop, start + 1), _CHUNK_SAMPLES)
+        parts = (
+            self._chunk(first // _CHUNK_SAMPLES)[max(start - first, 0) : max(stop - first, 0)]
+            for first in firsts
+        )
+        return np.concatenate(list(parts))
+
+
+def _read_chunk(path: Path, channel: int | None, number: int) -> Floats:
+    """A second on either side takes up the resampler's edges. Past the file's end lies silence."""
+    start_s = max(number * _CHUNK_S - 1, 0)
+
+    def decode(decoder: Decoder) -> Floats:
+        blocks = chosen_channels(decoder, start_s * decoder.rate_hz, str(path), channel)
+        return to_mono(resampled(_first(blocks, (_CHUNK_S + 2) * decoder.rate_hz), decoder.rate_hz))[0]
+
+    with opened(path) as file:
+        samples = with_decoder(file, str(path), decode)
+    samples = samples[(number * _CHUNK_S - start_s) * SAMPLE_RATE_HZ :][:_CHUNK_SAMPLES]
+    return np.pad(samples, (0, _CHUNK_SAMPLES - len(samples)))
+
+
+def _first(blocks: Iterable[Floats], count: int) -> Iterator[Floats]:
+    for block in blocks:
+        yield block
+        if (count := count - len(block)) <= 0:
+            return
