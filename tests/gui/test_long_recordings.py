@@ -12,6 +12,7 @@ from workbench.engine.analysis import pipeline
 from workbench.engine.analysis.tracks import compute_tracks
 from workbench.engine.audio.audio_file import describe_audio
 from workbench.engine.storage import links, recordings, session
+from workbench.engine.storage.annotations import read_tiers
 from workbench.engine.storage.session import Session
 
 
@@ -140,3 +141,31 @@ def test_a_located_copy_is_what_gets_analysed(empty, wav, talk):
     quiet = talk[:500_000, 0] / 4
     empty.menu("Locate File…", [picking(wav("quiet.wav", quiet)), pressing("Use It")])
     assert np.array_equal(empty.results.analysed.clean, quiet)
+
+
+def test_labels_can_be_exported_while_their_audio_is_lost_and_follow_a_trimmed_file(
+    empty, start, wav, talk, tmp_path
+):
+    empty.document.add_recordings([wav("long.wav", talk[:500_000])])
+    empty.settle()
+    empty.menu("Add Label…", naming("kept"))
+    empty.window.close()
+    trimmed = wav("long.wav", talk[:400_000])
+    again = start()
+    again.menu("Labels as TextGrid…", picking(tmp_path / "out.TextGrid"))
+    assert [label.text for tier in read_tiers(tmp_path / "out.TextGrid") for label in tier.labels] == ["kept"]
+    again.menu("Locate File…", [picking(trimmed), pressing("Use It")])
+    assert len(again.results.analysed.tracks.cm) == 2500
+    assert again.document.notes.tiers[0].labels[0].text == "kept"
+    assert "has moved" not in again.window.messages.message.text()
+
+
+def test_each_recording_keeps_its_place_and_a_channel_opens_at_the_same(empty, wav, talk):
+    empty.document.add_recordings([wav("pair.wav", talk[:160_000])])
+    empty.settle()
+    empty.document.set_visible(6, 8)
+    empty.menu("Channel 2 (Right)")
+    assert empty.document.visible_s == (6, 8)
+    empty.document.set_visible(0, 1)
+    empty.document.show_recording(1)
+    assert empty.document.visible_s == (6, 8)

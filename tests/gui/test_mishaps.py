@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from tests.gui.conftest import pressing
+from workbench.cli import main
 from workbench.engine.storage.state import NewSound
 from workbench.gui import results
 from workbench.gui.document_state import Transient
@@ -43,3 +44,9 @@ def test_leaving_asks_before_unsaved_sound_is_lost(sample, spoken, entry):
     assert (document.session, document.recording.name) == (session, "Live (not kept)")
     sample.menu(entry, pressing("Discard"))
     assert document.session is not session or not sample.window.isVisible()
+
+
+def test_the_window_takes_in_what_a_command_has_changed(empty, people):
+    assert main(["enrol", str(empty.document.session.path), str(people)]) == 0
+    empty.menu("Analyse Again")
+    assert len(empty.document.contents.speakers) == 3

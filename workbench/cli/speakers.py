@@ -1,6 +1,7 @@
 """Commands on a session's speakers."""
 
 import json
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,13 +46,13 @@ def enrol(
     tuning = chosen_tuning(session.contents().tuning if session else None, preset, changes)
     setup = chosen_setup(tuning, models, session)
     listing = list_corpus(corpus)
+    paths = listing.paths_by_speaker()
     with progress_bar("Enrolling") as progress:
-        takes = read_takes(
-            listing.paths_by_speaker(), channel=channel, jobs=DEFAULT_JOBS, progress=part_of(progress, 0, 0.3)
-        )
+        takes = read_takes(paths, channel=channel, jobs=DEFAULT_JOBS, progress=part_of(progress, 0, 0.3))
         check_takes(takes, setup, session, progress=part_of(progress, 0.3, 0.4))
         session = session or Session(session_path, create=True)
         added = session.add_takes(takes)
+        session.remember_inputs([corpus, *chain(*paths.values())])
         if models:
             setup = session_setup(session, embed_models(session, models, tuning))
         elif preset or changes:

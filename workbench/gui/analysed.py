@@ -44,7 +44,9 @@ class Analysed:
         return replace(self, tracks=self.growing.tracks, achieved_snr_db=snr_db)
 
 
-def preparer(document: Document, loaded: Loaded, cache: BlockCache) -> Callable[[], Analysed]:
+def preparer(
+    document: Document, loaded: Loaded, cache: BlockCache, earlier: Analysed | None
+) -> Callable[[], Analysed]:
     """Takes the document's state now, to mix the audio in the background."""
     assert document.recording
     chosen, setup, frozen = document.contents.mix, document.setup, document.frozen_mixture
@@ -73,6 +75,8 @@ def preparer(document: Document, loaded: Loaded, cache: BlockCache) -> Callable[
         analysis = Analysis(heard, setup.parameters, setup.models, cache, key, clean, true_speaker, edits)
         mixture = Waveform(heard, quick_to_read=not loaded.is_preview) if read_noise else None
         growing, offsets = GrowingTracks(analysis), {"Clean": dc_offset(clean), "Mixture": dc_offset(heard)}
+        if earlier:
+            growing.take_over(earlier.growing)
         return Analysed(
             loaded, analysis, growing, mixture, clean_power, mixture_power, offsets, dropouts_s, turns
         )

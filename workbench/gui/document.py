@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,6 @@ from workbench.engine.storage.state import (
     Contents,
     Display,
     Mix,
-    NewSound,
     Sound,
     Tuning,
     View,
@@ -38,8 +38,6 @@ class Document(DocumentSettings):
         super().__init__(parent)
         self.taking = False
         """A take is being recorded into this session."""
-        self.files_read: set[Path] = set()
-        """No export may overwrite these."""
 
     # Sessions
 
@@ -74,10 +72,11 @@ class Document(DocumentSettings):
         self._open(lambda: session.copy_to(path), go_on)
 
     def embed(self, *linked: Sound) -> None:
-        self.change(
-            "Copying audio",
-            lambda session, progress: recordings.embed_recordings(session, *linked, progress=progress),
-        )
+        def copy(session: Session, progress: Progress) -> None:
+            recordings.embed_recordings(session, *linked, read=self._sounds.samples, progress=progress)
+
+        self.change("Copying audio", copy)
+        self.reread()  # some may have been copied, though others could not be
 
     def close(self) -> None:
         self._save_settings()
@@ -102,6 +101,7 @@ class Document(DocumentSettings):
             self._shown_path, self._attempt_id = self.session.path, None
             self.transient = self.frozen = None
             self._unsaved.clear()
+            self._places.clear()
             self.setup = tuned_setup(self.contents.tuning, self._own_models)
             for signal in (self.opened, self.contents_changed, self.tuning_changed):
                 signal.emit()
@@ -126,12 +126,10 @@ class Document(DocumentSettings):
             self.audio_opened.emit(path)
             then()
 
-        self.files_read.update(paths)
         for path in paths:
             self.change("Reading audio", partial(add, path), partial(show, path))
 
     def add_noise(self, path: Path) -> None:
-        self.files_read.add(path)
         self.change(
             "Reading audio",
             lambda session, progress: recordings.add_noise(session, path, progress=progress),
@@ -155,19 +153,29 @@ class Document(DocumentSettings):
         self.visible_changed.emit()
         self.change("Saving", save)
 
-    def enrol_files(self, find: Callable[[], Mapping[str, Sequence[Path]]]) -> None:
+    def enrol_files(self, find: Callable[[], Mapping[str, Sequence[Path]]], *manifest: Path) -> None:
         """`find` gives each speaker's files. It runs in the background, as it may search a folder."""
+        setup = self.setup
 
-        def read(progress: Progress) -> Mapping[str, Sequence[NewSound]]:
+        def enrol(session: Session, progress: Progress) -> None:
             paths = find()
-            self.files_read.update([path for own in paths.values() for path in own])
-            return read_takes(paths, jobs=DEFAULT_JOBS, progress=progress)
+            takes = read_takes(paths, jobs=DEFAULT_JOBS, progress=part_of(progress, 0, 0.6))
+            check_takes(takes, setup, session, progress=part_of(progress, 0.6, 0.9))
+            session.add_takes(takes)
+            session.remember_inputs(chain(manifest, *paths.values()))
 
-        self._enrol(read)
+        self.change("Enrolling", enrol)
 
     def enrol_selection(self, name: str) -> None:
-        if cut := self.cutter():
-            self._enrol(lambda progress: {name: [cut(progress)]})
+        setup, cut = self.setup, self.cutter()
+
+        def enrol(session: Session, progress: Progress) -> None:
+            if cut:
+                takes = {name: [cut(progress)]}
+                check_takes(takes, setup, session)
+                session.add_takes(takes)
+
+        self.change("Enrolling", enrol)
 
     def keep_transient(self, *, as_heard: bool) -> None:
         """With `as_heard` the noise becomes part of the recording, so no more is added."""
@@ -198,15 +206,9 @@ class Document(DocumentSettings):
 
         self.change("Reading models", embed, show)
 
-    def _enrol(self, read: Callable[[Progress], Mapping[str, Sequence[NewSound]]]) -> None:
-        setup = self.setup
-
-        def enrol(session: Session, progress: Progress) -> None:
-            takes = read(part_of(progress, 0, 0.6))
-            check_takes(takes, setup, session, progress=part_of(progress, 0.6, 0.9))
-            session.add_takes(takes)
-
-        self.change("Enrolling", enrol)
+    def reread(self) -> None:
+        """Take in what another window or a command has changed."""
+        self.change("Reading", lambda *_: None)
 
     def change(
         self,

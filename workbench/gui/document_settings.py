@@ -33,6 +33,8 @@ class DocumentSettings(DocumentState):
         self.failed = self.changes.failed
         self._unsaved: dict[str, Setting] = {}
         self._changed_by_hand = False
+        self._places: dict[int, View] = {}
+        """Where the user last was in each recording."""
         self._save_timer = QTimer(self, singleShot=True, interval=_SAVE_DELAY_MS)
         self._save_timer.timeout.connect(self._save_settings)
 
@@ -54,8 +56,11 @@ class DocumentSettings(DocumentState):
     def _show(
         self, id: int | None, *, transient: Transient | None = None, attempt_id: int | None = None
     ) -> None:
+        if (left := self.kept_recording) and self.contents.view.recording == left:
+            self._places[left] = self.contents.view
         self.transient, self._attempt_id = transient, attempt_id
-        self._set("view", View(recording=id, method=self.contents.view.method))
+        place = View() if transient or attempt_id else self._places.get(id or 0, View())
+        self._set("view", place.model_copy(update={"recording": id, "method": self.contents.view.method}))
         self.recording_changed.emit()
 
     def set_mix(self, **fields: Any) -> None:

@@ -54,11 +54,11 @@ def import_labels(document: Document, *paths: Path) -> None:
             notes.add_edit(session, recording, _edit_from(path, frames))
         else:
             notes.add_tiers(session, recording, *read_tiers(path))
+        session.remember_inputs([path])
 
     frames = document.frames
 
     for path in paths:
-        document.files_read.add(path)
         annotate(document, partial(add, path))
 
 

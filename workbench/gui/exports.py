@@ -11,16 +11,16 @@ from workbench.engine.analysis.hearing import SOURCES
 from workbench.engine.analysis.labels import Tier, runs_as_tier
 from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.audio.writing import write_wav
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.files import refuse_overwriting
+from workbench.engine.files import replacing
 from workbench.engine.progress import Progress
 from workbench.engine.storage.annotations import write_audacity_labels, write_pitch_tier, write_textgrid
+from workbench.engine.storage.session import Session
 from workbench.engine.storage.tables import write_frame_arrays, write_tracks
 from workbench.gui import dialogs
 from workbench.gui.analysed import Analysed
 from workbench.gui.document import Document
 from workbench.gui.results import Results
-from workbench.gui.tracks.figure import save_figure
+from workbench.gui.tracks.figure import render_figure
 from workbench.gui.tracks.stack import TrackStack
 from workbench.gui.widgets import add_action
 
@@ -46,59 +46,75 @@ class Exports:
             add_action(sounds, f"{source} as WAV…", partial(self._sound, source))
         for kind in ("SVG", "PDF", "PNG"):
             add_action(menu, f"View as {kind}…", partial(self._figure, f".{kind.lower()}"))
-        results.drawn.connect(lambda: menu.setEnabled(bool(results.analysed and results.analysed.tracks)))
+        for signal in (document.opened, document.recording_changed):
+            signal.connect(lambda: menu.setEnabled(document.recording is not None))
         menu.setEnabled(False)
 
     def _choose(self, suffix: str, ending: str = "") -> Path | None:
-        recording, session = self._document.recording, self._document.session
-        if recording is None or session is None or not self._results.confirm_current():
+        if (recording := self._document.recording) is None:
             return None
         stem = "".join(each if each.isalnum() or each in " ,-_" else "_" for each in recording.name)
         ending += " edited" if self._document.notes.edits else ""
-        path = dialogs.choose_new_file(
+        return dialogs.choose_new_file(
             self._parent, "Export", stem + ending + suffix, f"{suffix[1:]} (*{suffix})"
         )
-        try:
-            if path:
-                refuse_overwriting(path, self._document.files_read.copy())
-                session.refuse_overwriting(path)
-        except WorkbenchError as error:
-            self._document.failed.emit(str(error))
-            return None
-        return path
+
+    def _write(self, path: Path, write: Callable[[Progress], None]) -> None:
+        def work(session: Session, progress: Progress) -> None:
+            session.refuse_overwriting(path)
+            write(progress)
+
+        self._document.change("Exporting", work)
 
     def _export(self, suffix: str, write: Writer, ending: str = "") -> None:
+        """Of the whole analysis."""
+        if not self._results.confirm_current():
+            return
         analysed = self._results.analysed
-        if analysed and (tracks := analysed.tracks) and (path := self._choose(suffix, ending)):
-            self._document.change("Exporting", lambda _, progress: write(path, analysed, tracks, progress))
+        if not (analysed and analysed.tracks):
+            self._document.failed.emit("This export needs all of the analysis. Try View ▸ Analyse Again.")
+        elif path := self._choose(suffix, ending):
+            self._write(path, partial(write, path, analysed, analysed.tracks))
+
+    def _export_labels(self, suffix: str, write: Callable[[Path], None]) -> None:
+        if path := self._choose(suffix):
+            self._write(path, lambda _: write(path))
 
     def _tiers(self) -> list[tuple[str, Callable[[], Tier]]]:
         """The user's, the usable labels, and where any edits lie. An hour's are made in the background."""
         analysed, truth = self._results.analysed, self._results.truth.usable
-        tiers = [(tier.name, partial(replace, tier)) for tier in self._document.notes.tiers]
-        if not (analysed and (tracks := analysed.tracks)):
-            return list(tiers)
+        tiers: list[tuple[str, Callable[[], Tier]]] = [
+            (tier.name, partial(replace, tier)) for tier in self._document.notes.tiers
+        ]
+        if not (analysed and (tracks := analysed.tracks) and self._results.is_current):
+            # The user's own work must never be locked in, even where its audio is lost.
+            self._document.failed.emit(
+                "The usable labels are left out, because the analysis has not finished."
+            )
+            return tiers
         flags = {"usable (k-NN)": tracks.usable_knn, "usable (tree)": tracks.usable_tree}
         flags |= {"usable (truth)": truth.usable} if truth else {}
         flags |= {"edits": tracks.edited} if tracks.edited.any() else {}
         for name, values in flags.items():
             texts = ("", "edited") if name == "edits" else ("unusable", "usable")
             tiers.append((name, partial(runs_as_tier, name, values, texts, self._document.duration_s)))
-        return list(tiers)
+        return tiers
 
     def _textgrid(self) -> None:
-        tiers, duration_s = self._tiers(), self._document.duration_s
-        self._export(
-            ".TextGrid", lambda path, *_: write_textgrid(path, [make() for _, make in tiers], duration_s)
-        )
+        duration_s = self._document.duration_s
+        if tiers := self._tiers():
+            self._export_labels(
+                ".TextGrid", lambda path: write_textgrid(path, [make() for _, make in tiers], duration_s)
+            )
 
     def _audacity(self) -> None:
-        tiers = dict(self._tiers())
+        if not (tiers := dict(self._tiers())):
+            return
         name, accepted = QInputDialog.getItem(
             self._parent, "Export", "Which tier?", list(tiers), editable=False
         )
         if accepted:
-            self._export(".txt", lambda path, *_: write_audacity_labels(path, tiers[name]()))
+            self._export_labels(".txt", lambda path: write_audacity_labels(path, tiers[name]()))
 
     def _pitch_tier(self) -> None:
         duration_s = self._document.duration_s
@@ -119,8 +135,12 @@ class Exports:
         self._export(".wav", write, f" {source.lower()}")
 
     def _figure(self, suffix: str) -> None:
-        if path := self._choose(suffix):
-            try:
-                save_figure(self._stack, path, suffix)
-            except WorkbenchError as error:
-                self._document.failed.emit(str(error))
+        if self._results.picture is None:
+            self._document.failed.emit("There are no tracks on show to export.")
+        elif path := self._choose(suffix):
+            self._write(path, partial(_save_bytes, path, render_figure(self._stack, suffix)))
+
+
+def _save_bytes(path: Path, contents: bytes, _: Progress) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(contents)

@@ -16,6 +16,7 @@ from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.gui.document import Document
 from workbench.gui.jobs import Lane
 from workbench.gui.rosters import RosterKeeper
+from workbench.gui.widgets import times_text
 
 _QUICK_FRAMES = 20 * FRAME_RATE_HZ
 
@@ -79,7 +80,7 @@ class Judge(QObject):
         if shown != wanted:
             return
         selection_s, frames = contents.view.selection_s, document.chosen_frames
-        scope = "{:.2f}–{:.2f} s".format(*selection_s) if selection_s else "the whole recording"
+        scope = times_text(*selection_s, decimals=2) if selection_s else "the whole recording"
 
         def work(progress: Progress) -> Iterator[Verdict]:
             found = identify(analysis, roster, method=method, frames=frames, progress=progress)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _ROOM_FOR_DETAILS_PX = 860
 _DETAILS_PX = 215
+_FRAME_SIZE = QSize(8, 36)  # not known before the window is shown
 
 
 class Layout:
@@ -37,7 +38,7 @@ class Layout:
         self._lay_out_centre()
         self._lay_out_toolbar()
         self._lay_out_docks()
-        window.resize(window.screen().availableSize().boundedTo(QSize(1600, 1000)))
+        window.resize((window.screen().availableSize() - _FRAME_SIZE).boundedTo(QSize(1600, 1000)))
         window.details.opened.connect(self._make_room_for_details)
         for each in window.findChildren(QAbstractButton):
             if each.window() is window:  # so that Space still plays after a click

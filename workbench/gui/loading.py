@@ -32,6 +32,7 @@ class Loader(QObject):
     """Reading has a lane of its own, so that a dragged slider does not keep cancelling it."""
 
     changed = Signal()
+    no_longer_true = Signal(str)
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -39,7 +40,9 @@ class Loader(QObject):
         self.lane = Lane(self, newest_only=True)
         self._document = document
         self._wanted: Hashable = None
+        self._complaints: dict[int | None, str] = {}
         document.recording_changed.connect(self.update)
+        self.lane.failed.connect(self._note_complaint)
 
     def update(self, *, again: bool = False) -> None:
         """Read the shown recording if it is another, or `again` after a cancel or a failure."""
@@ -62,8 +65,13 @@ class Loader(QObject):
 
         self.lane.submit("Reading audio", work, self._use)
 
+    def _note_complaint(self, message: str) -> None:
+        self._complaints[self._document.kept_recording] = message
+
     def _use(self, loaded: Loaded) -> None:
         self.loaded = loaded
+        if complaint := self._complaints.pop(self._document.kept_recording, None):
+            self.no_longer_true.emit(complaint)
         if not loaded.is_preview:
             self._document.correct_length(len(loaded.waveform.signal))
         self.changed.emit()

@@ -116,7 +116,9 @@ def _view(menu: QMenu, window: "MainWindow") -> None:
     menu.addSeparator()
     add_action(menu, "Go to the T&racks", window.stack.focus_plot, "F6")
     add_action(menu, "Ne&xt Misleading Frame", window.why.jump_to_misleading, "Ctrl+M")
-    add_action(menu, "Anal&yse Again", window.results.refresh, "F5")
+    add_action(menu, "Anal&yse Again", window.results.refresh, "F5").triggered.connect(
+        lambda: document.reread()
+    )
 
 
 def _add_display_choice(menu: QMenu, document: Document, field: str, choices: dict[str, Any]) -> None:

@@ -17,7 +17,7 @@ from workbench.gui.loading import Loader
 from workbench.gui.picture import Picture, Viewport, draw_picture
 from workbench.gui.truth import Truth
 
-_CACHE_MB = 128
+_CACHE_MB = 48  # a few minutes of every stage
 _SHOW_GROWTH_S = 0.25
 _POLL_S = 0.02
 
@@ -73,17 +73,17 @@ class Results(QObject):
     def busy(self) -> bool:
         return self._refresh_soon.isActive() or any(lane.running for lane in self.lanes)
 
+    @property
+    def is_current(self) -> bool:
+        """What is on show is of the present settings."""
+        return not (self._refresh_soon.isActive() or self._analysing.running or self.truth.busy)
+
     def confirm_current(self) -> bool:
-        """Whether what is on show is of the present settings. If not, the user is told to wait."""
-        outdated = (
-            self._refresh_soon.isActive()
-            or self._analysing.running
-            or self.judge.lane.running
-            or self.truth.busy
-        )
-        if outdated:
+        """If the results and the verdict are not, the user is told to wait."""
+        current = self.is_current and not self.judge.lane.running
+        if not current:
             self.failed.emit("The result is still catching up with the last change. Try again once it has.")
-        return not outdated
+        return current
 
     def set_width(self, width_px: int) -> None:
         self._width_px = max(width_px, 100)
@@ -91,6 +91,8 @@ class Results(QObject):
 
     def refresh(self) -> None:
         again, self.stopped = self.stopped, False
+        if again and self.judge.verdict is None:
+            self.judge.show(None)  # it is being worked on once more
         self.loader.update(again=again)
         self.judge.rosters.update(again=again)
         self.truth.update(again=again)
@@ -105,6 +107,7 @@ class Results(QObject):
         for lane in self.lanes:
             lane.cancel()
         self.judge.show(None)
+        self.drawn.emit()
 
     def close(self) -> None:
         self._refresh_soon.stop()
@@ -131,7 +134,7 @@ class Results(QObject):
         loaded = self.loader.loaded
         if loaded is None or self._document.recording is None or self._refresh_soon.isActive():
             return
-        prepare = preparer(self._document, loaded, self._cache)
+        prepare = preparer(self._document, loaded, self._cache, self.analysed)
 
         def work(progress: Progress) -> Iterator[Callable[[], None]]:
             analysed = prepare()

@@ -18,6 +18,9 @@ from PySide6.QtWidgets import (
     QTreeWidgetItem,
 )
 
+CLOCK_FROM_S = 120
+"""Later times are written as minutes and seconds."""
+
 
 def label(text: str = "", *, role: str = "", wrap: bool = False) -> QLabel:
     """Always plain text: Qt would otherwise render a name such as `<b>Ada` as markup."""
@@ -75,6 +78,18 @@ def number(value: float, decimals: int) -> str:
     return f"{round(float(value), decimals) + 0:.{decimals}f}".replace("-", "−")
 
 
+def clock_text(seconds: float, decimals: int) -> str:
+    minutes, rest_s = divmod(round(float(seconds), decimals), 60)
+    return f"{minutes:.0f}:{rest_s:0{2 + decimals + (decimals > 0)}.{decimals}f}"
+
+
+def times_text(*times_s: float, decimals: int) -> str:
+    """A time or a stretch, as the time axis would write it."""
+    if max(times_s) < CLOCK_FROM_S:
+        return "–".join(f"{each:.{decimals}f}" for each in times_s) + " s"
+    return "–".join(clock_text(each, decimals) for each in times_s)
+
+
 def duration_text(seconds: float) -> str:
     if seconds < 99.5:
         return f"{seconds:.{int(seconds < 9.95)}f} s"
@@ -90,7 +105,7 @@ class Table(QTreeWidget):
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setAccessibleName(name)
-        self._hint = hint
+        self.hint = hint
         self.header().setStretchLastSection(False)
         self.header().setResizeContentsPrecision(0)  # measure only the rows on show
         modes = QHeaderView.ResizeMode
@@ -116,4 +131,4 @@ class Table(QTreeWidget):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(self.palette().placeholderText().color())
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.viewport().rect().adjusted(10, 4, -10, -4), flags, self._hint)
+                painter.drawText(self.viewport().rect().adjusted(10, 4, -10, -4), flags, self.hint)

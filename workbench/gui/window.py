@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QMainWindow,
@@ -92,7 +92,8 @@ class MainWindow(QMainWindow):
             source.failed.connect(self.messages.report)
         self.errors = ErrorReporter(self)
         self.errors.refused.connect(self.messages.report)
-        self.input_bar.no_longer_true.connect(self.messages.withdraw)
+        for signal in (self.input_bar.no_longer_true, results.loader.no_longer_true):
+            signal.connect(self.messages.withdraw)
         document.failed.connect(self._ensure_a_session)
         document.opened.connect(self._clear_old_messages)
         document.contents_changed.connect(self._show_session)
@@ -127,6 +128,11 @@ class MainWindow(QMainWindow):
                 editing.import_labels(self.document, path)
             elif len(audio) > 1 and path.stem not in {each.stem for each in audio}:
                 self.messages.report(f"{path.name} was not imported: none of the audio files has its name.")
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.document.reread()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from benchmarks.corpus import clips, noises
 from workbench.engine.analysis import blocks, pipeline
 from workbench.engine.analysis.blocks import BlockCache
+from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.grid import all_frames, windows
 from workbench.engine.analysis.tracks import GrowingTracks, compute_tracks
 from workbench.engine.audio.mixing import mix
@@ -170,3 +171,22 @@ def test_threads_change_no_number(default_setup, spoken):
     assert all(np.array_equal(getattr(two, name), values) for name, values in vars(one).items())
     one, two = (identify(default_setup.analyse(speech), roster, jobs=jobs) for jobs in (1, 2))
     assert (one.ranking, one.confidence) == (two.ranking, two.confidence)
+
+
+def test_after_an_edit_only_its_surroundings_are_grown_again(default_setup, spoken):
+    plain = default_setup.analyse(np.resize(spoken("Alto", new=True), 30 * 16_000))
+    earlier, edit = GrowingTracks(plain), Edit(1020, 1024, (300.0,) * 4)
+    for edits in ((), (edit,), (edit, Edit(10, 20, usable=False)), ()):
+        growing = GrowingTracks(analysis := replace(plain, edits=edits))
+        growing.take_over(earlier)
+        assert growing.has(2900) == earlier.complete
+        while not growing.complete:
+            growing.grow(0)
+        assert all(
+            np.array_equal(getattr(growing.tracks, name), values)
+            for name, values in vars(compute_tracks(analysis)).items()
+        )
+        earlier = growing
+    other = GrowingTracks(replace(plain, parameters=load_setup("paper").parameters))
+    other.take_over(earlier)
+    assert other.share_done == 0

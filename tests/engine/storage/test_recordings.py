@@ -97,8 +97,8 @@ def test_locating_one_lost_file_finds_its_neighbours_too(session, tmp_path, wav)
         add_recording(session, wav(f"old/{name}.wav", samples))
     (tmp_path / "old").rename(tmp_path / "new")
     first = session.contents().recordings[0]
-    with pytest.raises(WorkbenchError, match="length or its channels differ"):
-        candidate_for(session, first, wav("other.wav", LEFT[:20_000]))
+    assert not candidate_for(session, first, wav("other.wav", LEFT[:20_000])).is_same
+    assert candidate_for(session, first, tmp_path / "new/one.wav").is_same
     relink(session, first, candidate_for(session, first, wav("new/converted.flac", LEFT, subtype="PCM_16")))
     assert samples_in(session) == [LEFT.tolist(), RIGHT.tolist()]
 
@@ -164,7 +164,8 @@ def test_a_small_edit_is_noticed_in_a_copy_and_in_place(session, wav, monkeypatc
     before = session.contents().recordings[0]
     with pytest.raises(MissingFile, match="changed"):
         session.samples(before)
-    assert not (candidate := candidate_for(session, before, original)).is_same
+    candidate = candidate_for(session, before, original)
+    assert not candidate.is_same
     relink(session, before, candidate)
     assert session.contents().recordings[0].digest == read_take(original).whole_origin.digest
     assert samples_in(session) == [edited.tolist()] * 2
@@ -175,3 +176,20 @@ def test_identifying_does_not_upgrade_a_session(tmp_path, default_setup):
     load_roster(session, default_setup)
     assert session.path.read_bytes() != SAMPLE.read_bytes()  # the models were cached
     assert version_of(session.path) == version_of(SAMPLE)
+
+
+def test_a_lost_file_does_not_keep_the_others_from_being_copied_in(session, wav):
+    paths = wav("lost.wav", LEFT), wav("here.wav", RIGHT)
+    for path in paths:
+        add_recording(session, path)
+    paths[0].unlink()
+    with pytest.raises(MissingFile, match=r"Not copied in.*'lost'"):
+        embed_recordings(session, *session.contents().recordings)
+    assert [each.linked for each in session.contents().recordings] == [True, False]
+
+
+def test_an_input_is_known_in_a_later_sitting_even_after_a_move(session, wav, tmp_path):
+    add_recording(session, path := wav("short.wav", LEFT[:8000]))
+    with pytest.raises(WorkbenchError, match="also an input"):
+        Session(session.path).refuse_overwriting(path.rename(tmp_path / "moved.wav"))
+    session.refuse_overwriting(wav("short.wav", RIGHT[:8000]))

@@ -1,7 +1,7 @@
 """A user's what-if changes to the tracks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,7 +14,7 @@ class Edit:
 
     start: int
     stop: int
-    f0_hz: tuple[float, ...] = ()
+    f0_hz: tuple[float, ...] = field(default=(), hash=False)  # an hour of them would slow every cache key
     usable: bool | None = None
 
 

@@ -84,6 +84,12 @@ class Analysis(Generic[AllParameters]):
         for_usable = max(_half_window_frames(cepstra.window_ms), LOOK_AHEAD_FRAMES)
         return max(for_harmonics + self.feature_reach_frames, for_usable)
 
+    @property
+    def tracks_key(self) -> Hashable:
+        """All that the tracks depend on, but for the edits."""
+        groups = tuple(getattr(self.parameters, name) for name in AnalysisParameters.model_fields)
+        return self.signal_key, len(self.signal), groups, self.models, self.f0_from_clean
+
     def block_around(self, frames: range) -> range:
         """The cached block that holds the first of `frames`."""
         edge = frames.start // BLOCK_FRAMES * BLOCK_FRAMES

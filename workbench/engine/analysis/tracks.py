@@ -1,6 +1,8 @@
 """Every scalar track of a signal, whole."""
 
 from dataclasses import dataclass, fields
+from itertools import takewhile
+from operator import eq
 
 import numpy as np
 
@@ -47,6 +49,21 @@ class GrowingTracks:
         columns["detectors"] = np.zeros((count, len(DETECTORS)), bool)
         columns["f0_hz"] += analysis.parameters.pitch.lowest_f0_hz
         self.tracks = Tracks(**columns)
+
+    def take_over(self, earlier: "GrowingTracks") -> None:
+        """Keep whatever `earlier` has done that would come out the same here."""
+        old, new = earlier._analysis, self._analysis
+        if old.tracks_key != new.tracks_key:
+            return
+        for name, values in vars(earlier.tracks).items():
+            getattr(self.tracks, name)[:] = values
+        self._done[:] = earlier._done
+        kept = sum(1 for _ in takewhile(bool, map(eq, old.edits, new.edits)))
+        for edit in (
+            *old.edits[kept:],
+            *new.edits[kept:],
+        ):  # an edit reaches less than a block to either side
+            self._done[max(edit.start // BLOCK_FRAMES - 1, 0) : edit.stop // BLOCK_FRAMES + 2] = False
 
     @property
     def complete(self) -> bool:

@@ -20,10 +20,15 @@ _FULL_SCALE = 32768
 
 def write_wav(path: str | PathLike[str], signal: Signal, progress: Progress = ignore_progress) -> None:
     """Write 32-bit float WAV, in which nothing clips."""
-    # Through memory, because libsndfile reports a full disk only as "System error".
-    encoded = _encode(blocks_of(signal, progress), SAMPLE_RATE_HZ, "WAV", "FLOAT")
-    with replacing(Path(path)) as scratch:
-        scratch.write_bytes(encoded)
+    with replacing(Path(path)) as scratch, scratch.open("wb") as file:
+        try:
+            with soundfile.SoundFile(
+                file.fileno(), "w", SAMPLE_RATE_HZ, 1, "FLOAT", format="WAV", closefd=False
+            ) as sound:
+                for block in blocks_of(signal, progress):
+                    sound.write(block)
+        except soundfile.SoundFileError as error:  # libsndfile says only "System error"
+            raise OSError("the disk is full, over its quota or failing") from error
 
 
 def encode_losslessly(samples: Floats, rate_hz: int = SAMPLE_RATE_HZ) -> bytes:

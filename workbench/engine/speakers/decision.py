@@ -13,7 +13,6 @@ from workbench.engine.speakers.calibration import RIVALS, Calibration, Cues
 from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.evidence import Evidence, gather_evidence
 from workbench.engine.speakers.methods import DEFAULT_METHOD, method_named
-from workbench.engine.speakers.presence import speech_heard_s
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.speakers.verification import gather_cues, rests_on_speech
 
@@ -78,9 +77,9 @@ def identify(
     _require_numbers(evidence.totals)
     order = np.argsort(-evidence.totals, kind="stable") if evidence.weights.any() else np.zeros(0, np.intp)
     ranking = tuple(Candidate(roster.names[index], float(evidence.totals[index])) for index in order)
-    speech_s = speech_heard_s(analysis, frames)
+    speech_s = evidence.speech_s(frames)
     cues = gather_cues(analysis, roster, evidence, order[: 1 + RIVALS], part_of(progress, _RANKING_SHARE, 1))
-    if cues is None or not (cues.follows_noise or rests_on_speech(analysis, evidence)):
+    if cues is None or not (cues.follows_noise or rests_on_speech(evidence)):
         return Identification(method, "too_little_speech", ranking, speech_s, None, -math.inf, evidence)
     _require_numbers(cues.lead)
     table = analysis.models[chosen.calibration]

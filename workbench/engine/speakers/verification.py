@@ -13,7 +13,7 @@ from workbench.engine.progress import Progress, steps
 from workbench.engine.speakers.calibration import Cues
 from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.evidence import Evidence
-from workbench.engine.speakers.presence import clarity, speech_heard_s, speech_present
+from workbench.engine.speakers.presence import clarity, speech_heard_s
 from workbench.engine.speakers.setup import VoiceAnalysis
 
 LEAST_SPEECH_S = 0.3
@@ -24,7 +24,7 @@ def gather_cues(
     analysis: VoiceAnalysis, roster: Roster, evidence: Evidence, leaders: Ints, progress: Progress
 ) -> Cues | None:
     """One trial's, for the roster's rows `leaders`. None where too little speech counts."""
-    parts = _spoken_parts(analysis, evidence)
+    parts = _spoken_parts(evidence)
     if not parts:
         return None
     weights = np.concatenate([evidence.weights_of(part) for part in parts])
@@ -60,19 +60,19 @@ def counted_speech_s(analysis: VoiceAnalysis, parts: Sequence[range], weights: F
     return min(sum(speech_heard_s(analysis, part) for part in parts), effective_frames / FRAME_RATE_HZ)
 
 
-def rests_on_speech(analysis: VoiceAnalysis, evidence: Evidence) -> bool:
+def rests_on_speech(evidence: Evidence) -> bool:
     """Whether enough speech is left when each frame counts only for its weight.
 
     A weighted mean forgets how small its weights were, and CM is small all through a bark or a cry.
     """
-    weighted_frames = float(evidence.weights @ speech_present(analysis, evidence.frames))
+    weighted_frames = float(evidence.weights @ evidence.speech)
     return weighted_frames / FRAME_RATE_HZ >= LEAST_SPEECH_S
 
 
-def _spoken_parts(analysis: VoiceAnalysis, evidence: Evidence) -> list[range]:
+def _spoken_parts(evidence: Evidence) -> list[range]:
     """Long pauses would only dilute the scores, and an hour says no more than a minute spread over it."""
     parts = [part for part in split_into_blocks(evidence.frames) if evidence.weights_of(part).any()]
-    heard_s = [speech_heard_s(analysis, part) for part in parts]
+    heard_s = [evidence.speech_s(part) for part in parts]
     least_s = max(heard_s, default=0) / 4
     spoken = [part for part, own_s in zip(parts, heard_s, strict=True) if own_s > least_s]
     return spoken[:: max(math.ceil(len(spoken) / _MOST_BLOCKS), 1)]

@@ -72,10 +72,13 @@ _FIRST_SCHEMA = (
     "PRAGMA user_version = 1",
 )
 _ADDED_TABLES = {
-    2: """sources (
-        recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, path TEXT NOT NULL,
-        relative_path TEXT NOT NULL, fingerprint TEXT NOT NULL, channels INTEGER NOT NULL,
-        channel INTEGER, checksum TEXT)""",
+    2: (
+        """sources (
+            recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, path TEXT NOT NULL,
+            relative_path TEXT NOT NULL, fingerprint TEXT NOT NULL, channels INTEGER NOT NULL,
+            channel INTEGER, checksum TEXT)""",
+        "inputs (fingerprint TEXT PRIMARY KEY)",
+    ),
 }
 """By the format version that brought them."""
 
@@ -139,7 +142,8 @@ def drop_unused_audio(database: sqlite3.Connection) -> None:
 def _upgrade(database: sqlite3.Connection, version: int, *, for_good: bool) -> None:
     """An older file becomes the present format with a user's first change. Reading leaves it as it is."""
     for newer in range(version + 1, FORMAT_VERSION + 1):
-        database.execute(f"CREATE {'' if for_good else 'TEMP'} TABLE {_ADDED_TABLES[newer]}")
+        for table in _ADDED_TABLES[newer]:
+            database.execute(f"CREATE {'' if for_good else 'TEMP'} TABLE {table}")
         if for_good:
             database.execute(f"PRAGMA user_version = {newer}")
 
@@ -160,7 +164,7 @@ def _schema_in(database: sqlite3.Connection) -> set[tuple[str, str]]:
 
 @cache
 def _schema_of(version: int) -> set[tuple[str, str]]:
-    added = (f"CREATE TABLE {_ADDED_TABLES[each]}" for each in range(2, version + 1))
+    added = (f"CREATE TABLE {table}" for each in range(2, version + 1) for table in _ADDED_TABLES[each])
     with closing(sqlite3.connect(":memory:")) as database:
         for statement in (*_FIRST_SCHEMA, *added):
             database.execute(statement)

@@ -20,13 +20,16 @@ class MissingFile(WorkbenchError):
     pass
 
 
-def link_digest(file: AudioFile, channel: int | None) -> str | None:
-    """What stands for the digest of a file's samples, if it is long enough to be linked.
+def is_long(file: AudioFile) -> bool:
+    return file.stated_samples > LINK_ABOVE_MINUTES * 60 * SAMPLE_RATE_HZ
+
+
+def link_digest(file: AudioFile, channel: int | None) -> str:
+    """What stands for the digest of a linked file's samples.
 
     The time tells a lightly edited copy from its original, which their fingerprints may not.
     """
-    is_long = file.stated_samples > LINK_ABOVE_MINUTES * 60 * SAMPLE_RATE_HZ
-    return digest_of(file.fingerprint, file.modified_ns, channel) if is_long else None
+    return digest_of(file.fingerprint, file.modified_ns, channel)
 
 
 def find_file(source: Source, session_path: Path) -> Path:

@@ -1,21 +1,21 @@
 """Audio files as a session's recordings and noises. A long recording is linked, not copied in."""
 
 import sqlite3
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from workbench.engine.arrays import Floats
 from workbench.engine.audio.audio_file import AudioFile, checksum, describe_audio
 from workbench.engine.audio.reading import check_channel, read_audio
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.names import printable
 from workbench.engine.progress import Progress, ignore_progress, steps
 from workbench.engine.storage.database import drop_unused_audio
-from workbench.engine.storage.links import MissingFile, find_file, link_digest, store_place
+from workbench.engine.storage.links import MissingFile, find_file, is_long, link_digest, store_place
 from workbench.engine.storage.session import Session, SoundTable, name_sound, store_audio
 from workbench.engine.storage.state import NewSound, Sound
-
-_SAME_LENGTH_SHARE = 0.001
 
 
 def add_recording(
@@ -24,7 +24,7 @@ def add_recording(
     """Its id. A linked file is not read yet, so this is quick at any length."""
     file = describe_audio(path)
     check_channel(str(path), channel, file.channels)
-    linked = link_digest(file, channel)
+    linked = link_digest(file, channel) if is_long(file) else None
     copied = [] if linked else [NewSound(path.stem, read_audio(path, channel=channel, progress=progress))]
     digest = linked or copied[0].digest
     name = _distinct_name(session, "recordings", path, digest, channel)
@@ -38,11 +38,13 @@ def add_recording(
             row = recording, file.fingerprint, file.channels, channel
             database.execute("REPLACE INTO sources VALUES (?, '', '', ?, ?, ?, NULL)", row)
             store_place(database, session.path, recording, path)
+    session.remember_inputs([path])
     return recording
 
 
 def add_noise(session: Session, path: Path, *, progress: Progress = ignore_progress) -> int:
     noise = NewSound(path.stem, read_audio(path, progress=progress))
+    session.remember_inputs([path])
     return session.add_sound(
         "noises", replace(noise, name=_distinct_name(session, "noises", path, noise.digest, None))
     )
@@ -73,17 +75,13 @@ class Candidate:
 
 
 def candidate_for(session: Session, recording: Sound, path: Path) -> Candidate:
-    """Refuses a file that cannot be the recording's."""
     file, source = describe_audio(path), recording.source
     assert source
-    if file.fingerprint == source.fingerprint:
-        return Candidate(file, session.source_checksum(recording) in (None, checksum(path)))
-    if (
-        abs(file.stated_samples / recording.sample_count - 1) > _SAME_LENGTH_SHARE
-        or file.channels != source.channels
-    ):
-        raise WorkbenchError(f"{path} is not '{recording.name}': its length or its channels differ.")
-    return Candidate(file, is_same=False)
+    check_channel(str(path), source.channel, file.channels)
+    if not file.stated_samples:
+        raise WorkbenchError(f"{path} does not state its length, so it cannot be linked.")
+    alike = file.fingerprint == source.fingerprint
+    return Candidate(file, alike and session.source_checksum(recording) in (None, checksum(path)))
 
 
 def relink(session: Session, recording: Sound, candidate: Candidate) -> None:
@@ -106,20 +104,36 @@ def relink(session: Session, recording: Sound, candidate: Candidate) -> None:
         for each, path in places.items():
             store_place(database, session.path, each.id, path)
             if path == file.path and not candidate.is_same:
-                update = "UPDATE sources SET fingerprint = ?, checksum = NULL WHERE recording = ?"
-                database.execute(update, (file.fingerprint, each.id))
-                if each.linked and (digest := link_digest(file, sources[each].channel)):
+                update = (
+                    "UPDATE sources SET fingerprint = ?, channels = ?, checksum = NULL WHERE recording = ?"
+                )
+                database.execute(update, (file.fingerprint, file.channels, each.id))
+                if each.linked:
+                    digest = link_digest(file, sources[each].channel)
                     _store_link(database, digest, file)
                     _replace_audio(database, each.digest, digest)
+    session.remember_inputs([file.path])
 
 
-def embed_recordings(session: Session, *recordings: Sound, progress: Progress = ignore_progress) -> None:
-    """Copy linked audio in, so that the session no longer needs the files."""
+def embed_recordings(
+    session: Session,
+    *recordings: Sound,
+    read: Callable[[Session, Sound, Progress], Floats] = Session.samples,
+    progress: Progress = ignore_progress,
+) -> None:
+    """Copy linked audio in, so that the session needs no files. One that is lost costs only itself."""
+    lost = []
     for recording, step in steps([each for each in recordings if each.linked], progress):
-        sound = session.stored(recording, step)
+        try:
+            sound = NewSound(recording.name, read(session, recording, step))
+        except MissingFile:
+            lost.append(f"'{recording.name}'")
+            continue
         with session.changing(sound) as database:
             store_audio(database, sound)
             _replace_audio(database, recording.digest, sound.digest)
+    if lost:
+        raise MissingFile(f"Not copied in, because the file has moved or changed: {', '.join(lost)}.")
 
 
 def _store_link(database: sqlite3.Connection, digest: str, file: AudioFile) -> None:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import astuple
 from os import PathLike
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.audio_file import checksum
+from workbench.engine.audio.audio_file import checksum, fingerprint
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.audio.writing import audio_digest, decode_exactly
 from workbench.engine.errors import WorkbenchError
@@ -112,8 +112,20 @@ class Session:
                 found[recording] = find_file(source, self.path)
         return found
 
+    def remember_inputs(self, paths: Iterable[Path]) -> None:
+        """By their contents, so that they are known after a move, and no path is given away."""
+        rows = [(fingerprint(path),) for path in paths if path.is_file()]
+        with self.changing() as database:
+            database.executemany("INSERT OR IGNORE INTO inputs VALUES (?)", rows)
+
     def refuse_overwriting(self, output: Path) -> None:
-        refuse_overwriting(output, [self.path, *self.source_files().values()])
+        """The session itself, or any file that was read into it."""
+        refuse_overwriting(output, [self.path])
+        if output.is_file():
+            query = "SELECT 1 FROM inputs WHERE fingerprint = ?"
+            with transaction(self.path) as database:
+                if database.execute(query, (fingerprint(output),)).fetchone():
+                    refuse_overwriting(output, [output])
 
     def save(self, *settings: Setting) -> None:
         with self.changing() as database:

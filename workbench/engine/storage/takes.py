@@ -11,7 +11,7 @@ from workbench.engine.progress import Progress, ignore_progress, steps
 from workbench.engine.speakers.enrolment import require_enough_speech
 from workbench.engine.speakers.limits import check_roster_size
 from workbench.engine.speakers.setup import Setup
-from workbench.engine.storage.links import link_digest
+from workbench.engine.storage.links import is_long, link_digest
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import NewSound, Stretch
 from workbench.engine.threads import in_threads
@@ -20,8 +20,10 @@ from workbench.engine.threads import in_threads
 def read_take(path: Path, channel: int | None = None, progress: Progress = ignore_progress) -> NewSound:
     """A long file is given the origin that it has as a linked recording, so that each knows the other."""
     samples = read_audio(path, channel=channel, progress=progress)
-    linked = link_digest(describe_audio(path), channel)
-    return NewSound(path.stem, samples, Stretch(linked, 0, len(samples)) if linked else None)
+    file = describe_audio(path)
+    return NewSound(
+        path.stem, samples, Stretch(link_digest(file, channel), 0, len(samples)) if is_long(file) else None
+    )
 
 
 def read_takes(

@@ -18,7 +18,7 @@ from workbench.gui.jobs import Lane
 from workbench.gui.results import Results
 from workbench.gui.theme import Theme
 from workbench.gui.tracks.chart import Chart
-from workbench.gui.widgets import Table, label, number
+from workbench.gui.widgets import Table, label, number, times_text
 
 _MOST_SCORES = 30
 _RANGE_DB = 85
@@ -112,7 +112,9 @@ class Inspector(QWidget):
             chart.plot.plotItem.vb.childGroup.setVisible(detail is not None)
         self._show_scores()
         self.heading.setText(
-            f"Frame {detail.frame}, at {detail.frame / FRAME_RATE_HZ:.2f} s" if detail else "No frame"
+            f"Frame {detail.frame}, at {times_text(detail.frame / FRAME_RATE_HZ, decimals=2)}"
+            if detail
+            else "No frame"
         )
         self.working.setText(_working(detail) if detail else "Click in a track; ← and → step by frame.")
         if detail:

@@ -1,6 +1,8 @@
 """Which labels carry the speaker: the usable share and mean CM of each text in a tier."""
 
 from collections.abc import Callable
+from heapq import nlargest
+from operator import attrgetter
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -17,14 +19,17 @@ from workbench.gui.widgets import Table, button, name_box
 _COLUMNS = ("Label", "Count", "Seconds", "Usable, k-NN %", "Usable, tree %", "Usable, truth %", "Mean CM")
 
 
+_MOST_ROWS = 500
+_IMPORT_HINT = "Import a TextGrid, Audacity labels or a TIMIT file, or select a stretch and add a label."
+
+
 class LabelsPanel(QWidget):
     def __init__(self, document: Document, results: Results) -> None:
         super().__init__()
         self._document, self._results = document, results
         self.lane = Lane(self, newest_only=True)
         self.tier = name_box("Tier")
-        hint = "Import a TextGrid, Audacity labels or a TIMIT file, or select a stretch and add a label."
-        self.table = Table("Labels", columns=len(_COLUMNS), stretched=range(len(_COLUMNS)), hint=hint)
+        self.table = Table("Labels", columns=len(_COLUMNS), stretched=range(len(_COLUMNS)), hint=_IMPORT_HINT)
         self.table.setHeaderLabels(_COLUMNS)
         self.table.setHeaderHidden(False)
         self.table.setSortingEnabled(True)
@@ -75,12 +80,16 @@ class LabelsPanel(QWidget):
             )
         else:
             self.lane.cancel()
+            self.table.hint = "The figures come once the analysis has finished." if tier else _IMPORT_HINT
             self._show([])
 
     def _show(self, summaries: list[LabelSummary]) -> None:
         self.table.clear()
+        self.table.setHeaderLabels(
+            [f"The {_MOST_ROWS} longest labels" if len(summaries) > _MOST_ROWS else _COLUMNS[0]]
+        )
         items = []
-        for each in summaries:
+        for each in nlargest(_MOST_ROWS, summaries, key=attrgetter("duration_s")):
             shares = (
                 None if share is None else round(100 * share)
                 for share in (each.usable_knn, each.usable_tree, each.usable_truth)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.storage import recordings
 from workbench.engine.storage.links import file_name, find_file
 from workbench.engine.storage.state import Sound, Source
@@ -77,10 +78,13 @@ class RecordingsPanel(ListPanel[Sound]):
             self._document.show_recording(self.current.id)
 
     def _open_channel(self, source: Source, channel: int | None) -> None:
+        visible_s = self._document.visible_s
         self._document.change(
             "Finding the file",
             lambda session, _: find_file(source, session.path),
-            lambda path: self._document.add_recordings([path], channel=channel),
+            lambda path: self._document.add_recordings(
+                [path], lambda: self._document.set_visible(*visible_s), channel
+            ),
         )
 
     def _locate(self, recording: Sound) -> None:
@@ -88,8 +92,14 @@ class RecordingsPanel(ListPanel[Sound]):
         assert source
 
         def confirm(candidate: recordings.Candidate) -> None:
-            name = candidate.file.path.name
-            question = f"{name} has the right length, but is not the same file. Is it the same sound?"
+            file = candidate.file
+            lengths = (
+                f"{file.stated_samples / SAMPLE_RATE_HZ:,.1f} s long, against {recording.duration_s:,.1f} s"
+            )
+            question = (
+                f"{file.path.name} is not the same file: it is {lengths}. Use it anyway?"
+                " Labels and edits keep their times."
+            )
             if candidate.is_same or dialogs.confirm(self, "Locate File", question, "Use It"):
                 document.change(
                     "Saving",

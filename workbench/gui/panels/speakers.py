@@ -92,7 +92,7 @@ class SpeakersPanel(ListPanel[Speaker]):
         if path := dialogs.choose_file(
             self, "Choose a Manifest", "Manifests (*.csv *.tsv *.txt);;All files (*)"
         ):
-            self._document.enrol_files(lambda: read_corpus(path))
+            self._document.enrol_files(lambda: read_corpus(path), path)
 
     def _enrol_selection(self) -> None:
         if (name := self._ask_name("")) is not None:

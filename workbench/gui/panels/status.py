@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSizePolicy, QS
 from workbench.gui.document import Document
 from workbench.gui.jobs import Lane
 from workbench.gui.results import Results
-from workbench.gui.widgets import button, label
+from workbench.gui.widgets import button, label, times_text
 
 _SHOW_AFTER_S = 0.3
 _POLL_MS = 100
@@ -80,7 +80,7 @@ class StatusBar(QStatusBar):
     def _show_selection(self) -> None:
         ends_s = self._document.contents.view.selection_s
         text = (
-            "selection {:.3f}–{:.3f} s ({:.3f} s) ".format(*ends_s, ends_s[1] - ends_s[0]) if ends_s else ""
+            f"selection {times_text(*ends_s, decimals=3)} ({ends_s[1] - ends_s[0]:.3f} s) " if ends_s else ""
         )
         self.selection.setText(text)
 

@@ -18,6 +18,8 @@ from workbench.gui.rosters import SharedRosters
 from workbench.gui.theme import Theme
 from workbench.gui.widgets import Table, button, name_box, number
 
+_WAITING = "waiting…"
+
 
 class WhyPanel(QWidget):
     jumped = Signal()
@@ -59,6 +61,7 @@ class WhyPanel(QWidget):
             signal.connect(self._compare)
         for lane in self.lanes:
             lane.failed.connect(results.failed)
+        self._comparing.idle.connect(self._drop_waiting_rows)
         results.judge.duelled.connect(self._follow_duel)
 
     def jump_to_misleading(self) -> None:
@@ -104,12 +107,16 @@ class WhyPanel(QWidget):
             and self._document.contents.speakers
         ):
             roster_for = self._rosters.reader()
-            self.methods.addTopLevelItems([QTreeWidgetItem([method, "waiting…"]) for method in methods])
+            self.methods.addTopLevelItems([QTreeWidgetItem([method, _WAITING]) for method in methods])
             self._comparing.submit(
                 "Comparing methods",
                 lambda progress: compare_methods(analysed.analysis, frames, methods, roster_for, progress),
                 self._add_method,
             )
+
+    def _drop_waiting_rows(self) -> None:
+        for item in self.methods.findItems(_WAITING, Qt.MatchFlag.MatchExactly, 1):
+            item.setText(1, "stopped")
 
     def _add_method(self, found: Identification) -> None:
         first, truth = found.ranking[0].speaker if found.ranking else "", self._document.true_speaker

@@ -1,19 +1,16 @@
 """The tracks on show as a figure: black on white, without cursor or controls."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.files import replacing
 from workbench.gui.tracks.stack import TrackStack
 
 _PNG_SCALE = 3
 
 
-def save_figure(stack: TrackStack, path: Path, suffix: str) -> None:
+def render_figure(stack: TrackStack, suffix: str) -> bytes:
     """Lines and text stay vectors in ".svg" and ".pdf"."""
     encoded = QBuffer()
     encoded.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -45,8 +42,7 @@ def save_figure(stack: TrackStack, path: Path, suffix: str) -> None:
             image.fill(Qt.GlobalColor.white)
             _paint(widget, image)
             image.save(encoded, "PNG")  # type: ignore[call-overload]
-    with replacing(path) as scratch:
-        scratch.write_bytes(encoded.data().data())
+    return bytes(encoded.data().data())
 
 
 def _paint(widget: QWidget, device: QPaintDevice) -> None:

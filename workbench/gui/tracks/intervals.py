@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from workbench.engine.analysis.labels import Label
+from workbench.engine.arrays import Floats
 from workbench.gui.picture import Picture
 from workbench.gui.theme import LIGHT, Colours
 from workbench.gui.tracks.plot import AXIS_WIDTH_PX
@@ -72,7 +73,7 @@ class TiersTrack(IntervalTrack):
         return bool(self.document.notes.tiers)
 
     def draw(self, picture: Picture) -> None:
-        if (tiers := self.document.notes.tiers) is not self._shown:
+        if (tiers := self.document.notes.tiers) != self._shown:
             self._shown = tiers
             self.show_rows([tier.name for tier in tiers], [tier.labels for tier in tiers])
 
@@ -98,8 +99,13 @@ class _Strip(pg.GraphicsObject):
         for row, labels in enumerate(self.rows):
             starts_s, stops_s = self._ends_s[row].T
             seen = np.flatnonzero((stops_s >= view.left()) & (starts_s <= view.right()))
-            for index in seen[:: len(seen) // _MOST_DRAWN + 1]:
-                start_s, stop_s, text = labels[index]
+            crowded = len(seen) > _MOST_DRAWN
+            drawn = (
+                _merged(starts_s[seen], stops_s[seen], view.width())
+                if crowded
+                else [labels[each] for each in seen.tolist()]
+            )
+            for start_s, stop_s, text in drawn:
                 start_s, stop_s = max(start_s, view.left()), min(stop_s, view.right())
                 self._paint_label(
                     painter, to_pixels.mapRect(QRectF(start_s, -row - 0.94, stop_s - start_s, 0.88)), text
@@ -118,3 +124,16 @@ class _Strip(pg.GraphicsObject):
                 " ".join(text.split()) or "no name", Qt.TextElideMode.ElideRight, int(box.width())
             )
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, short)
+
+
+def _merged(starts_s: Floats, stops_s: Floats, visible_s: float) -> list[Label]:
+    """Labels with no gap between them that could be seen, as one each."""
+    reached_s = np.maximum.accumulate(stops_s)
+    lasts = np.append(
+        np.flatnonzero(starts_s[1:] - reached_s[:-1] > visible_s / _MOST_DRAWN), len(starts_s) - 1
+    )
+    firsts = np.append(0, lasts[:-1] + 1)
+    return [
+        Label(starts_s[first], reached_s[last], f"{last - first + 1:,} labels" if last > first else "…")
+        for first, last in zip(firsts, lasts, strict=True)
+    ]

@@ -12,7 +12,10 @@ from workbench.gui.theme import Colours
 from workbench.gui.tracks.plot import TimePlot
 from workbench.gui.tracks.waveform import show_trace
 from workbench.gui.waveforms import Trace
-from workbench.gui.widgets import number
+from workbench.gui.widgets import CLOCK_FROM_S, clock_text, number
+
+_LEAST_TICK_GAP_PX = 80
+_CLOCK_STEPS_S = ((30, 10), (60, 30), (120, 60), (300, 60), (600, 300), (1800, 600), (3600, 1800))
 
 
 class Overview(TimePlot):
@@ -72,11 +75,16 @@ class Ruler(TimePlot):
 
 
 class _SecondsAxis(pg.AxisItem):
+    def tickSpacing(self, first_s: float, last_s: float, size_px: float) -> list[tuple[float, float]]:
+        """A clock's steps, where decimal ones would give 8:20 and 16:40."""
+        least_s = (last_s - first_s) * _LEAST_TICK_GAP_PX / max(size_px, 1)
+        if last_s < CLOCK_FROM_S or least_s <= 10:
+            return list(super().tickSpacing(first_s, last_s, size_px))
+        major_s, minor_s = next((each for each in _CLOCK_STEPS_S if each[0] >= least_s), _CLOCK_STEPS_S[-1])
+        return [(major_s, 0), (minor_s, 0)]
+
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         decimals = max(0, int(np.ceil(-np.log10(spacing) - 1e-9)))
-        if max(values, default=0) < 120:
+        if max(values, default=0) < CLOCK_FROM_S:
             return [f"{number(value, decimals)} s" for value in values]
-        width = 2 + decimals + (decimals > 0)
-        return [
-            f"{value // 60:.0f}:{value % 60:0{width}.{decimals}f}" for value in np.round(values, decimals)
-        ]
+        return [clock_text(value, decimals) for value in values]

@@ -51,11 +51,8 @@ class ReliabilityTrack(Track):
 
     def draw(self, picture: Picture) -> None:
         for name in ("speech_posterior", "f0_weight", "cm"):
-            values = picture.means[name]
-            joined = picture.analysed & np.roll(picture.analysed, -1)
-            getattr(self, name).setData(
-                picture.tracks.time_s, values, connect="all" if joined.all() else joined, skipFiniteCheck=True
-            )
+            values = np.where(picture.analysed, picture.means[name], np.nan)
+            getattr(self, name).setData(picture.tracks.time_s, values, connect="finite")
 
 
 class LaneTrack(Track):

@@ -146,9 +146,10 @@ class SpectrogramTrack(FrequencyTrack):
         ticks = zip(self._height_of_f0(np.array(_F0_TICKS_HZ, float)).tolist(), _F0_TICKS_HZ, strict=True)
         self.plot.set_ticks("right", [(height, f"{hz} Hz") for height, hz in ticks if 0 < height < 1])
         edits = [edit for edit in self.document.notes.edits if edit.f0_hz]
-        self.set_legend(
-            [("━", colours.orange, "PreFEst F0")] + [("▬", colours.green, "edited")] * bool(edits)
-        )
+        legend = [("━", colours.orange, "PreFEst F0")] + [("▬", colours.green, "edited")] * bool(edits)
+        if not picture.analysed.all():
+            legend = [("", "", "not all analysed: press F5" if self.results.stopped else "analysing…")]
+        self.set_legend(legend)
         self._stroke.setVisible(bool(self.plot.stroke))
         self.edited_f0.setVisible(bool(edits))
         heights = self._height_of_f0(tracks.f0_hz)

@@ -20,7 +20,7 @@ from workbench.gui.tracks.reliability import DetectorTrack, ReliabilityTrack, Us
 from workbench.gui.tracks.spectral import HarmonicsTrack, SpectrogramTrack
 from workbench.gui.tracks.track import Track
 from workbench.gui.tracks.waveform import WaveformTrack
-from workbench.gui.widgets import add_action, number
+from workbench.gui.widgets import add_action, number, times_text
 
 TRACKS: tuple[type[Track], ...] = (
     *(WaveformTrack, SpectrogramTrack, HarmonicsTrack, ReliabilityTrack, UsableTrack),
@@ -212,7 +212,7 @@ class TrackStack(QWidget):
         if not (picture and analysed and 0 <= time_s <= self._document.duration_s):
             self.reading_changed.emit("")
             return
-        parts = [f"t {time_s:.3f} s"]
+        parts = [f"t {times_text(time_s, decimals=3)}"]
         if self._pointer:
             parts.append(self._pointer[0].reading(picture, time_s, self._pointer[1].y()))
         tracks, frame = analysed.growing.tracks, frames_between(time_s, 0, analysed.analysis.frames).start

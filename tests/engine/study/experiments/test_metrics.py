@@ -25,7 +25,7 @@ def test_the_interval_is_wilsons(count, trials):
 )
 def test_p2_is_when_the_speaker_takes_the_lead_for_good(leads, weights, p2_s):
     evidence = Evidence(
-        ("a", "b"), range(5), np.stack([leads, np.zeros(5)], axis=1), np.array(weights, float)
+        ("a", "b"), range(5), np.stack([leads, np.zeros(5)], axis=1), np.array(weights, float), speech=None
     )
     assert seconds_until_right(evidence, "a") == p2_s
 
