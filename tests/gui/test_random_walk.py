@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
@@ -9,13 +10,18 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageB
 from tests.gui.conftest import leaves
 from workbench.engine.files import SAMPLE_SESSIONS
 from workbench.engine.speakers.methods import METHODS
+from workbench.engine.storage import links
 from workbench.engine.storage.session import Session
 
 LEFT_OUT = ("Quit", "Experiment", "Train", "Presentation")
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_no_order_of_actions_raises_hangs_or_damages_the_session(start, qtbot, seed):
+def test_no_order_of_actions_raises_hangs_or_damages_the_session(
+    start, qtbot, wav, spoken, monkeypatch, seed
+):
+    monkeypatch.setattr(links, "LINK_ABOVE_MINUTES", 0.2)
+    linked = wav("long.wav", np.outer(np.resize(spoken("Bass", new=True), 25 * 16_000), (1, 0.5)))
     driver, choices = start(SAMPLE_SESSIONS / "Lesson.workbench"), random.Random(seed)
     window, document = driver.window, driver.document
     for direction in ("input", "output"):
@@ -56,6 +62,7 @@ def test_no_order_of_actions_raises_hangs_or_damages_the_session(start, qtbot, s
         *[use_menu] * 6,
         drag,
         pick_row,
+        lambda: document.add_recordings([linked]) if choices.random() < 0.3 else window.results.cancel(),
         lambda: window.mix.slider.setValue(choices.randrange(-40, 80)),
         lambda: document.set_mix(noise=choices.choice([None, "bursts", 1])),
         lambda: document.set_method(choices.choice(list(METHODS))),
@@ -69,8 +76,9 @@ def test_no_order_of_actions_raises_hangs_or_damages_the_session(start, qtbot, s
     for _ in range(300):
         choices.choice(steps)()
         qtbot.wait(choices.choice([0, 1, 10, 80]))
+    while not window.close():  # it may ask about unsaved sound, and be told to stay
+        qtbot.wait(10)
     answering.stop()
-    window.close()
     session = Session(document.session.path)
     contents = session.contents()
     for sound in (*contents.recordings, *(take for speaker in contents.speakers for take in speaker.takes)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between
 from workbench.engine.analysis.tracks import Tracks
-from workbench.engine.arrays import Flags
+from workbench.engine.arrays import Flags, Floats
 
 
 class Label(NamedTuple):
@@ -43,15 +43,28 @@ def summarise_labels(tier: Tier, tracks: Tracks, truth: Flags | None = None) -> 
     for label in tier.labels:
         if label.start_s * FRAME_RATE_HZ <= len(frames) and label.stop_s >= 0:
             spans.setdefault(label.text, []).append(frames_between(label.start_s, label.stop_s, frames))
-    summaries = []
-    for text, own in spans.items():
-        rows = np.concatenate([np.arange(span.start, span.stop) for span in own])
-        knn, tree, cm = (
-            float(track[rows].mean()) for track in (tracks.usable_knn, tracks.usable_tree, tracks.cm)
-        )
-        true_share = None if truth is None else float(truth[rows].mean())
-        summaries.append(LabelSummary(text, len(own), len(rows) / FRAME_RATE_HZ, knn, tree, true_share, cm))
-    return summaries
+    if not spans:
+        return []
+    starts, stops = np.array([(span.start, span.stop) for own in spans.values() for span in own]).T
+    counts = [len(own) for own in spans.values()]
+    firsts = np.cumsum(counts) - counts
+    lengths = np.add.reduceat(stops - starts, firsts)
+
+    def means(track: Floats | Flags) -> list[float]:
+        totals = np.append(0, np.cumsum(track, dtype=np.float64))
+        return list((np.add.reduceat(totals[stops] - totals[starts], firsts) / lengths).tolist())
+
+    true_shares = [None] * len(spans) if truth is None else means(truth)
+    durations_s = (lengths / FRAME_RATE_HZ).tolist()
+    columns = (
+        counts,
+        durations_s,
+        means(tracks.usable_knn),
+        means(tracks.usable_tree),
+        true_shares,
+        means(tracks.cm),
+    )
+    return list(map(LabelSummary, spans, *columns))
 
 
 def runs_as_tier(name: str, flags: Flags, texts: tuple[str, str], duration_s: float) -> Tier:
