@@ -35,7 +35,9 @@ def main():
         ours_s, praat_s = (
             best_s(partial(tracks, speech(length_s)), runs=9) for tracks in (our_tracks, praats_tracks)
         )
-        print(f"all tracks, {title}: {ours_s:.3f} s, {praat_s / ours_s:.1f}× Praat's speed")
+        print(
+            f"all tracks, {title}: {ours_s:.3f} s, Praat {praat_s:.3f} s, {praat_s / ours_s:.1f}× its speed"
+        )
     for count in ROSTER_SIZES:
         enrolling, rosters = partial(enrol, people(count), load_setup()), []
         took_s = best_s(lambda enrolling=enrolling, rosters=rosters: rosters.append(enrolling()), runs=2)

@@ -9,6 +9,7 @@ from benchmarks.window import Paints, Stalls, settle, spread, wait, wait_until, 
 from workbench.engine.storage.session import Session
 from workbench.gui.jobs import Lane
 from workbench.gui.tracks.evidence import EvidenceTrack
+from workbench.gui.tracks.figure import render_figure
 
 
 def response(title, plot, changes, is_shown):
@@ -90,3 +91,6 @@ def main():
                 work(window, "train the other families and compare", window.why.compare_button.click)
                 work(window, "sweep", window.why.sweep_button.click)
                 work(window, "check the roster", window.roster_check.begin)
+                window.roster_check.hide()
+                work(window, "export the view as PNG", partial(render_figure, window.stack, ".png"))
+                work(window, "change the theme", partial(window.theme.choose, "Dark"))
