@@ -1,9 +1,9 @@
-"""Long 48 kHz stereo recordings in the window, each in a process of its own for its peak memory.
+"""Long 48 kHz stereo recordings in the window, each in a process of its own for its peak memory (Linux).
 
 `xvfb-run python -m benchmarks.speed.long FILE` measures a file of your own.
 """
 
-import resource
+import re
 import subprocess
 import sys
 import time
@@ -99,9 +99,7 @@ def measure(path):
         document.set_mix(snr_db=5)
         navigate(window, "during analysis", (30, 300))
         settle(window)
-        peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-            1e6 if sys.platform == "darwin" else 1e3
-        )
+        peak_mb = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
         print(f"  longest stall {1000 * stalls.longest_s:.0f} ms, peak memory {peak_mb:.0f} MB")
 
 

@@ -9,7 +9,7 @@ from benchmarks.window import Paints, Stalls, settle, spread, wait, wait_until, 
 from workbench.engine.storage.session import Session
 from workbench.gui.jobs import Lane
 from workbench.gui.tracks.evidence import EvidenceTrack
-from workbench.gui.tracks.figure import render_figure
+from workbench.gui.tracks.figure import render_figure, save_figure
 
 
 def response(title, plot, changes, is_shown):
@@ -67,6 +67,11 @@ def inspector(window):
     window.details.show_panel(None)
 
 
+def export_png(window, path):
+    figure = render_figure(window.stack, ".png")
+    window.document.change("Exporting", lambda *_: save_figure(path, figure))
+
+
 def main():
     for count in ROSTER_SIZES:
         with scratch_folder() as folder, window_on(Session.untitled().path) as window:
@@ -92,5 +97,5 @@ def main():
                 work(window, "sweep", window.why.sweep_button.click)
                 work(window, "check the roster", window.roster_check.begin)
                 window.roster_check.hide()
-                work(window, "export the view as PNG", partial(render_figure, window.stack, ".png"))
+                work(window, "export the view as PNG", partial(export_png, window, folder / "view.png"))
                 work(window, "change the theme", partial(window.theme.choose, "Dark"))

@@ -11,7 +11,6 @@ from workbench.engine.analysis.hearing import SOURCES
 from workbench.engine.analysis.labels import Tier, runs_as_tier
 from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.audio.writing import write_wav
-from workbench.engine.files import replacing
 from workbench.engine.progress import Progress
 from workbench.engine.storage.annotations import write_audacity_labels, write_pitch_tier, write_textgrid
 from workbench.engine.storage.session import Session
@@ -20,7 +19,7 @@ from workbench.gui import dialogs
 from workbench.gui.analysed import Analysed
 from workbench.gui.document import Document
 from workbench.gui.results import Results
-from workbench.gui.tracks.figure import render_figure
+from workbench.gui.tracks.figure import render_figure, save_figure
 from workbench.gui.tracks.stack import TrackStack
 from workbench.gui.widgets import add_action
 
@@ -138,9 +137,5 @@ class Exports:
         if self._results.picture is None:
             self._document.failed.emit("There are no tracks on show to export.")
         elif path := self._choose(suffix):
-            self._write(path, partial(_save_bytes, path, render_figure(self._stack, suffix)))
-
-
-def _save_bytes(path: Path, contents: bytes, _: Progress) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(contents)
+            figure = render_figure(self._stack, suffix)
+            self._write(path, lambda _: save_figure(path, figure))

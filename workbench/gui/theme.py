@@ -114,8 +114,10 @@ class Theme(QObject):
         self.colours = replace(DARK if dark else LIGHT, line_px=1 + self.presenting, pixel_ratio=pixel_ratio)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        application.setPalette(_palette(self.colours))
-        application.setStyleSheet(_STYLE.format(c=self.colours) + (_LARGE_TYPE if self.presenting else ""))
+        style = _STYLE.format(c=self.colours) + (_LARGE_TYPE if self.presenting else "")
+        if style != application.styleSheet():  # restyling every widget takes a quarter of a second
+            application.setPalette(_palette(self.colours))
+            application.setStyleSheet(style)
         self.changed.emit()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QMainWindow,
@@ -46,6 +46,8 @@ from workbench.gui.widgets import label
 
 
 class MainWindow(QMainWindow):
+    closing = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.preferences = Preferences()
@@ -149,6 +151,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.hide()
+        self.closing.emit()
         self.guided.hide()
         self.roster_check.hide()
         for worker in (self.listening, self.capture, self.live, self.results, self.document):

@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QObject
 
 from workbench.gui import dialogs
 from workbench.gui.widgets import add_action
@@ -25,7 +25,7 @@ class ExperimentWindows(QObject):
         from workbench.gui.experiment.view import ExperimentView
 
         view = ExperimentView(self._window)
-        self._window.installEventFilter(self)
+        self._window.closing.connect(view.shut_down)
         self._window.destroyed.connect(view.deleteLater)
         return view
 
@@ -34,11 +34,6 @@ class ExperimentWindows(QObject):
         from workbench.gui.experiment.training import TrainingDialog
 
         return TrainingDialog(self._window, self._window.document)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Close:
-            self.view.shut_down()
-        return False
 
 
 def add_experiment_menu(window: "MainWindow") -> None:

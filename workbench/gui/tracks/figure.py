@@ -1,16 +1,19 @@
 """The tracks on show as a figure: black on white, without cursor or controls."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
+from workbench.engine.files import replacing
 from workbench.gui.tracks.stack import TrackStack
 
 _PNG_SCALE = 3
 
 
-def render_figure(stack: TrackStack, suffix: str) -> bytes:
+def render_figure(stack: TrackStack, suffix: str) -> bytes | QImage:
     """Lines and text stay vectors in ".svg" and ".pdf"."""
     encoded = QBuffer()
     encoded.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -41,8 +44,19 @@ def render_figure(stack: TrackStack, suffix: str) -> bytes:
             image.setDevicePixelRatio(_PNG_SCALE)
             image.fill(Qt.GlobalColor.white)
             _paint(widget, image)
-            image.save(encoded, "PNG")  # type: ignore[call-overload]
+            return image
     return bytes(encoded.data().data())
+
+
+def save_figure(path: Path, figure: bytes | QImage) -> None:
+    """Off the GUI thread, since compressing a PNG is slow."""
+    if isinstance(figure, QImage):
+        encoded = QBuffer()
+        encoded.open(QBuffer.OpenModeFlag.WriteOnly)
+        figure.save(encoded, "PNG")  # type: ignore[call-overload]
+        figure = bytes(encoded.data().data())
+    with replacing(path) as scratch:
+        scratch.write_bytes(figure)
 
 
 def _paint(widget: QWidget, device: QPaintDevice) -> None:
