@@ -77,8 +77,3 @@ def people_folder(folder, count):
         for number, take in enumerate(takes):
             soundfile.write(root / name / f"{number}.flac", take, 16_000)
     return root
-
-
-def enrolled_session(folder, count):
-    command("enrol", path := folder / f"{count}.workbench", people_folder(folder, count))
-    return path

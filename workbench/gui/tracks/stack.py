@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QVBoxLayout, QWidget
 
@@ -63,6 +63,9 @@ class TrackStack(QWidget):
             column.setSpacing(0)
             column.addWidget(above, int(above is self.splitter))
             column.addWidget(below, int(below is self._figure))
+        self._resume_painting = QTimer(self, singleShot=True, interval=0)
+        self._resume_painting.timeout.connect(partial(self.setUpdatesEnabled, True))
+        results.analysis_changed.connect(self._paint_together)
         theme.changed.connect(self._restyle)
         for signal in (results.drawn, document.contents_changed):
             signal.connect(self._draw)
@@ -167,6 +170,11 @@ class TrackStack(QWidget):
         for place, track in enumerate(self.ordered):
             self.splitter.setStretchFactor(place, int(track.height_share > 0))
         self.splitter.setSizes([max(self._heights_px[track.title], 1) for track in self.ordered])
+
+    def _paint_together(self) -> None:
+        """Qt would send each plot to the screen on its own, and wait for it while the new work competes."""
+        self.setUpdatesEnabled(False)
+        self._resume_painting.start()
 
     def _follow_width(self, *_: object) -> None:
         self._results.set_width(round(self.ruler.box.width() * self.devicePixelRatioF()))
