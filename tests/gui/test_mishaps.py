@@ -50,3 +50,17 @@ def test_the_window_takes_in_what_a_command_has_changed(empty, people):
     assert main(["enrol", str(empty.document.session.path), str(people)]) == 0
     empty.menu("Analyse Again")
     assert len(empty.document.contents.speakers) == 3
+
+
+def test_the_truth_never_pairs_a_new_analysis_with_old_codebooks(sample, qtbot):
+    go_on, truth = threading.Event(), sample.results.truth
+    assert truth.usable is not None
+    sample.results.judge.rosters.lane.submit("Busy", lambda _: iter([go_on.wait(60)]), lambda _: None)
+    try:
+        sample.document.set_parameter("lpcc.order", 12)
+        qtbot.waitUntil(lambda: sample.results.analysed.analysis.parameters.lpcc.order == 12, timeout=30_000)
+        assert (truth.usable, truth.busy) == (None, False)
+    finally:
+        go_on.set()
+    sample.settle()
+    assert truth.usable is not None

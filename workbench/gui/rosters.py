@@ -27,11 +27,18 @@ class RosterKeeper(QObject):
         self._document, self._method = document, method
         self._key: Hashable = None
 
+    @property
+    def is_current(self) -> bool:
+        return self._key == self._wanted_key()
+
+    def _wanted_key(self) -> Hashable:
+        method = self._method()
+        return _roster_key(self._document, method) if self._document.contents.speakers and method else None
+
     def update(self, *, again: bool = False) -> None:
         """Load the roster if anything that it depends on has changed, or `again` after a cancel."""
         document, method = self._document, self._method()
-        session, setup, speakers = document.session, document.setup, document.contents.speakers
-        key = _roster_key(document, method) if speakers and method else None
+        session, setup, key = document.session, document.setup, self._wanted_key()
         if key == self._key and not (again and self.roster is None):
             return
         self._key = key

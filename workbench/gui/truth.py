@@ -22,6 +22,7 @@ class Truth(QObject):
         self._document, self._judge = document, judge
         self._analysed: Analysed | None = None
         self._key: tuple[object, ...] | None = None
+        self._again = False
         self._codebooks = RosterKeeper(document, lambda: "vq" if self._wanted else None)
         self._labelling = Lane(self, newest_only=True)
         self.lanes = [self._codebooks.lane, self._labelling]
@@ -50,7 +51,9 @@ class Truth(QObject):
         self._show(None)
 
     def update(self, *, again: bool = False) -> None:
+        self._again |= again
         if self._analysed and not self._judge.rosters.lane.running:  # the tracks and the verdict come first
+            again, self._again = self._again, False
             self._codebooks.update(again=again)
         self._label()
 
@@ -59,6 +62,11 @@ class Truth(QObject):
         speaker, rival = self._document.true_speaker, self._document.rival
         if not (analysed and analysed.tracks and roster and speaker and speaker in roster.names):
             self.forget()
+        elif (
+            not self._codebooks.is_current
+            or analysed.analysis.parameters.lpcc != self._document.setup.parameters.lpcc
+        ):
+            self.forget()  # after a change of parameters, one of the two is still the old one
         elif (key := (analysed.analysis, id(roster), speaker, rival)) != self._key:
             if self._key and self._key[1:] != key[1:]:  # only a dragged slider's old labels may stay a moment
                 self._show(None)
