@@ -45,15 +45,16 @@ def analyse(
     """Write F0, voicing, CM and usable labels, a row for each 10 ms frame."""
     from workbench.engine.analysis.tracks import compute_tracks
     from workbench.engine.audio.reading import read_audio
-    from workbench.engine.files import refuse_overwriting
+    from workbench.engine.files import guard_of
     from workbench.engine.processes import DEFAULT_JOBS
     from workbench.engine.storage.tables import track_paths, write_tracks
 
     setup = chosen_setup(chosen_tuning(None, preset, changes), models)
     outputs = track_paths(audio, out_dir)
+    refuse_input = guard_of(audio)
 
     def analyse_file(path: Path, progress: Progress) -> None:
-        refuse_overwriting(outputs[path], audio)
+        refuse_input(outputs[path])
         analysis = setup.analyse(read_audio(path, channel=channel))
         write_tracks(outputs[path], compute_tracks(analysis, jobs=DEFAULT_JOBS, progress=progress))
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 
@@ -54,8 +54,24 @@ def new_folder(path: Path) -> Iterator[Path]:
 
 
 def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise WorkbenchError(f"{output} is also an input. Choose another name for the output.")
+    if output.exists():
+        guard_of(inputs)(output)
+
+
+def guard_of(inputs: Iterable[Path]) -> Callable[[Path], None]:
+    """`refuse_overwriting` for many outputs, which looks at each input only once."""
+    identities = {_identity(path) for path in inputs if os.path.exists(path)}  # noqa: PTH110 - never raises
+
+    def refuse(output: Path) -> None:
+        if output.exists() and _identity(output) in identities:
+            raise WorkbenchError(f"{output} is also an input. Choose another name for the output.")
+
+    return refuse
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_dev, status.st_ino
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """People's names as users type them, and as disks allow them."""
 
+import itertools
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from workbench.engine.errors import WorkbenchError
 
@@ -26,6 +27,12 @@ def printable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def numbered(name: str) -> Iterator[str]:
+    """`name`, `name (2)`, `name (3)`, and so on without end."""
+    yield name
+    yield from (f"{name} ({number})" for number in itertools.count(2))
+
+
 def portable_names(names: Iterable[str]) -> list[str]:
     """A file name for each, close to it, that every system allows and tells from the others."""
     chosen: dict[str, str] = {}
@@ -33,10 +40,7 @@ def portable_names(names: Iterable[str]) -> list[str]:
         stem = "".join(each if each.isprintable() else "_" for each in name)
         stem = _UNPORTABLE.sub("_", stem.encode()[:_LONGEST_FILE_NAME_BYTES].decode(errors="ignore"))
         stem = f"_{stem}" if not stem or _WINDOWS_DEVICE.match(stem) else stem
-        candidate, number = stem, 1
-        while _as_disks_compare(candidate) in chosen:
-            number += 1
-            candidate = f"{stem} ({number})"
+        candidate = next(each for each in numbered(stem) if _as_disks_compare(each) not in chosen)
         chosen[_as_disks_compare(candidate)] = candidate
     return list(chosen.values())
 

@@ -1,6 +1,8 @@
 """Progress reports, which are also the points where work can be cancelled."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -24,3 +26,14 @@ def steps(items: Sequence[Item], progress: Progress) -> Iterator[tuple[Item, Pro
         progress(index / len(items))
         yield item, part_of(progress, index / len(items), (index + 1) / len(items))
     progress(1.0)
+
+
+@contextmanager
+def holding(lock: "threading.Lock", progress: Progress) -> Iterator[None]:
+    """`with lock`, where the wait can be cancelled."""
+    while not lock.acquire(timeout=0.1):
+        progress(0.0)
+    try:
+        yield
+    finally:
+        lock.release()

@@ -7,7 +7,7 @@ from cachetools import LRUCache
 from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.processes import DEFAULT_JOBS
-from workbench.engine.progress import Progress
+from workbench.engine.progress import Progress, holding
 from workbench.engine.speakers.enrolment import Roster
 from workbench.engine.speakers.methods import FAMILIES, METHODS
 from workbench.engine.storage.rosters import load_roster
@@ -72,16 +72,12 @@ class SharedRosters:
 
         def read(method: str, progress: Progress) -> Roster:
             assert session
-            while not self._loading.acquire(timeout=0.1):
-                progress(0.0)
-            try:
+            with holding(self._loading, progress):
                 if keys[method] not in self._loaded:
                     self._loaded[keys[method]] = load_roster(
                         session, setup, method=method, jobs=DEFAULT_JOBS, progress=progress
                     )
                 return self._loaded[keys[method]]
-            finally:
-                self._loading.release()
 
         return read
 

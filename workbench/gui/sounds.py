@@ -1,12 +1,13 @@
 """Samples that have been read from a session."""
 
 import threading
+from contextlib import nullcontext
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
 from workbench.engine.arrays import Floats
-from workbench.engine.progress import Progress, ignore_progress
+from workbench.engine.progress import Progress, holding, ignore_progress
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Sound
 
@@ -23,13 +24,8 @@ class SoundCache:
         self._decoding = threading.Lock()  # two jobs that want an hour must not both decode it
 
     def samples(self, session: Session, sound: Sound, progress: Progress = ignore_progress) -> Floats:
-        while sound.linked and not self._decoding.acquire(timeout=0.1):
-            progress(0.0)
-        try:
+        with holding(self._decoding, progress) if sound.linked else nullcontext():
             return self._samples(session, sound, progress)
-        finally:
-            if sound.linked:
-                self._decoding.release()
 
     def _samples(self, session: Session, sound: Sound, progress: Progress) -> Floats:
         with self._lock:

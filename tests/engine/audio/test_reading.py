@@ -39,11 +39,7 @@ def test_other_rates_come_back_aligned(wav, rate):
 
 
 def test_a_phone_memo_opens(tmp_path):
-    with av.open(tmp_path / "memo.m4a", "w") as container:
-        stream = container.add_stream("aac", rate=16_000, layout="mono")
-        frame = av.AudioFrame.from_ndarray(SPEECH[None], format="fltp", layout="mono")
-        frame.rate, frame.pts = 16_000, 0
-        container.mux([*stream.encode(frame), *stream.encode(None)])
+    encode(tmp_path / "memo.m4a", SPEECH, 16_000, "aac")
     assert np.corrcoef(read_audio(tmp_path / "memo.m4a")[: len(SPEECH)], SPEECH)[0, 1] > 0.95
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import io
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
@@ -18,8 +19,12 @@ class AudioFile:
     channels: int
     stated_samples: int
     """At the analysis rate. It may be an estimate, or 0."""
-    fingerprint: str
     modified_ns: int
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Most files are short, and are never asked for it."""
+        return fingerprint(self.path)
 
 
 def describe_audio(path: Path) -> AudioFile:
@@ -27,7 +32,7 @@ def describe_audio(path: Path) -> AudioFile:
 
     def describe(decoder: Decoder) -> AudioFile:
         stated_samples = round(decoder.stated_s * SAMPLE_RATE_HZ)
-        return AudioFile(path, decoder.channels, stated_samples, fingerprint(path), path.stat().st_mtime_ns)
+        return AudioFile(path, decoder.channels, stated_samples, path.stat().st_mtime_ns)
 
     with opened(path) as file:
         return with_decoder(file, str(path), describe)

@@ -15,7 +15,7 @@ from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, blocks_of
 from workbench.engine.files import replacing
 from workbench.engine.progress import Progress, ignore_progress
 
-_FULL_SCALE = 32768
+FULL_SCALE = 32768
 
 
 def write_wav(path: str | PathLike[str], signal: Signal, progress: Progress = ignore_progress) -> None:
@@ -34,8 +34,8 @@ def write_wav(path: str | PathLike[str], signal: Signal, progress: Progress = ig
 def encode_losslessly(samples: Floats, rate_hz: int = SAMPLE_RATE_HZ) -> bytes:
     """FLAC where 16 bits hold every sample exactly, and float WAV otherwise."""
     samples = np.asarray(samples, np.float32)
-    if all(np.array_equal(block * _FULL_SCALE, _as_16_bits(block)) for block in blocks_of(samples)):
-        return _encode(map(_as_16_bits, blocks_of(samples)), rate_hz, "FLAC", "PCM_16")
+    if all(np.array_equal(block * FULL_SCALE, as_16_bits(block)) for block in blocks_of(samples)):
+        return _encode(map(as_16_bits, blocks_of(samples)), rate_hz, "FLAC", "PCM_16")
     return _encode(blocks_of(samples), rate_hz, "WAV", "FLOAT")
 
 
@@ -56,8 +56,8 @@ def audio_digest(samples: Floats) -> str:
     return digest.hexdigest()
 
 
-def _as_16_bits(block: Floats) -> Any:
-    return np.rint(block * _FULL_SCALE).clip(-_FULL_SCALE, _FULL_SCALE - 1).astype(np.int16)
+def as_16_bits(block: Floats) -> Any:
+    return np.rint(block * FULL_SCALE).clip(-FULL_SCALE, FULL_SCALE - 1).astype(np.int16)
 
 
 def _encode(blocks: Iterable[Any], rate_hz: int, container: str, subtype: str) -> bytes:

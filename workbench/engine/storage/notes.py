@@ -5,12 +5,11 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict
 
-from pydantic import TypeAdapter
-
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.names import printable
 from workbench.engine.storage.people import undo_people_change
+from workbench.engine.storage.queries import validator_of
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Scene
 
@@ -70,7 +69,7 @@ def change_tier(
     with session.changing() as database:
         where = "WHERE recording = ? AND name = ?"
         found = database.execute(f"SELECT labels FROM tiers {where}", (recording, name)).fetchone()
-        labels = sorted(change(TypeAdapter(list[Label]).validate_json(found[0]) if found else []))
+        labels = sorted(change(validator_of(list[Label]).validate_json(found[0]) if found else []))
         upsert = "INSERT INTO tiers VALUES (NULL, ?, ?, ?) ON CONFLICT DO UPDATE SET labels = excluded.labels"
         database.execute(upsert, (recording, name, json.dumps(labels)))
         if not labels:

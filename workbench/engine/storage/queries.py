@@ -96,15 +96,17 @@ def _notes(database: sqlite3.Connection, recording: int, speaker: str | None) ->
     tiers = database.execute("SELECT name, labels FROM tiers WHERE recording = ? ORDER BY id", (recording,))
     return Notes(
         speaker=speaker,
-        edits=tuple(_reader(Edit).validate_json(row["json"]) for row in done),
+        edits=tuple(validator_of(Edit).validate_json(row["json"]) for row in done),
         edited_ns=done[-1]["time_ns"] if done else 0,
         redoable=len(done) < len(edits),
-        tiers=tuple(Tier(name, _reader(tuple[Label, ...]).validate_json(labels)) for name, labels in tiers),
+        tiers=tuple(
+            Tier(name, validator_of(tuple[Label, ...]).validate_json(labels)) for name, labels in tiers
+        ),
     )
 
 
 @cache
-def _reader(kind: Any) -> TypeAdapter[Any]:
+def validator_of(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
@@ -116,7 +118,7 @@ def _with_audio(database: sqlite3.Connection, table: str) -> sqlite3.Cursor:
 
 
 def _sound_fields(row: sqlite3.Row) -> dict[str, Any]:
-    dropouts = _reader(tuple[Dropout, ...]).validate_json(row["dropouts"])
+    dropouts = validator_of(tuple[Dropout, ...]).validate_json(row["dropouts"])
     return {**{key: row[key] for key in ("id", "name", "digest", "sample_count")}, "dropouts": dropouts}
 
 

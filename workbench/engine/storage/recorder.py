@@ -6,18 +6,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Annotated, NamedTuple
 
 import numpy as np
-from pydantic import Field, Json, TypeAdapter
+from pydantic import Field, Json
 
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.decoders import HIGHEST_RATE_HZ, LOWEST_RATE_HZ
 from workbench.engine.audio.reading import SHORTEST_MS
+from workbench.engine.audio.writing import FULL_SCALE, as_16_bits
 from workbench.engine.storage.database import transaction
+from workbench.engine.storage.queries import validator_of
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Dropout, NewSound
 
 LONGEST_TAKE_S = 3600
 _CHUNK_S = 0.4
-_FULL_SCALE = 32768
 
 
 class _Chunk(NamedTuple):
@@ -51,9 +52,7 @@ class Recorder:
         """Raises `WorkbenchError` once the disk has failed. `finish` still gives the whole take."""
         if dropped_before:
             self._dropouts.append(Dropout(self.duration_s, dropped_before))
-        self._pcm += (
-            np.rint(samples * _FULL_SCALE).clip(-_FULL_SCALE, _FULL_SCALE - 1).astype("<i2").tobytes()
-        )
+        self._pcm += as_16_bits(samples).astype("<i2").tobytes()
         if self._writing and not self._writing.done():
             return
         if self._writing:
@@ -85,7 +84,7 @@ def recover_takes(session: Session) -> list[str]:
     """Turn what an interrupted recorder left into recordings, and name them."""
     with transaction(session.path) as database:  # it reports a row that fails validation as damage
         rows = database.execute("SELECT capture, name, rate_hz, dropouts, pcm FROM chunks ORDER BY id")
-        chunks = TypeAdapter(list[_Chunk]).validate_python(rows.fetchall())
+        chunks = validator_of(list[_Chunk]).validate_python(rows.fetchall())
     recovered = []
     for capture in dict.fromkeys(chunk.capture for chunk in chunks):
         own = [chunk for chunk in chunks if chunk.capture == capture]
@@ -102,5 +101,5 @@ def recover_takes(session: Session) -> list[str]:
 def _as_sound(
     capture: str, name: str, rate_hz: int, pcm: bytes | bytearray, dropouts: list[Dropout]
 ) -> NewSound:
-    samples = np.frombuffer(pcm, "<i2", len(pcm) // 2) / np.float32(_FULL_SCALE)
+    samples = np.frombuffer(pcm, "<i2", len(pcm) // 2) / np.float32(FULL_SCALE)
     return NewSound(name, samples, rate_hz=rate_hz, dropouts=tuple(dropouts), capture=capture)

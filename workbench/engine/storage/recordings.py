@@ -87,11 +87,8 @@ def candidate_for(session: Session, recording: Sound, path: Path) -> Candidate:
 def relink(session: Session, recording: Sound, candidate: Candidate) -> None:
     """For every channel of its file. Other files that are lost are looked for beside it."""
     assert recording.source
-    file, wanted, found = (
-        candidate.file,
-        (recording.source.path, recording.source.fingerprint),
-        session.source_files(),
-    )
+    file, found = candidate.file, session.source_files()
+    wanted = recording.source.path, recording.source.fingerprint
     sources = {each: each.source for each in session.contents().recordings if each.source}
     places = {}
     for each, source in sources.items():

@@ -10,6 +10,7 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.names import numbered
 from workbench.engine.progress import Progress
 from workbench.engine.storage.locations import data_folder
 from workbench.engine.study.experiments.comparison import compare
@@ -24,7 +25,6 @@ from workbench.gui.experiment.browser import ResultBrowser
 from workbench.gui.experiment.exports import ExportMenu
 from workbench.gui.experiment.form import ExperimentForm
 from workbench.gui.experiment.meter import Meter
-from workbench.gui.experiment.numbering import numbered
 from workbench.gui.experiment.trial_session import trial_session
 from workbench.gui.jobs import Lane
 from workbench.gui.panels.status import MessageBar
