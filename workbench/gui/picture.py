@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.arrays import Flags, Floats
-from workbench.engine.speakers.turns.tracker import Turn
+from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.storage.state import Display
 
 LONGEST_DETAILED_S = 120

@@ -7,7 +7,7 @@ from workbench.engine.analysis.tracks import GrowingTracks, Tracks
 from workbench.engine.audio.mixing import measure_snr_db
 from workbench.engine.audio.signal import Signal
 from workbench.engine.speakers.setup import VoiceAnalysis
-from workbench.engine.speakers.turns.tracker import Turn
+from workbench.engine.speakers.turns.turn import Turn
 from workbench.gui.drawing.waveforms import Waveform
 from workbench.gui.picture import Trace
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.analysis.grid import frames_of
 from workbench.engine.arrays import Floats
-from workbench.engine.speakers.turns.tracker import Turn
+from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.storage.state import (
     Attempt,
     Mix,

@@ -12,7 +12,8 @@ from workbench.engine.analysis.live import LiveTracks, extend_live
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.audio.stream import KEPT_S
 from workbench.engine.speakers.take_quality import usable_speech_s
-from workbench.engine.speakers.turns.tracker import Turn, TurnTracker
+from workbench.engine.speakers.turns.tracker import TurnTracker
+from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.storage.recorder import holds_sound
 from workbench.engine.storage.state import Dropout, NewSound
 from workbench.engine.support.progress import Progress
@@ -160,4 +161,4 @@ class Live(QObject):
 
 
 def _shifted(turns: tuple[Turn, ...], by_s: float) -> tuple[Turn, ...]:
-    return tuple(Turn(turn.start_s + by_s, turn.stop_s + by_s, turn.speaker) for turn in turns)
+    return tuple(replace(turn, start_s=turn.start_s + by_s, stop_s=turn.stop_s + by_s) for turn in turns)

@@ -61,7 +61,10 @@ class TurnsTrack(IntervalTrack):
         return picture is not None and picture.turns is not None
 
     def draw(self, picture: Picture) -> None:
-        labels = [Label(turn.start_s, turn.stop_s, turn.speaker or "") for turn in picture.turns or ()]
+        labels = [
+            Label(turn.start_s, turn.stop_s, turn.speaker if turn.enrolled else "")
+            for turn in picture.turns or ()
+        ]
         self.show_rows([""], [labels])
 
 

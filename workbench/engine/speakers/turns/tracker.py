@@ -1,6 +1,6 @@
 """Who spoke when, in a signal that grows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,20 +11,11 @@ from workbench.engine.speakers.decision import Identification, identify
 from workbench.engine.speakers.evidence import Evidence
 from workbench.engine.speakers.roster import Roster
 from workbench.engine.speakers.setup import Setup
+from workbench.engine.speakers.turns.turn import UNKNOWN, Turn
 
 WINDOW_FRAMES = 400
 _PROBE_FRAMES = 130
 _LEAST_TURN_FRAMES = 90
-
-
-@dataclass(frozen=True)
-class Turn:
-    """A stretch in which one voice speaks, in seconds from the signal's start."""
-
-    start_s: float
-    stop_s: float
-    speaker: str | None
-    """None for a voice that was given no name."""
 
 
 class TurnTracker:
@@ -61,7 +52,8 @@ class TurnTracker:
         if speaking and found.decision != "too_little_speech":
             # A young turn is judged whole, so its latest outcome replaces the earlier guesses.
             since = start + _first_speech(found) if start == self._turn_start else self._judged_until
-            self._mark(Turn(since / FRAME_RATE_HZ, now / FRAME_RATE_HZ, found.speaker))
+            named = found.speaker is not None
+            self._mark(Turn(since / FRAME_RATE_HZ, now / FRAME_RATE_HZ, found.speaker or UNKNOWN, named))
         elif not speaking:
             self._turn_start = now - _PROBE_FRAMES // 2  # after a pause, anyone may speak
         self._judged_until = now
