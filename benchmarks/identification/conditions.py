@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.signal import fftconvolve
 
 from benchmarks.identification.trials import NOISES, clips, in_shared_room, noises, unchanged
 from workbench.engine.audio.codecs import through_codec
 from workbench.engine.audio.mixing import mix
+from workbench.engine.audio.rooms import convolved, reverberant_tail, with_direct_sound
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 
 
@@ -20,11 +20,8 @@ def noisy(samples, number, snr_db, name=None):
 
 def from_afar(samples, number):
     """A room of 0.6 s, with the direct sound 4 dB under the reverberation."""
-    length = round(0.6 * SAMPLE_RATE_HZ)
-    response = np.random.default_rng(number).standard_normal(length) * np.geomspace(1, 1e-3, length)
-    response *= 10 ** (4 / 20) / np.linalg.norm(response)
-    response[0] = 1
-    return fftconvolve(samples, response)[: len(samples)].astype(np.float32)
+    tail = reverberant_tail(0.6, np.random.default_rng(number))
+    return convolved(samples, with_direct_sound(tail, -4))
 
 
 def loudest(samples, duration_s=1.2):

@@ -3,10 +3,11 @@
 from functools import cache
 
 import numpy as np
-from scipy.signal import butter, fftconvolve, sosfilt
+from scipy.signal import butter, sosfilt
 
 from benchmarks import corpus
 from workbench.engine.audio.mixing import mix
+from workbench.engine.audio.rooms import convolved, reverberant_tail, with_direct_sound
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.speakers.enrolment import enrol
 from workbench.engine.speakers.registry import method_named
@@ -24,12 +25,9 @@ def unchanged(samples):
 
 def in_shared_room(samples):
     """0.4 s of reverberation, 3 dB below the direct sound, and a microphone of 150 to 6,000 Hz."""
-    length = round(0.4 * SAMPLE_RATE_HZ)
-    response = np.random.default_rng(0).standard_normal(length) * np.geomspace(1, 1e-3, length)
-    response *= 10 ** (-3 / 20) / np.linalg.norm(response)
-    response[0] = 1
+    response = with_direct_sound(reverberant_tail(0.4, np.random.default_rng(0)), 3)
     microphone = butter(2, (150, 6000), "bandpass", fs=SAMPLE_RATE_HZ, output="sos")
-    return sosfilt(microphone, fftconvolve(samples, response)[: len(samples)]).astype(np.float32)
+    return sosfilt(microphone, convolved(samples, response)).astype(np.float32)
 
 
 def trials(manifest, noise="clean", *, every=1, through=unchanged):

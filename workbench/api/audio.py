@@ -164,7 +164,9 @@ def mix(
         rate: In Hz, of whichever of the two is a bare array.
     """
     refuse_idle_rate(rate, speech, noise)
-    condition = Condition.checked("given", a_number("snr_db", snr_db), a_whole_number("seed", seed, 0))
+    condition = Condition.checked(
+        noise="given", snr_db=a_number("snr_db", snr_db), seed=a_whole_number("seed", seed, 0)
+    )
     added, clean = noise_of(noise, rate), audio_of("speech", speech, rate)
     return replace(
         clean,

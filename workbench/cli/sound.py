@@ -38,7 +38,10 @@ def mix(
     if out.suffix.lower() != ".wav":
         raise WorkbenchError(f"The mixture is written as WAV, so the name must end in .wav, unlike {out}.")
     refuse_overwriting(out, [audio, Path(noise)])
-    condition, speech = Condition.checked(noise, snr, seed), read_audio(audio, channel=channel, track=track)
+    condition, speech = (
+        Condition.checked(noise=noise, snr_db=snr, seed=seed),
+        read_audio(audio, channel=channel, track=track),
+    )
     mixture = condition.apply(speech)
     write_wav(out, mixture)
     print(f"{out}: SNR {round(measure_snr_db(speech, mixture), 2) + 0:.2f} dB")

@@ -7,14 +7,14 @@ import soxr
 from workbench.engine.analysis.blocks import join, rows_of
 from workbench.engine.analysis.live import extend_live
 from workbench.engine.analysis.tracks import compute_tracks
-from workbench.engine.audio.noise import generated_noise
-from workbench.engine.audio.stream import KEPT_S, Stream, stream_noise
+from workbench.engine.audio.conditions import Condition
+from workbench.engine.audio.stream import KEPT_S, Stream
 from workbench.engine.speakers.setup import load_setup
 
 
 def noisy_stream(rate_hz=16_000, snr_db=10):
     stream = Stream(rate_hz)
-    stream.noise = stream_noise(generated_noise("pink"), snr_db=snr_db, seed=3)
+    stream.condition = Condition(noise="pink", snr_db=snr_db, seed=3).for_stream()
     return stream
 
 

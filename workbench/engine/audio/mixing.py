@@ -27,7 +27,7 @@ class Mixture:
     snr_db: float
 
     def __post_init__(self) -> None:
-        check_snr(self.snr_db)
+        check_ratio("SNR", self.snr_db)
 
     def __len__(self) -> int:
         return len(self.speech)
@@ -37,22 +37,63 @@ class Mixture:
         """Of the noise. The paper's Eq. 14 divides by 10, which would double the decibels."""
         return np.float32(10 ** ((self.unmixed_snr_db - self.snr_db) / 20))
 
+    @property
+    def added(self) -> Signal:
+        """The noise alone, at its level in the mixture."""
+        return _Looped(self.noise, self.noise_start, self.gain, len(self))
+
     def __getitem__(self, stretch: slice, /) -> Floats:
-        start, stop, _ = stretch.indices(len(self))
-        return self.speech[start:stop] + self.gain * looped(
-            self.noise, self.noise_start + start, stop - start
-        )
+        return self.speech[stretch] + self.added[stretch]
 
     def achieved_snr_db(self) -> float:
         """Measured on the samples that this mixture really gives."""
         return measure_snr_db(self.speech, self)
 
 
-def check_snr(snr_db: float) -> None:
-    """Refuse one past `SNR_LIMIT_DB`, or one that is not a number."""
-    if not abs(snr_db) <= SNR_LIMIT_DB:
+@dataclass(frozen=True, eq=False)
+class _Looped:
+    loop: Floats
+    start: int
+    gain: np.float32
+    length: int
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, stretch: slice, /) -> Floats:
+        start, stop, _ = stretch.indices(self.length)
+        return self.gain * looped(self.loop, self.start + start, stop - start)
+
+
+@dataclass(frozen=True, eq=False)
+class Stages:
+    """Speech on its way through a condition. The signals are of one length, and aligned to the sample."""
+
+    target: Signal
+    """The speech as the room leaves it."""
+    interferer: Signal | None
+    """The second talker alone, at their level in the mixture."""
+    noise: Signal | None
+    heard: Signal
+    """The sum of those three, through the codec."""
+
+    def achieved_ratios_db(self) -> tuple[float | None, float | None]:
+        """The SNR and the target-to-interferer ratio, measured before the codec. It reads all of them."""
+        if self.noise is None and self.interferer is None:
+            return None, None
+        target_power = power(self.target)
+        snr_db, tir_db = (
+            None if added is None else _ratio_db(target_power, power(added))
+            for added in (self.noise, self.interferer)
+        )
+        return snr_db, tir_db
+
+
+def check_ratio(name: str, ratio_db: float) -> None:
+    """Refuse one past `SNR_LIMIT_DB`, or one that is not a number. `name` is such as "SNR"."""
+    if not abs(ratio_db) <= SNR_LIMIT_DB:
         limits = f"-{SNR_LIMIT_DB} and {SNR_LIMIT_DB} dB"
-        raise WorkbenchError(f"The SNR must lie between {limits}, not {snr_db:g}.")
+        raise WorkbenchError(f"The {name} must lie between {limits}, not {ratio_db:g}.")
 
 
 def check_seed(seed: int) -> None:
@@ -64,15 +105,28 @@ def check_seed(seed: int) -> None:
 def measure_snr_db(speech: Signal, mixture: Signal) -> float:
     """The power of `speech` over that of what `mixture` adds to it. Infinite if it adds nothing."""
     added_power = _variance(_moments(map(np.subtract, blocks_of(mixture), blocks_of(speech))))
-    return 10 * math.log10(power(speech) / added_power) if added_power > 0 else math.inf
+    return _ratio_db(power(speech), added_power)
+
+
+def _ratio_db(speech_power: float, added_power: float) -> float:
+    if added_power <= 0:
+        return math.inf
+    return 10 * math.log10(speech_power / added_power) if speech_power > 0 else -math.inf
 
 
 def mix(
-    speech: Signal, noise: Floats, *, snr_db: float, seed: int = 0, speech_power: float | None = None
+    speech: Signal,
+    noise: Floats,
+    *,
+    snr_db: float,
+    seed: int = 0,
+    speech_power: float | None = None,
+    name: str = "noise",
 ) -> Mixture:
     """Add `noise`, from a start that `seed` picks, at `snr_db` by power over the whole of `speech`.
 
     Where its `power` is known, passing it spares a pass over a long recording.
+    Messages call the noise `name`.
     """
     check_seed(seed)
     noise = np.asarray(noise, np.float32)
@@ -81,9 +135,9 @@ def mix(
     loops, rest = divmod(len(speech), len(noise))
     moments = _moments(blocks_of(looped(noise, start, rest)))
     noise_power = _variance(moments + loops * _moments(blocks_of(noise)) if loops else moments)
-    for name, found in (("speech", speech_power), ("noise", noise_power)):
+    for part, found in (("speech", speech_power), (name, noise_power)):
         if not 0 < found < math.inf:
-            raise WorkbenchError(f"The {name} is silent or not finite, so no SNR can be set.")
+            raise WorkbenchError(f"The {part} is silent or not finite, so no ratio of levels can be set.")
     return Mixture(speech, noise, start, 10 * math.log10(speech_power / noise_power), snr_db)
 
 

@@ -125,12 +125,12 @@ class Listening(QObject):
         return Audible(signal, level, analysed.offsets.get(self.source, 0.0))
 
     def _live_source(self, stream: Stream) -> Audible:
-        heard, mix = stream.heard, self._document.settings.mix
+        heard = stream.heard
         # Before anyone speaks, the room must not be turned up to the level of speech.
         level = max(heard.speech_power, _LEAST_HEARD_POWER)
-        if self.source == "Clean" or stream.noise is None:
+        if self.source == "Clean":
             return Audible(heard.clean, level)
-        return Audible(heard.mixture, level * (1 + 10 ** (-mix.snr_db / 10)))
+        return Audible(heard.mixture, level * stream.condition.power_gain)
 
     def _follow_analysis(self) -> None:
         analysed = self._results.analysed

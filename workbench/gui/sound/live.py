@@ -113,7 +113,7 @@ class Live(QObject):
             return
 
         def work(_: Progress) -> Iterator[None]:
-            stream.noise = chosen.for_stream(read_sounds())
+            stream.condition = chosen.for_stream(read_sounds())
             yield
 
         self._mixing.submit("Mixing", work, lambda _: None)

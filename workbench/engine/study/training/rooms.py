@@ -1,12 +1,12 @@
-"""Simulated rooms and microphones."""
+"""Random rooms and microphones."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.analysis.spectrum import bin_frequencies_hz, fft_size
+from workbench.engine.analysis.spectrum import bin_frequencies_hz
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+from workbench.engine.audio.rooms import convolved, reverberant_tail, with_direct_sound
 
 _MICROPHONE_TAPS = 256
 _COLOUR_TERMS = 8
@@ -22,19 +22,14 @@ class Room:
 
     def record(self, speech: Floats) -> Floats:
         """(samples,) convolved with the response, and cut to their own length."""
-        size = fft_size(len(speech) + len(self.response))
-        heard = np.fft.irfft(np.fft.rfft(speech, size) * np.fft.rfft(self.response, size), size)
-        return heard[: len(speech)].astype(np.float32)
+        return convolved(speech, self.response)
 
 
 def random_room(random: np.random.Generator) -> Room:
     """A coloured microphone, in a room of 0.2 to 0.7 s whose direct sound is −4 to 12 dB of the rest."""
     microphone = random_microphone(random)
-    length = round(random.uniform(0.2, 0.7) * SAMPLE_RATE_HZ)
-    response = random.standard_normal(length) * np.geomspace(1, 1e-3, length)
-    response *= 10 ** (-random.uniform(-4, 12) / 20) / np.linalg.norm(response)
-    response[0] = 1
-    return Room(microphone.record(response))
+    tail = reverberant_tail(random.uniform(0.2, 0.7), random)
+    return Room(microphone.record(with_direct_sound(tail, random.uniform(-4, 12))))
 
 
 def random_microphone(random: np.random.Generator) -> Room:
