@@ -17,7 +17,8 @@ from workbench.cli import main
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.setup import SHIPPED_MODELS, load_setup
 from workbench.engine.storage.attempts import export_log
-from workbench.engine.storage.notes import change_tier, redo
+from workbench.engine.storage.history import redo
+from workbench.engine.storage.notes import change_tier
 from workbench.engine.storage.own_models import embed_models, session_setup
 from workbench.engine.storage.recorder import recover_takes
 from workbench.engine.storage.rosters import load_roster

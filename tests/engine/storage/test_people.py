@@ -7,7 +7,7 @@ from tests.engine.storage.conftest import outcome
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.setup import load_setup
 from workbench.engine.storage.attempts import accuracy, enrol_attempt, export_log, log_attempt, set_truth
-from workbench.engine.storage.notes import undo
+from workbench.engine.storage.history import undo
 from workbench.engine.storage.people import delete_speaker, delete_take, merge_speakers, rename_speaker
 from workbench.engine.storage.rosters import load_roster
 from workbench.engine.storage.state import Mix, NewSound, Stretch

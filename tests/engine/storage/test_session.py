@@ -19,7 +19,8 @@ from workbench.engine.speakers.scorers.vq import VQ
 from workbench.engine.speakers.setup import SHIPPED_MODELS, is_borrowable, load_setup
 from workbench.engine.storage.attempts import log_attempt, set_truth
 from workbench.engine.storage.database import FORMAT_VERSION
-from workbench.engine.storage.notes import add_edit, add_tiers, change_scenes, redo, undo
+from workbench.engine.storage.history import redo, undo
+from workbench.engine.storage.notes import add_edit, add_tiers, change_scenes
 from workbench.engine.storage.own_models import embed_models, session_setup
 from workbench.engine.storage.people import merge_speakers
 from workbench.engine.storage.recorder import Recorder, recover_takes

@@ -1,6 +1,7 @@
 """The session's SQLite file: its schema, version and transactions. See docs/sessions.md."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
@@ -12,10 +13,11 @@ from pydantic import ValidationError
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import is_database, sqlite_address
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _APPLICATION_ID = int.from_bytes(b"SpWb")
 PERSON_NAMED = "SELECT id FROM speakers WHERE name = ? AND merged_into IS NULL"
 _LOCK_WAIT_S = 30
+_LATEST_TIME_NS = 2**63 - 2  # one more still fits SQLite
 
 _FIRST_SCHEMA = (
     """CREATE TABLE audio (
@@ -83,6 +85,23 @@ _ADDED_TABLES = {
         """source_tracks (
             recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE,
             tracks INTEGER NOT NULL, track INTEGER NOT NULL)""",
+    ),
+    4: (
+        """found_turns (
+            recording INTEGER PRIMARY KEY REFERENCES recordings ON DELETE CASCADE, key TEXT NOT NULL,
+            json TEXT NOT NULL)""",
+        """notes (
+            recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE, name TEXT NOT NULL,
+            json TEXT NOT NULL, PRIMARY KEY (recording, name))""",
+        """steps (
+            id INTEGER PRIMARY KEY, recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+            action TEXT NOT NULL, time_ns INTEGER NOT NULL, undone INTEGER NOT NULL)""",
+        """undo_notes (
+            step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE, name TEXT NOT NULL, json TEXT,
+            PRIMARY KEY (step, name))""",
+        """undo_labels (
+            step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE, name TEXT NOT NULL, tier INTEGER,
+            start INTEGER NOT NULL, stop INTEGER NOT NULL, labels TEXT, PRIMARY KEY (step, name))""",
     ),
 }
 """By the format version that brought them."""
@@ -173,6 +192,13 @@ def drop_unused_audio(database: sqlite3.Connection) -> None:
     """Delete the audio that no take, recording, noise or attempt refers to."""
     users = (f"SELECT digest FROM {table}" for table in ("takes", "recordings", "noises", "attempts"))
     database.execute(f"DELETE FROM audio WHERE digest NOT IN ({' UNION '.join(users)})")
+
+
+def next_time_ns(database: sqlite3.Connection) -> int:
+    """Now, for a change that can be undone. It follows all others, even on a coarse or reset clock."""
+    times = " UNION ALL ".join(f"SELECT time_ns FROM {table}" for table in ("undo", "edits", "steps"))
+    (latest,) = database.execute(f"SELECT max(CAST(time_ns AS INTEGER)) FROM ({times})").fetchone()
+    return max(time.time_ns(), min(latest or 0, _LATEST_TIME_NS) + 1)
 
 
 def _upgrade(database: sqlite3.Connection, version: int, *, for_good: bool) -> None:

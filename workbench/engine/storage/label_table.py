@@ -19,6 +19,7 @@ FREQUENCY_MARK = "\\"
 """Audacity puts a label's frequency range on a line of its own, which starts with this."""
 
 _LINES_TO_JUDGE_BY = 200
+_MILLISECONDS_ADVICE = "If the times are in milliseconds, head their columns start_ms and end_ms"
 # A cell that opens with a mark, and holds a doubled one or closes on a later line.
 _SPREADSHEETS_QUOTES = re.compile(r'\t"[^\t"]*+""|\t"[^\t"\n]*+\n[^\t"]*+"')
 
@@ -124,13 +125,10 @@ def _labels_in(row: Row, columns: LabelColumns, table: _Table) -> Iterator[tuple
             yield f"{row.cell(columns.tier)} {name}".strip(), label._replace(text=text)
 
 
-def checked_label(start_s: float, stop_s: float, text: str) -> Label:
-    """Raises `ValueError`, with the cause, for times that no recording could have."""
+def checked_label(start_s: float, stop_s: float, text: str, advice: str = _MILLISECONDS_ADVICE) -> Label:
+    """Raises `ValueError` for times that no recording could have, with `advice` if they are too late."""
     if not start_s <= stop_s:
         raise ValueError("the label must end at or after its start")
     if stop_s > LONGEST_HOURS * 3600:
-        raise ValueError(
-            f"{stop_s:.0f} s is past the limit of {LONGEST_HOURS} hours. If the times are in milliseconds,"
-            " head their columns start_ms and end_ms"
-        )
+        raise ValueError(f"{stop_s:.0f} s is past the limit of {LONGEST_HOURS} hours. {advice}")
     return Label(start_s, stop_s, text)

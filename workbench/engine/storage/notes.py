@@ -1,15 +1,14 @@
-"""What users add to a recording and a session: edits, tiers and scenes. And undo, which spans them."""
+"""What users add to a recording and a session: edits, tiers and scenes."""
 
 import json
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from pathlib import Path
 
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
-from workbench.engine.storage.people import undo_people_change
-from workbench.engine.storage.queries import validator_of
+from workbench.engine.storage.database import next_time_ns
+from workbench.engine.storage.history import changing_step, forget_undone
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Scene
 from workbench.engine.support.names import printable
@@ -18,65 +17,42 @@ from workbench.engine.support.names import printable
 def add_edit(session: Session, recording: int, edit: Edit, *, inputs: Iterable[Path] = ()) -> None:
     """What was undone can then no longer be redone. `inputs` are the files that the edit was read from."""
     with session.changing(inputs=inputs) as database:
-        database.execute("DELETE FROM edits WHERE recording = ? AND undone", (recording,))
-        row = recording, json.dumps(asdict(edit)), time.time_ns()
+        forget_undone(database, recording)
+        row = recording, json.dumps(asdict(edit)), next_time_ns(database)
         database.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, 0)", row)
 
 
 def clear_edits(session: Session, recording: int) -> None:
     """They can be redone, one by one."""
     with session.changing() as database:
-        database.execute("UPDATE edits SET undone = 1 WHERE recording = ?", (recording,))
-
-
-def undo(session: Session, recording: int | None = None) -> None:
-    """Take back the latest rename, merge, or edit of this recording."""
-    if session.contents().undoable(recording) != "edit":
-        undo_people_change(session)
-        return
-    with session.changing() as database:
-        latest = "SELECT max(id) FROM edits WHERE recording = ? AND NOT undone"
-        database.execute(f"UPDATE edits SET undone = 1 WHERE id = ({latest})", (recording,))
-
-
-def redo(session: Session, recording: int) -> None:
-    """Bring back the edit of this recording that was undone last."""
-    with session.changing() as database:
-        earliest = "SELECT min(id) FROM edits WHERE recording = ? AND undone"
-        database.execute(
-            f"UPDATE edits SET undone = 0, time_ns = ? WHERE id = ({earliest})", (time.time_ns(), recording)
-        )
+        update = "UPDATE edits SET undone = 1, time_ns = ? WHERE recording = ? AND NOT undone"
+        database.execute(update, (next_time_ns(database), recording))
 
 
 def add_tiers(session: Session, recording: int, *tiers: Tier, inputs: Iterable[Path] = ()) -> None:
     """A name that is taken gets a number, so that nothing is replaced. `inputs` are the tiers' files."""
-    with session.changing(inputs=inputs) as database:
-        taken = {
-            name for (name,) in database.execute("SELECT name FROM tiers WHERE recording = ?", (recording,))
-        }
+    with changing_step(session, recording, "add labels", inputs) as step:
+        names = step.database.execute("SELECT name FROM tiers WHERE recording = ?", (recording,))
+        taken = {name for (name,) in names}
         for tier in tiers:
             stem = printable(tier.name) or "tier"
             name = next(
                 each for each in (stem, *(f"{stem} {n + 2}" for n in range(len(taken)))) if each not in taken
             )
             taken.add(name)
-            database.execute(
-                "INSERT INTO tiers VALUES (NULL, ?, ?, ?)", (recording, name, json.dumps(tier.labels))
-            )
+            step.set_labels(name, tier.labels)
 
 
 def change_tier(
-    session: Session, recording: int, name: str, change: Callable[[list[Label]], list[Label]]
+    session: Session,
+    recording: int,
+    name: str,
+    change: Callable[[list[Label]], list[Label]],
+    action: str = "change labels",
 ) -> None:
-    """In one transaction. A tier that is missing counts as empty, and one left empty goes."""
-    with session.changing() as database:
-        where = "WHERE recording = ? AND name = ?"
-        found = database.execute(f"SELECT labels FROM tiers {where}", (recording, name)).fetchone()
-        labels = sorted(change(validator_of(list[Label]).validate_json(found[0]) if found else []))
-        upsert = "INSERT INTO tiers VALUES (NULL, ?, ?, ?) ON CONFLICT DO UPDATE SET labels = excluded.labels"
-        database.execute(upsert, (recording, name, json.dumps(labels)))
-        if not labels:
-            database.execute(f"DELETE FROM tiers {where}", (recording, name))
+    """In one step, which undo calls `action`. A missing tier counts as empty, and one left empty goes."""
+    with changing_step(session, recording, action) as step:
+        step.set_labels(name, sorted(change(step.labels(name) or [])) or None)
 
 
 def change_scenes(session: Session, change: Callable[[list[Scene]], object]) -> None:

@@ -1,12 +1,12 @@
 """Renaming, merging and deleting people and their takes."""
 
 import sqlite3
-import time
 
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.storage.database import drop_unused_audio
+from workbench.engine.storage.database import drop_unused_audio, next_time_ns
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Speaker, Take
+from workbench.engine.storage.stored_turns import forget_in_turns, link_turns
 from workbench.engine.support.names import clean_name, refuse_lookalikes
 
 _OWN_IDS = "SELECT id FROM people WHERE person = :person"
@@ -43,7 +43,10 @@ def undo_people_change(session: Session) -> None:
 
 
 def delete_speaker(session: Session, speaker: Speaker) -> None:
-    """Erase a person, anyone merged into them, and all their takes, models, attempts and undo entries."""
+    """Erase a person, anyone merged into them, and all their takes, models, attempts and undo entries.
+
+    Their turns in any recording lose their name.
+    """
     with session.changing() as database:
         _erase(database, speaker.id)
 
@@ -73,7 +76,8 @@ def _erase_the_takeless(database: sqlite3.Connection) -> None:
 
 
 def _remember(database: sqlite3.Connection, speaker: Speaker, kind: str) -> None:
-    row = speaker.id, kind, speaker.name, time.time_ns()
+    link_turns(database, speaker.id, speaker.name)
+    row = speaker.id, kind, speaker.name, next_time_ns(database)
     database.execute("INSERT INTO undo VALUES (NULL, ?, ?, ?, ?)", row)
 
 
@@ -93,5 +97,6 @@ def _erase(database: sqlite3.Connection, person: int) -> None:
             (SELECT attempt FROM scores WHERE place = 1 AND speaker IN ({_OWN_IDS}))""",
         {"person": person},
     )
+    forget_in_turns(database, person)
     database.execute("DELETE FROM speakers WHERE id = ?", (person,))  # the rest cascades
     drop_unused_audio(database)

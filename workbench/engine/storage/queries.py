@@ -1,13 +1,15 @@
 """Reading a session's contents, all but the audio itself."""
 
 import sqlite3
+from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import PositiveInt, TypeAdapter
 
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
+from workbench.engine.speakers.turns.corrections import Corrections
 from workbench.engine.storage.state import (
     About,
     Attempt,
@@ -25,18 +27,28 @@ from workbench.engine.storage.state import (
     Tuning,
     View,
 )
+from workbench.engine.storage.stored_turns import CORRECTIONS, REFERENCE, StoredTurns, names_by_id
+
+VOICE_COUNT = "voice count"
+"""A name in the table `notes`."""
+
+
+class NextStep(NamedTuple):
+    """A change to a recording, as a row of `edits` or of `steps`."""
+
+    time_ns: int
+    action: str
+    table: str
+    id: int
 
 
 def read_contents(database: sqlite3.Connection) -> Contents:
     """All that a session holds, but for its audio and its models."""
     database.row_factory = sqlite3.Row
-    people = database.execute(
-        "SELECT people.id, person, name FROM people JOIN speakers ON speakers.id = person"
-    )
-    person_of: dict[int, int] = {}
+    person_of = {row["id"]: row["person"] for row in database.execute("SELECT id, person FROM people")}
+    names = names_by_id(database)
     name_of: dict[int | None, str | None] = {None: None}
-    for id, person, name in people:
-        person_of[id], name_of[id] = person, name
+    name_of.update(names.items())
     takes: dict[int, dict[str, Take]] = {}
     for row in _with_audio(database, "takes"):
         take = Take(**_sound_fields(row), origin=_origin(row))
@@ -69,7 +81,7 @@ def read_contents(database: sqlite3.Connection) -> Contents:
             for row in _with_audio(database, "attempts")
         ),
         notes={
-            id: _notes(database, id, name_of[speaker])
+            id: _notes(database, id, name_of[speaker], names)
             for id, speaker in database.execute("SELECT id, speaker FROM recordings")
         },
         scenes=tuple(
@@ -92,18 +104,43 @@ def read_sources(database: sqlite3.Connection) -> dict[int, Source]:
     return {row[0]: Source(*row[1:]) for row in database.execute(query)}
 
 
-def _notes(database: sqlite3.Connection, recording: int, speaker: str | None) -> Notes:
-    edits = database.execute("SELECT * FROM edits WHERE recording = ? ORDER BY id", (recording,)).fetchall()
-    done = [row for row in edits if not row["undone"]]
-    tiers = database.execute("SELECT name, labels FROM tiers WHERE recording = ? ORDER BY id", (recording,))
+def next_step(database: sqlite3.Connection, recording: int, *, undone: bool) -> NextStep | None:
+    """The change to this recording that undo would take back, or with `undone` that redo would bring back."""
+    candidates = []
+    for table, action in (("edits", "'edit'"), ("steps", "action")):
+        query = (
+            f"SELECT CAST(time_ns AS INTEGER), {action}, '{table}', id FROM {table}"
+            f" WHERE recording = ? AND (undone != 0) = ? ORDER BY id {'ASC' if undone else 'DESC'} LIMIT 1"
+        )
+        candidates += [NextStep(*row) for row in database.execute(query, (recording, undone))]
+    return max(candidates, default=None)
+
+
+def corrections_in(text: str | None, names: Mapping[int, str]) -> Corrections:
+    """From their stored JSON, if there is any, and `names_by_id`."""
+    stored = StoredTurns.model_validate_json(text or "{}")
+    return Corrections(stored.named(names), stored.held)
+
+
+def _notes(
+    database: sqlite3.Connection, recording: int, speaker: str | None, names: Mapping[int, str]
+) -> Notes:
+    own = (recording,)
+    edits = database.execute("SELECT json FROM edits WHERE recording = ? AND NOT undone ORDER BY id", own)
+    tiers = database.execute("SELECT name, labels FROM tiers WHERE recording = ? ORDER BY id", own)
+    texts = dict(map(tuple, database.execute("SELECT name, json FROM notes WHERE recording = ?", own)))
+    done, undone = (next_step(database, recording, undone=each) for each in (False, True))
     return Notes(
         speaker=speaker,
-        edits=tuple(validator_of(Edit).validate_json(row["json"]) for row in done),
-        edited_ns=done[-1]["time_ns"] if done else 0,
-        redoable=len(done) < len(edits),
+        edits=tuple(validator_of(Edit).validate_json(text) for (text,) in edits),
         tiers=tuple(
             Tier(name, validator_of(tuple[Label, ...]).validate_json(labels)) for name, labels in tiers
         ),
+        corrections=corrections_in(texts.get(CORRECTIONS), names),
+        reference=StoredTurns.model_validate_json(texts.get(REFERENCE, "{}")).named(names),
+        voice_count=validator_of(PositiveInt | None).validate_json(texts.get(VOICE_COUNT, "null")),
+        last_change=(done.time_ns, done.action) if done else None,
+        redoable=undone.action if undone else None,
     )
 
 

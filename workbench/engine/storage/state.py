@@ -13,6 +13,8 @@ from workbench.engine.audio.conditions import Condition
 from workbench.engine.audio.reading import at_analysis_rate
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal
 from workbench.engine.audio.writing import audio_digest, encode_losslessly
+from workbench.engine.speakers.turns.corrections import Corrections
+from workbench.engine.speakers.turns.turn import Turn
 
 Made = TypeVar("Made")
 
@@ -189,9 +191,17 @@ class Notes:
 
     speaker: str | None = None
     edits: tuple[Edit, ...] = ()
-    edited_ns: int = 0
-    redoable: bool = False
     tiers: tuple[Tier, ...] = ()
+    corrections: Corrections = field(default_factory=Corrections)
+    """Of who spoke when."""
+    reference: tuple[Turn, ...] = ()
+    """Who really spoke when, as imported."""
+    voice_count: int | None = None
+    """How many voices there are, if the user has said."""
+    last_change: tuple[int, str] | None = None
+    """The time in nanoseconds of what undo would take back here, and what it was, such as "edit"."""
+    redoable: str | None = None
+    """What redo would bring back."""
 
 
 @dataclass(frozen=True)
@@ -214,11 +224,9 @@ class Contents:
     about: About = field(default_factory=About)
 
     def undoable(self, recording: int | None = None) -> str | None:
-        """What undo would take back: "rename", "merge", or an "edit" of this recording."""
+        """What undo would take back: "rename", "merge", or a change to this recording such as "edit"."""
         notes = self.notes.get(recording or 0, Notes())
-        changes = [self.people_change] if self.people_change else []
-        if notes.edits:
-            changes.append((notes.edited_ns, "edit"))
+        changes = [each for each in (self.people_change, notes.last_change) if each]
         return max(changes)[1] if changes else None
 
     def enrolled_from(self, *heard: Stretch) -> tuple[str, ...]:

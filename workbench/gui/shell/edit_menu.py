@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.grid import frames_between
-from workbench.engine.storage import notes
+from workbench.engine.storage import history, notes
 from workbench.engine.storage.state import Sound
 from workbench.gui.compute.results import Results
 from workbench.gui.model.document import Document
@@ -41,7 +41,7 @@ def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Re
 
     def undo() -> None:
         recording = document.shown.kept_recording
-        document.change("Undoing", lambda session, _: notes.undo(session, recording))
+        document.change("Undoing", lambda session, _: history.undo(session, recording))
 
     def delete_noise() -> None:
         noise = document.settings.noise
@@ -49,16 +49,18 @@ def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Re
             document.change("Deleting", lambda session, _: session.delete_sound("noises", noise))
 
     def enable() -> None:
-        undoable = document.contents.undoable(document.shown.kept_recording)
-        undo_action.setText(f"&Undo {(undoable or '').title()}".strip())
-        undo_action.setEnabled(undoable is not None)
-        redo_action.setEnabled(document.shown.notes.redoable)
+        for action, verb, change in (
+            (undo_action, "&Undo", document.contents.undoable(document.shown.kept_recording)),
+            (redo_action, "&Redo", document.shown.notes.redoable),
+        ):
+            action.setText(f"{verb} {(change or '').title()}".strip())
+            action.setEnabled(change is not None)
         clear_action.setEnabled(bool(document.shown.notes.edits))
         noise_action.setEnabled(isinstance(document.settings.mix.noise, int))
 
     undo_action = add_action(menu, "&Undo", undo, "Ctrl+Z")
     redo_action = add_action(
-        menu, "&Redo Edit", partial(annotate, document, notes.redo), "Ctrl+Shift+Z", "Ctrl+Y"
+        menu, "&Redo", partial(annotate, document, history.redo), "Ctrl+Shift+Z", "Ctrl+Y"
     )
     menu.addSeparator()
     add_action(menu, "Select &All", lambda: document.view.select(0, document.shown.duration_s), "Ctrl+A")
