@@ -108,10 +108,9 @@ def _no_real_hub(monkeypatch):
 
 
 @pytest.fixture
-def start(qtbot, monkeypatch):
+def start(qtbot):
     """Starts windows, and checks that closing them leaves no thread behind."""
     drivers = []
-    monkeypatch.setattr("workbench.gui.shell.layout._ROOM_FOR_DETAILS_PX", 9999)  # as on a small screen
     gc.disable()  # as in the app: a collection on a worker thread can destroy Qt objects there
     yield lambda file=None: drivers.append(Driver(qtbot, file)) or drivers[-1]
     for driver in drivers:

@@ -18,7 +18,7 @@ from workbench.gui.jobs import JobQueue
 class Experimenter:
     def __init__(self, driver):
         self.driver, self.qtbot = driver, driver.qtbot
-        driver.menu("Experiments…")
+        driver.menu("Experiments")
         self.view = driver.window.experiments.view
         self.browser = self.view.browser
 

@@ -202,7 +202,7 @@ def test_the_truth_the_detectors_and_the_trees_path_are_on_show(sample):
     window = sample.window
     choose(window.views.identification.method, "vq")
     sample.menu("Feature detectors")
-    sample.menu("Usable Speech Panel")
+    sample.menu("Usable Panel")
     tracks, evidence = sample.results.analysed.tracks, sample.results.judge.verdict.identification.evidence
 
     def queues(kind):

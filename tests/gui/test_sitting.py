@@ -72,11 +72,11 @@ def test_a_sitting_enrols_a_voice_names_it_and_enrols_a_stranger_from_the_log(em
     assert empty.document.session.stored(empty.document.contents.speakers[0].takes[0]).rate_hz >= 44_100
     window.views.guided.accept()
 
-    say(empty, window.views.identification.voice_button.click, spoken("Alto", new=True))
+    say(empty, window.views.stage.voice_button.click, spoken("Alto", new=True))
     finish(empty)
     assert empty.headline == "Ἄλτο"
     window.views.log.truth.activated.emit(window.views.log.truth.findText("Ἄλτο"))
-    say(empty, window.views.identification.voice_button.click, spoken("Bass", new=True))
+    say(empty, window.views.stage.voice_button.click, spoken("Bass", new=True))
     finish(empty)
     assert empty.headline == "Unknown"
     empty.answering(window.views.log.enrol_button.click, naming("Bass"))

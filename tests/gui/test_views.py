@@ -95,7 +95,7 @@ def test_tracks_are_hidden_moved_and_resized_and_that_is_remembered_until_reset(
     for text in ("Move Up", "Taller", "Taller"):
         next(action for action in tracks[ReliabilityTrack].actions() if action.text() == text).trigger()
     sample.menu("Why Panel")
-    sample.menu("Recordings")
+    sample.menu("Lists of Speakers and Recordings")
     changed, taller = on_show(sample), tracks[ReliabilityTrack].height()
     assert changed[:3] == ["Spectrogram", "CM reliability", "Extracted harmonics"]
     assert sample.window.views.stack.track_layout()[2][2] > 1.3 * height
@@ -108,6 +108,38 @@ def test_tracks_are_hidden_moved_and_resized_and_that_is_remembered_until_reset(
     again.menu("Reset Layout")
     assert on_show(again) == first
     assert again.window.views.recordings.isVisible()
+
+
+def test_each_workspace_shows_its_own_views_and_fits_a_small_screen(sample, start):
+    window, views = sample.window, sample.window.views
+    parts = views.stack, views.stage, views.log, views.speakers, views.mix.slider, window.experiments
+    for workspace, shown in (
+        ("Experiments", [window.experiments]),
+        ("Inspect", [views.stack, views.speakers, views.mix.slider]),
+        ("Identify", [views.stage, views.log, views.speakers, views.mix.slider]),
+    ):
+        sample.menu(workspace)
+        assert [part for part in parts if part.isVisible()] == shown
+        assert window.size().toTuple() == (1280, 720)
+    window.close()
+    assert start().window.views.stage.isVisible()
+
+
+def test_details_take_no_height_from_the_tracks_and_any_track_fills_the_view(sample):
+    stack = sample.window.views.stack
+    sample.window.resize(1358, 732)  # what its frame leaves of 1366×768
+    for panel in ("Frame Panel", "Why Panel"):
+        sample.menu(panel)
+        heights_px = {track.title: track.plot.height() for track in stack.ordered if track.isVisible()}
+        assert heights_px["Spectrogram"] >= 180
+        assert min(heights_px[title] for title in ("Extracted harmonics", "CM reliability")) >= 45
+    for track in (each for each in stack.ordered if each.title in heights_px):
+        track.fill_button.click()
+        sample.qtbot.waitUntil(lambda track=track: track.plot.height() > 0.8 * stack.height())
+        assert on_show(sample) == [track.title]
+        track.fill_button.click()
+    sample.qtbot.waitUntil(lambda: stack.tracks[SpectrogramTrack].plot.height() == heights_px["Spectrogram"])
+    assert on_show(sample) == list(heights_px)
 
 
 def test_scenes_are_saved_and_stepped_through(sample, start):
@@ -177,9 +209,9 @@ def test_space_and_tab_play_and_escape_stops(sample, qtbot, monkeypatch):
     for key in (Qt.Key.Key_Space, Qt.Key.Key_Tab, Qt.Key.Key_Escape):
         qtbot.keyClick(window.windowHandle(), key)
     assert calls == [(16_000, 32_000), (16_000, 32_000), "stop"]
-    window.views.details.tabs["Why"].setFocus()
+    window.views.settings.fold_button.setFocus()
     qtbot.keyClick(window.windowHandle(), Qt.Key.Key_Space)
-    assert window.views.why.isVisible()
+    assert window.views.parameters.isVisible()
     assert len(calls) == 3
 
 

@@ -65,9 +65,9 @@ _STYLE = """
 QToolBar {{ border: none; border-bottom: 1px solid {c.border}; padding: 4px 6px; spacing: 6px; }}
 QStatusBar {{ border-top: 1px solid {c.border}; }}
 QStatusBar::item {{ border: none; }}
-QMainWindow::separator {{ background: {c.border}; width: 1px; height: 1px; }}
 QSplitter::handle {{ background: {c.border}; }}
 QTreeView {{ border: 1px solid {c.border}; border-radius: 3px; }}
+QTreeView[role="plain"] {{ border: none; background: transparent; }}
 QTreeView::item {{ padding: 2px 0; }}
 QTreeView::item:selected {{ background: {c.pale_blue}; color: {c.text}; }}
 QLabel[role="muted"] {{ color: {c.muted}; }}
@@ -75,11 +75,27 @@ QLabel[role="heading"] {{ font-weight: bold; }}
 QLabel[role="title"] {{ font-weight: bold; padding: 7px 8px 0 8px; }}
 QLabel[role="headline"] {{ font-size: 15pt; font-weight: bold; }}
 QLabel[role="prompt"] {{ font-size: 13pt; background: {c.surface}; border-radius: 3px; padding: 10px; }}
-QToolButton[role="small"] {{ color: {c.muted}; padding: 0 2px; }}
-QToolButton[role="small"] {{ border: 1px solid {c.border}; border-radius: 3px; }}
+QLabel[role="verdict"] {{ font-size: 30pt; font-weight: bold; }}
+QLabel[role="advice"] {{ font-size: 13pt; }}
+QPushButton[role="main"] {{ font-size: 15pt; font-weight: bold; padding: 12px; border-radius: 6px; }}
+QPushButton[role="main"] {{ color: {c.surface}; background: {c.blue}; border: 2px solid {c.blue}; }}
+QPushButton[role="main"]:focus {{ border-color: {c.text}; }}
+QPushButton[role="main"]:disabled {{ color: {c.muted}; background: {c.border}; border-color: {c.border}; }}
+QTabBar::tab {{ color: {c.muted}; padding: 5px 6px; border-bottom: 2px solid {c.border}; }}
+QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.blue}; }}
+QTabBar::tab:selected:focus {{ background: {c.pale_blue}; }}
+QToolButton[role="small"] {{ color: {c.muted}; padding: 0; margin: -2px 0; }}
+QToolButton[role="small"] {{ border: 1px solid transparent; border-radius: 3px; }}
+QToolButton[role="small"]:hover {{ border-color: {c.faint}; }}
 QToolButton[role="small"]::menu-indicator {{ image: none; }}
 QToolButton[role="small"]:focus {{ border-color: {c.blue}; }}
 QToolButton:checked {{ background: {c.pale_blue}; border: 1px solid {c.blue}; border-radius: 3px; }}
+QToolButton[role="workspace"] {{ background: {c.surface}; border: 1px solid {c.border}; border-radius: 0; }}
+QToolButton[role="workspace"] {{ font-weight: bold; color: {c.muted}; padding: 3px 2px; }}
+QToolButton[role="workspace"]:checked {{ background: {c.blue}; border-color: {c.blue}; color: {c.surface}; }}
+QToolButton[role="workspace"]:focus {{ border-color: {c.text}; }}
+QToolButton[role="fold"] {{ background: none; border: 1px solid transparent; font-weight: bold; }}
+QToolButton[role="fold"]:focus {{ border-color: {c.blue}; }}
 *[role="notice"] {{ background: {c.pale_orange}; border-radius: 3px; padding: 3px 6px; }}
 """
 

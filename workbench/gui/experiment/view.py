@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from workbench.engine.errors import WorkbenchError
@@ -29,22 +29,21 @@ from workbench.gui.model.document import Document
 from workbench.gui.model.preferences import Preferences
 from workbench.gui.theme import Theme
 from workbench.gui.widgets import dialogs
-from workbench.gui.widgets.controls import button, label
+from workbench.gui.widgets.controls import button, label, scrolling
 from workbench.gui.widgets.messages import MessageBar
 
 _REFRESH_MS = 2500
-_FORM_WIDTH_PX = 280
+_FORM_WIDTH_PX = 300
 
 
 class ExperimentView(QWidget):
-    """Closing it only hides it: a run goes on until it ends, is cancelled, or the main window closes."""
+    """A run goes on in any workspace, until it ends, is cancelled, or the window closes."""
 
     trial_ready = Signal(object)
     """With the path of a session that shows the trial that was clicked."""
 
     def __init__(self, document: Document, preferences: Preferences, theme: Theme) -> None:
         super().__init__()
-        self.setWindowTitle("Experiments")
         self._document = document
         self._running_path: Path | None = None
         self.work = SpawnedWork(self)
@@ -100,8 +99,7 @@ class ExperimentView(QWidget):
         side.setFixedWidth(_FORM_WIDTH_PX)
         left, right, row = QVBoxLayout(side), QVBoxLayout(), QHBoxLayout(self)
         left.setContentsMargins(0, 0, 4, 0)
-        left.addWidget(self.form)
-        left.addStretch()
+        left.addWidget(scrolling(self.form), 1)
         left.addWidget(self.status)
         left.addWidget(self.meter)
         left.addLayout(buttons)
@@ -109,7 +107,6 @@ class ExperimentView(QWidget):
         right.addWidget(self.browser, 1)
         row.addWidget(side)
         row.addLayout(right, 1)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 820)))
 
     def _run(self) -> None:
         try:
@@ -183,7 +180,7 @@ class ExperimentView(QWidget):
             yield trial_session(result, condition, trial, progress)
 
         def show(path: Path) -> None:
-            self.status.setText("The trial is open in the main window.")
+            self.status.setText("The trial is open in Inspect.")
             self.trial_ready.emit(path)
 
         self.status.setText("Opening the trial…")

@@ -24,7 +24,6 @@ class EncoderOffer(QWidget):
     def __init__(self, settings: Settings, installer: EncoderInstaller) -> None:
         super().__init__()
         self._settings, self._installer = settings, installer
-        self._brief = False
         self.menu = QMenu("Speaker E&ncoder", self)
         add_action(self.menu, f"&Download the Encoder ({_FACTS})", installer.install)
         add_action(self.menu, "Install the Encoder from a &File…", self._install_file)
@@ -36,7 +35,6 @@ class EncoderOffer(QWidget):
         self.progress.setAccessibleName("Installing the encoder")
         self.cancel_button = button("Cancel", installer.queue.cancel)
         self.setToolTip(_WHOLE_STORY)
-        self.setMinimumHeight(1)  # it must not make the window taller than a low screen
         row, column = QHBoxLayout(), QVBoxLayout(self)
         for widget in (self.download_button, self.progress):
             row.addWidget(widget, 1)
@@ -52,11 +50,6 @@ class EncoderOffer(QWidget):
             signal.connect(self._show)
         self._show_controls()
 
-    def set_brief(self, brief: bool) -> None:
-        """While brief, it stays hidden."""
-        self._brief = brief
-        self._show()
-
     def _install_file(self) -> None:
         title = f"Choose {location.ENCODER_FILE_NAME}"
         if path := dialogs.choose_file(self.window(), title, "ONNX models (*.onnx);;All files (*)"):
@@ -65,7 +58,7 @@ class EncoderOffer(QWidget):
     def _show(self) -> None:
         wanted = self._installer.queue.running is not None or "fused" not in self._settings.methods
         self._show_controls()
-        self.setVisible(wanted and not self._brief)
+        self.setVisible(wanted)
 
     def _show_controls(self) -> None:
         busy, can_run = self._installer.queue.running is not None, location.can_run_encoder()

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QTreeWidgetItem, QWidget
 
 from workbench.engine.analysis.labels import Label, LabelSummary, Tier, summarise_labels
 from workbench.engine.storage.notes import change_tier
@@ -19,7 +19,8 @@ from workbench.gui.panels import commands
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import TableWidget, button, name_box
 
-_COLUMNS = ("Label", "Count", "Seconds", "Usable, k-NN %", "Usable, tree %", "Usable, truth %", "Mean CM")
+_COLUMNS = ("Label", "n", "s", "k-NN %", "tree %", "truth %", "CM")
+_COLUMNS_EXPLAINED = "Each text's count and seconds, the share that each classifier calls usable, and mean CM"
 
 
 _MOST_ROWS = 500
@@ -27,7 +28,7 @@ _IMPORT_HINT = "Import labels from Praat, ELAN, Audacity or TIMIT, or select a s
 
 
 class LabelsPanel(QWidget):
-    """A row for each text of the chosen tier, beside buttons that add and delete labels."""
+    """A row for each text of the chosen tier, over buttons that add and delete labels."""
 
     def __init__(self, document: Document, results: Results) -> None:
         super().__init__()
@@ -35,26 +36,23 @@ class LabelsPanel(QWidget):
         self._summaries: Derived[list[LabelSummary]] = Derived(self, "Summarising labels")
         self._summaries.changed.connect(self._show)
         self.tier = name_box("Tier")
-        self.table = TableWidget(
-            "Labels", columns=len(_COLUMNS), stretched=range(len(_COLUMNS)), hint=_IMPORT_HINT
-        )
+        self.table = TableWidget("Labels", columns=len(_COLUMNS), stretched=(), hint=_IMPORT_HINT)
         self.table.setHeaderLabels(_COLUMNS)
         self.table.setHeaderHidden(False)
+        self.table.header().setToolTip(_COLUMNS_EXPLAINED)
         self.table.setSortingEnabled(True)
+        self.table.header().setSortIndicatorShown(False)  # it would widen every column
         self.table.sortByColumn(len(_COLUMNS) - 1, Qt.SortOrder.DescendingOrder)
-        self.remove_button = button("Delete Selected Labels…", self._remove)
+        self.remove_button = button("Delete Selected…", self._remove)
         self.delete_button = button("Delete Tier…", self._delete)
-        controls = QVBoxLayout()
-        controls.addWidget(self.tier)
-        controls.addWidget(button("Import…", lambda: commands.choose_labels(self, document)))
-        controls.addWidget(button("Add Label…", lambda: commands.add_label(self, document)))
-        controls.addWidget(self.remove_button)
-        controls.addWidget(self.delete_button)
-        controls.addStretch()
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 4, 8, 4)
-        row.addLayout(controls)
-        row.addWidget(self.table, 1)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(10, 8, 10, 8)
+        grid.addWidget(self.tier, 0, 0, 1, 2)
+        grid.addWidget(self.table, 1, 0, 1, 2)
+        grid.addWidget(button("Import…", lambda: commands.choose_labels(self, document)), 2, 0)
+        grid.addWidget(button("Add Label…", lambda: commands.add_label(self, document)), 2, 1)
+        grid.addWidget(self.remove_button, 3, 0)
+        grid.addWidget(self.delete_button, 3, 1)
         for signal in (document.contents_changed, document.shown.recording_changed):
             signal.connect(self._list_tiers)
         for signal in (results.analysis_changed, results.truth.changed, self.tier.activated):

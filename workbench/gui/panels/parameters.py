@@ -11,10 +11,8 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
-    QFrame,
     QHBoxLayout,
     QLabel,
-    QScrollArea,
     QSpinBox,
     QVBoxLayout,
     QWidget,
@@ -47,14 +45,10 @@ class ParametersPanel(QWidget):
         top.addWidget(label("Preset"))
         top.addWidget(self.preset, 1)
         top.addWidget(self.reset_button)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(self._form())
         column = QVBoxLayout(self)
-        column.setContentsMargins(8, 4, 8, 4)
+        column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(top)
-        column.addWidget(scroll)
+        column.addWidget(self._form())
         document.settings.tuning_changed.connect(self._show)
         self._show()
 
@@ -68,7 +62,7 @@ class ParametersPanel(QWidget):
     def _form(self) -> QWidget:
         page = QWidget()
         form = QFormLayout(page)
-        form.setContentsMargins(0, 0, 6, 0)
+        form.setContentsMargins(0, 0, 0, 0)
         form.setVerticalSpacing(3)
         for title, group in groupby(all_declarations().values(), lambda declared: declared.group_title):
             heading = label(title, role="heading")

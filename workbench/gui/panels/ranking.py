@@ -15,7 +15,7 @@ from workbench.gui.widgets.controls import TableWidget
 NOBODY = "nobody enrolled"
 BAR = Qt.ItemDataRole.UserRole
 _MOST_PEOPLE = 50
-_BAR_PX = 64
+_BAR_PX = 110
 _NAME, _BAR, _PERCENT, _SCORE = range(4)
 
 
@@ -35,6 +35,8 @@ class Ranking(TableWidget):
         self.header().setSectionResizeMode(_BAR, self.header().ResizeMode.Fixed)
         self.setColumnWidth(_BAR, _BAR_PX)
         self.setItemDelegateForColumn(_BAR, _BarDelegate(self, theme))
+        self.setProperty("role", "plain")
+        self.setMinimumHeight(3 * (self.fontMetrics().height() + 4))
         self.setSelectionMode(TableWidget.SelectionMode.NoSelection)
 
     def set_brief(self, brief: bool) -> None:
@@ -90,6 +92,6 @@ class _BarDelegate(QStyledItemDelegate):
             return
         (probability, named), colours = index.data(BAR), self._theme.colours
         bar = QRectF(option.rect).adjusted(2, 4, -4, -4)
-        painter.fillRect(bar, QColor(colours.window))
+        painter.fillRect(bar, QColor(colours.border))
         bar.setWidth(bar.width() * probability)
         painter.fillRect(bar, QColor(colours.blue if named else colours.muted))

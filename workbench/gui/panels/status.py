@@ -9,7 +9,7 @@ from workbench.gui.compute.results import Results
 from workbench.gui.formatting import times_text
 from workbench.gui.jobs import JobQueue
 from workbench.gui.model.document import Document
-from workbench.gui.widgets.controls import button, label
+from workbench.gui.widgets.controls import flat_button, label
 
 _SHOW_AFTER_S = 0.3
 _POLL_MS = 100
@@ -28,7 +28,9 @@ class StatusBar(QStatusBar):
         self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.job_title, self.bar = label(), QProgressBar(textVisible=False)
         self.bar.setFixedSize(140, 10)
-        self.cancel_button = button("Cancel", self._cancel)
+        self.cancel_button = flat_button("Cancel")
+        self.cancel_button.setProperty("role", "small")
+        self.cancel_button.clicked.connect(self._cancel)
         self.progress = QWidget()
         row = QHBoxLayout(self.progress)
         row.setContentsMargins(0, 0, 0, 0)

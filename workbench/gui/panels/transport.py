@@ -25,7 +25,7 @@ from workbench.gui.model.preferences import Preferences
 from workbench.gui.sound import purposes
 from workbench.gui.sound.capture import Capture
 from workbench.gui.sound.listening import Listening
-from workbench.gui.widgets.controls import add_action, add_choice, label
+from workbench.gui.widgets.controls import add_action, add_choice
 
 _DIRECTIONS: dict[Direction, str] = {"input": "&Input Device", "output": "&Output Device"}
 
@@ -64,17 +64,14 @@ class Transport(QWidget):
         self.hear = QComboBox()
         self.hear.addItems(list(SOURCES))
         self.hear.setAccessibleName("What to hear")
+        self.hear.setToolTip("What to hear")
+        self.loop.setCheckable(True)
         self.hear.textActivated.connect(listening.choose_source)
         row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for action, caption in (
-            (self.record, "● Record"),
-            (self.live, "Live"),
-            (self.play, "▶ Play"),
-            (self.loop, "Loop"),
-        ):
+        row.setContentsMargins(4, 0, 0, 0)
+        row.setSpacing(4)
+        for action, caption in ((self.record, "● Record"), (self.live, "Live"), (self.play, "▶ Play")):
             row.addWidget(_toggle_button(action, caption))
-        row.addWidget(label("Hear"))
         row.addWidget(self.hear)
         for signal in (listening.changed, capture.started, capture.ended, document.shown.recording_changed):
             signal.connect(self._show)

@@ -5,7 +5,7 @@ from html import escape
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidgetItem, QVBoxLayout, QWidget
 
 from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.tree import path_through
@@ -33,10 +33,12 @@ class UsablePanel(QWidget):
         self.rival, self.own = self.chart.add_curve(), self.chart.add_curve()
         self.rates = label(wrap=True)
         self.rates.setAlignment(Qt.AlignmentFlag.AlignTop)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 4, 8, 4)
-        for widget, share in ((self.path, 3), (self.chart, 5), (self.rates, 3)):
-            row.addWidget(widget, share)
+        for widget in (self.path, self.chart.plot):
+            widget.setMinimumHeight(7 * self.fontMetrics().height())
+        column = QVBoxLayout(self)
+        column.setContentsMargins(10, 8, 10, 8)
+        for widget, share in ((self.path, 1), (self.rates, 0), (self.chart, 1)):
+            column.addWidget(widget, share)
         for signal in (document.view.cursor_changed, results.analysis_changed):
             signal.connect(self._show_path)
         for signal in (results.truth.changed, theme.changed):

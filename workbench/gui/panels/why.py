@@ -5,7 +5,7 @@ from html import escape
 from itertools import cycle
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QFormLayout, QTreeWidgetItem, QWidget
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.speakers.decision import Identification
@@ -45,16 +45,21 @@ class WhyPanel(QWidget):
         )
         self.methods.setHeaderLabels(["Method", "Outcome", "First", "Margin"])
         self.methods.setHeaderHidden(False)
-        form = QFormLayout()
+        self._outcomes = QStackedWidget()
+        self._outcomes.setMinimumHeight(11 * self.fontMetrics().height())
+        trials = QHBoxLayout()
+        for starter, outcome in ((self.compare_button, self.methods), (self.sweep_button, self.sweep)):
+            trials.addWidget(starter)
+            self._outcomes.addWidget(outcome)
+            starter.clicked.connect(lambda _, outcome=outcome: self._outcomes.setCurrentWidget(outcome))
+        self.sweep_button.clicked.connect(lambda: self.compare_button.setChecked(False))
+        form = QFormLayout(self)
+        form.setContentsMargins(10, 8, 10, 8)
         form.addRow("Really", self.true_speaker)
         form.addRow("Rival", self.rival)
-        for each in (self.misleading_button, self.compare_button, self.sweep_button):
-            form.addRow(each)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 4, 8, 4)
-        row.addLayout(form)
-        row.addWidget(self.methods, 4)
-        row.addWidget(self.sweep, 5)
+        form.addRow(self.misleading_button)
+        form.addRow(trials)
+        form.addRow(self._outcomes)
         self.true_speaker.activated.connect(self._set_true_speaker)
         self.rival.activated.connect(lambda: document.settings.set_rival(self.rival.currentData()))
         self.methods.itemDoubleClicked.connect(lambda item: document.settings.set_method(item.text(0)))

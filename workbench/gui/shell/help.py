@@ -19,6 +19,7 @@ _IN_A_TRACK = (
     ("Leave the tracks", "Shift + Tab"),
     ("Go to the track above or below", "↑ ↓"),
     ("Move this track; resize it", "Alt + ↑ ↓; Alt + Shift + ↑ ↓"),
+    ("Fill the view with this track, or show all", "F"),
     ("Draw F0 on or off", "D"),
     ("Open audio, labels or a session; enrol a folder", "Drop it on the window"),
 )

@@ -1,182 +1,283 @@
-"""Where the window's parts go, how that is remembered, and presentation mode."""
+"""Where the window's parts go in each workspace, how that is remembered, and presentation mode."""
 
 import json
 from contextlib import suppress
+from functools import partial
+from typing import Literal
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPalette
 from PySide6.QtWidgets import (
     QAbstractButton,
-    QDockWidget,
     QMainWindow,
-    QScrollArea,
-    QStackedWidget,
-    QTabWidget,
+    QSplitter,
     QToolBar,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
 from workbench.gui.panels import commands
+from workbench.gui.shell.experiment_menu import Experiments
 from workbench.gui.shell.services import Services
 from workbench.gui.shell.views import Views
 from workbench.gui.tracks.stack import FIRST_LAYOUT
-from workbench.gui.widgets.controls import button, label
+from workbench.gui.widgets.controls import button, column_of, label, scrolling
 
-_ROOM_FOR_DETAILS_PX = 860
-_DETAILS_PX = 215
+Workspace = Literal["Inspect", "Identify", "Experiments"]
+
+_FIRST_WIDTHS_PX: dict[Workspace, list[int]] = {
+    "Inspect": [190, 340],
+    "Identify": [250, 380],
+    "Experiments": [0, 0],
+}
+"""Of the columns to the left and the right."""
 _FRAME_SIZE = QSize(8, 36)  # not known before the window is shown
+_LARGEST_FIRST_SIZE = QSize(1760, 1000)
 
 
 class Layout:
-    """One arrangement of the views: the tracks in the middle, and the panels in docks around them."""
+    """Three columns hold every view. A workspace is a choice of the views that are visible."""
 
-    def __init__(self, window: QMainWindow, services: Services, views: Views) -> None:
-        self._window, self._services, self._views = window, services, views
-        self._attempts_seen = 0
-        self.pages = QStackedWidget()
-        self.docks: dict[str, QDockWidget] = {}
-        self._before_presenting: tuple[QByteArray, QByteArray] | None = None
+    def __init__(
+        self, window: QMainWindow, services: Services, views: Views, experiments: Experiments
+    ) -> None:
+        self._window, self._services, self._views, self._experiments = window, services, views, experiments
+        self.workspace: Workspace = "Inspect"
+        self.workspace_actions = self._make_workspace_actions()
+        self.lists_action = QAction("&Lists of Speakers and Recordings", window, checkable=True)
+        self.lists_action.triggered.connect(self._arrange)
+        self._widths_px = dict(_FIRST_WIDTHS_PX)
+        self._before_presenting: QByteArray | None = None
         window.setStatusBar(views.status)
-        self._lay_out_centre()
+        self._lay_out_columns()
         self._lay_out_toolbar()
-        self._lay_out_docks()
-        window.resize((window.screen().availableSize() - _FRAME_SIZE).boundedTo(QSize(1600, 1000)))
-        self._views.details.opened.connect(self._make_room_for_details)
+        window.resize((window.screen().availableSize() - _FRAME_SIZE).boundedTo(_LARGEST_FIRST_SIZE))
         for each in window.findChildren(QAbstractButton):
             if each.window() is window:  # so that Space still plays after a click
                 each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for signal in (services.document.audio_opened, views.scenes.moved, views.details.chosen):
+            signal.connect(lambda *_: self.show_workspace("Inspect"))
+        views.stage.began.connect(partial(self.show_workspace, "Identify"))
+        views.stage.why_button.clicked.connect(lambda: views.details.choose("Why"))
+        experiments.trial_opened.connect(partial(self.show_workspace, "Inspect"))
+        experiments.wanted.connect(partial(self.show_workspace, "Experiments"))
+        services.capture.opening.connect(self._make_input_visible)
         self.reset()
         self._restore()
 
+    def show_workspace(self, workspace: Workspace) -> None:
+        """Switch to it, and give the keyboard to its main view."""
+        self.workspace_actions[workspace].setChecked(True)
+        if workspace == self.workspace:
+            return
+        self.workspace = workspace
+        if workspace == "Experiments":
+            self._experiments.build()
+        self._arrange()
+        self._focus_main_view()
+
     def follow_document(self) -> None:
-        """Show the session's notice, the log if it has grown, and the tracks or else how to begin."""
-        document, notice = self._services.document, self._views.notice
-        contents = document.contents
-        notice.setText(contents.about.notice)
-        notice.setVisible(bool(contents.about.notice))
+        """Show the session's notice, and the tracks or else how to begin."""
+        notice, text = self._views.notice, self._services.document.contents.about.notice
+        notice.setText(text)
+        notice.setVisible(bool(text))
         self._window.menuBar().setCornerWidget(notice)  # or the bar keeps the old text's width
-        if len(contents.attempts) > self._attempts_seen:
-            self.docks["Log"].raise_()
-        self._attempts_seen = len(contents.attempts)
-        is_empty = (
-            document.session is not None and not document.shown.live and document.shown.recording is None
-        )
-        self.pages.setCurrentIndex(0 if is_empty else 1)
+        self._show_parts()
 
     def reset(self) -> None:
-        """Back to the docks and tracks of a first start."""
-        window, docks = self._window, list(self.docks.values())
-        for dock in docks:
-            dock.show()
-        self.docks["Parameters"].raise_()
-        window.resizeDocks(docks[:4], [205, 205, 290, 290], Qt.Orientation.Horizontal)
-        window.resizeDocks(docks[:4], [300, 300, 420, 180], Qt.Orientation.Vertical)
-        self._views.details.show_panel("Frame" if window.height() >= _ROOM_FOR_DETAILS_PX else None)
+        """Back to the columns and tracks of a first start."""
+        self._widths_px = dict(_FIRST_WIDTHS_PX)
+        self.lists_action.setChecked(True)
+        self._views.details.show_panel(None)
         self._views.stack.set_track_layout(FIRST_LAYOUT)
+        self._answer_and_details.setSizes([400, 600])
+        self._arrange()
 
     def remember(self) -> None:
-        """Save it for the next start. While presenting, the layout from before is saved."""
-        window, preferences = self._window, self._services.preferences
-        geometry, docks = self._before_presenting or (window.saveGeometry(), window.saveState())
-        preferences.setValue("geometry", geometry)
-        preferences.setValue("docks", docks)
-        preferences.setValue("details", self._views.details.current or "")
+        """Save it for the next start. While presenting, the window's place from before is saved."""
+        preferences = self._services.preferences
+        preferences.setValue("geometry", self._before_presenting or self._window.saveGeometry())
+        saved = {
+            "workspace": self.workspace,
+            "widths_px": self._widths_px,
+            "heights_px": self._answer_and_details.sizes(),
+            "lists": self.lists_action.isChecked(),
+            "details": self._views.details.current,
+        }
+        preferences.setValue("layout", json.dumps(saved))
         preferences.setValue("tracks", json.dumps(self._views.stack.track_layout()))
+
+    @property
+    def presenting(self) -> bool:
+        """Whether the window is in presentation mode."""
+        return self._before_presenting is not None
 
     def present(self, presenting: bool) -> None:
         """Large type and thick lines, with only the tracks and the verdict."""
-        window = self._window
-        if presenting == (self._before_presenting is not None):
+        window, saved = self._window, self._before_presenting
+        if presenting == self.presenting:
             return
-        saved = self._before_presenting
-        self._before_presenting = (window.saveGeometry(), window.saveState()) if presenting else None
+        self._before_presenting = window.saveGeometry() if presenting else None
+        self.show_workspace("Inspect")
         self._views.mix.set_brief(presenting)
         self._views.identification.set_brief(presenting)
-        self._open_action.setVisible(not presenting)
-        if presenting:
-            for title, dock in self.docks.items():
-                dock.setVisible(title == "Identification")
+        self._arrange()
         self._services.theme.present(presenting)
         if saved:
             window.showNormal()
-            window.restoreGeometry(saved[0])
-            window.restoreState(saved[1])
+            window.restoreGeometry(saved)
         else:
             window.showFullScreen()
 
+    def fit_toolbars(self) -> None:
+        """In a narrow window the noise gets a row of its own, or Qt would fold it away."""
+        window, second = self._window, self._toolbars[1]
+        too_narrow = sum(each.sizeHint().width() for each in self._toolbars) > window.width()
+        if too_narrow != window.toolBarBreak(second):
+            window.insertToolBarBreak(second) if too_narrow else window.removeToolBarBreak(second)
+
+    def _arrange(self) -> None:
+        self._show_parts()
+        left_px, right_px = self._widths_px[self.workspace]
+        self._columns.setSizes([left_px, max(self._columns.width() - left_px - right_px, 1), right_px])
+
+    def _show_parts(self) -> None:
+        views, document = self._views, self._services.document
+        inspect, identify = self.workspace == "Inspect", self.workspace == "Identify"
+        editing = inspect and not self.presenting
+        has_sound = document.session is None or document.shown.live or document.shown.recording is not None
+        visible: dict[QWidget, bool] = {
+            self._left: identify or (editing and self.lists_action.isChecked()),
+            self._recordings: inspect,
+            self._session_bars: inspect or identify,
+            self._inspect_bars: inspect,
+            self._beginning: inspect and not has_sound,
+            self._tracks: inspect and has_sound,
+            views.stage: identify,
+            self._experiments: self.workspace == "Experiments",
+            self._right: inspect or identify,
+            self._answer_and_details: inspect,
+            views.details: editing,
+            self._log: identify,
+            self._switch: not self.presenting,
+            self._open_button: editing,
+            views.transport: inspect,
+            views.mix: inspect or identify,
+            views.status.reading: inspect,
+        }
+        # Those that go are hidden first, or the window would grow to hold both.
+        for part, shown in sorted(visible.items(), key=lambda item: item[1]):
+            part.setVisible(shown)
+
+    def _focus_main_view(self) -> None:
+        if self.workspace == "Inspect":
+            self._views.stack.focus_plot()
+        elif self.workspace == "Identify":
+            self._views.stage.voice_button.setFocus()
+        else:
+            self._experiments.view.form.design.setFocus()
+
+    def _make_input_visible(self) -> None:
+        if self.workspace == "Experiments":  # the microphone is never open out of sight
+            self.show_workspace("Inspect")
+
+    def _note_widths(self) -> None:
+        left_px, _, right_px = self._columns.sizes()
+        self._widths_px[self.workspace] = [left_px or self._widths_px[self.workspace][0], right_px]
+
     def _restore(self) -> None:
-        window, preferences = self._window, self._services.preferences
-        geometry, docks = preferences.value("geometry"), preferences.value("docks")
-        if isinstance(geometry, QByteArray) and isinstance(docks, QByteArray):
-            window.restoreGeometry(geometry)
-            self._views.details.show_panel(str(preferences.value("details", "")))
-            window.restoreState(docks)
-            with suppress(ValueError, TypeError):  # a damaged preference costs only itself
-                self._views.stack.set_track_layout(json.loads(str(preferences.value("tracks"))))
+        preferences = self._services.preferences
+        if isinstance(geometry := preferences.value("geometry"), QByteArray):
+            self._window.restoreGeometry(geometry)
+        with suppress(ValueError, TypeError):  # a damaged preference costs only itself
+            self._views.stack.set_track_layout(json.loads(str(preferences.value("tracks"))))
+        with suppress(ValueError, TypeError, KeyError):
+            saved = json.loads(str(preferences.value("layout")))
+            for name in self._widths_px:
+                left_px, right_px = map(int, saved["widths_px"][name])
+                self._widths_px[name] = [left_px, right_px]
+            if any(saved["heights_px"]):  # none, if that column was never on show
+                self._answer_and_details.setSizes(saved["heights_px"])
+            self.lists_action.setChecked(saved["lists"])
+            self._views.details.show_panel(saved["details"])
+            if saved["workspace"] == "Identify":  # Experiments is slow to load, and so never first
+                self.show_workspace("Identify")
+        self._arrange()
 
-    def _make_room_for_details(self) -> None:
-        self.docks["Details"].show()
-        self._window.resizeDocks([self.docks["Details"]], [_DETAILS_PX], Qt.Orientation.Vertical)
-        beside = [self.docks["Identification"], self.docks["Parameters"]]
-        if self._window.height() < _ROOM_FOR_DETAILS_PX:  # the ranking matters more than the form
-            self._window.resizeDocks(beside, [self._window.height(), 1], Qt.Orientation.Vertical)
+    def _make_workspace_actions(self) -> dict[Workspace, QAction]:
+        group, actions = QActionGroup(self._window), {}
+        for number, workspace in enumerate(_FIRST_WIDTHS_PX, 1):
+            action = actions[workspace] = group.addAction(workspace)
+            action.setCheckable(True)
+            action.setChecked(workspace == self.workspace)
+            action.setShortcut(QKeySequence(f"Alt+{number}"))
+            action.setToolTip(f"{workspace} (Alt+{number})")
+            action.triggered.connect(lambda _, workspace=workspace: self.show_workspace(workspace))
+        return actions
 
-    def _lay_out_centre(self) -> None:
-        window, empty, centre = self._window, QWidget(autoFillBackground=True), QWidget()
-        empty.setBackgroundRole(QPalette.ColorRole.Base)
-        advice = QVBoxLayout(empty)
+    def _lay_out_columns(self) -> None:
+        views = self._views
+        self._recordings = _titled("Recordings", views.recordings)
+        self._left = column_of(_titled("Speakers", views.speakers), self._recordings)
+        self._session_bars = column_of(views.doubts, views.input_bar)
+        self._inspect_bars = column_of(views.scenes)
+        self._beginning = self._how_to_begin()
+        self._tracks = scrolling(views.stack)  # more tracks than fit must not push the window off the screen
+        pages = self._beginning, self._tracks, views.stage, self._experiments
+        centre = column_of(views.messages, self._inspect_bars, self._session_bars, stretched=pages)
+        self._answer_and_details = _splitter(Qt.Orientation.Vertical, views.identification, views.details)
+        self._log = _titled("Log", views.log)
+        self._right = column_of(self._answer_and_details, self._log)
+        self._columns = _splitter(Qt.Orientation.Horizontal, self._left, centre, self._right)
+        self._columns.setStretchFactor(1, 1)
+        self._columns.splitterMoved.connect(self._note_widths)
+        self._window.setCentralWidget(self._columns)
+
+    def _how_to_begin(self) -> QWidget:
+        page = QWidget(autoFillBackground=True)
+        page.setBackgroundRole(QPalette.ColorRole.Base)
+        advice = QVBoxLayout(page)
         advice.addStretch()
         for widget in (
             label("Open some speech", role="headline"),
             label("Drop an audio file here, press Record, or try File ▸ Sample Sessions.", role="muted"),
-            button("Open Audio…", lambda: commands.open_audio(window, self._services.document)),
+            button("Open Audio…", self._open_audio),
         ):
             advice.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
         advice.addStretch()
-        self.pages.addWidget(empty)
-        # More tracks than fit must not push the window off the screen.
-        tracks = QScrollArea(widgetResizable=True)
-        tracks.setFrameShape(QScrollArea.Shape.NoFrame)
-        tracks.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        tracks.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        tracks.setWidget(self._views.stack)
-        self.pages.addWidget(tracks)
-        window.setCentralWidget(centre)
-        column = QVBoxLayout(centre)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        for bar in (self._views.messages, self._views.doubts, self._views.scenes, self._views.input_bar):
-            column.addWidget(bar)
-        column.addWidget(self.pages, 1)
+        return page
 
     def _lay_out_toolbar(self) -> None:
-        window, toolbar = self._window, QToolBar("Sound", movable=False)
-        toolbar.setObjectName("Sound")
-        toolbar.toggleViewAction().setVisible(False)
-        self._open_action = toolbar.addWidget(
-            button("Open…", lambda: commands.open_audio(window, self._services.document))
-        )
-        toolbar.addWidget(self._views.transport)
-        toolbar.addSeparator()
-        toolbar.addWidget(self._views.mix)
-        window.addToolBar(toolbar)
+        self._switch = column_of(*map(_workspace_button, self.workspace_actions.values()), sideways=True)
+        self._switch.setContentsMargins(0, 0, 14, 0)
+        self._open_button = QToolButton(text="Open…")
+        self._open_button.clicked.connect(self._open_audio)
+        self._toolbars = QToolBar(movable=False), QToolBar(movable=False)
+        tools = column_of(self._switch, self._open_button, self._views.transport, sideways=True)
+        # Wrapped, because a toolbar disables what it hides, and with it the menus of that.
+        for toolbar, part in zip(self._toolbars, (tools, column_of(self._views.mix)), strict=True):
+            toolbar.toggleViewAction().setVisible(False)
+            toolbar.addWidget(part)
+            self._window.addToolBar(toolbar)
 
-    def _lay_out_docks(self) -> None:
-        window, areas = self._window, Qt.DockWidgetArea
-        for title, panel, side, titled in (
-            ("Speakers", self._views.speakers, areas.LeftDockWidgetArea, True),
-            ("Recordings", self._views.recordings, areas.LeftDockWidgetArea, True),
-            ("Identification", self._views.identification, areas.RightDockWidgetArea, True),
-            ("Parameters", self._views.parameters, areas.RightDockWidgetArea, False),
-            ("Log", self._views.log, areas.RightDockWidgetArea, False),
-            ("Details", self._views.details, areas.BottomDockWidgetArea, False),
-        ):
-            dock = self.docks[title] = QDockWidget(title, window)
-            dock.setObjectName(title)
-            dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
-            dock.setTitleBarWidget(label(title, role="title") if titled else QWidget())
-            dock.setWidget(panel)
-            window.addDockWidget(side, dock)
-        window.setTabPosition(areas.RightDockWidgetArea, QTabWidget.TabPosition.North)
-        window.tabifyDockWidget(self.docks["Parameters"], self.docks["Log"])
+    def _open_audio(self) -> None:
+        commands.open_audio(self._window, self._services.document)
+
+
+def _titled(title: str, panel: QWidget) -> QWidget:
+    return column_of(label(title, role="title"), stretched=[panel])
+
+
+def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    for part in parts:
+        splitter.addWidget(part)
+    return splitter
+
+
+def _workspace_button(action: QAction) -> QToolButton:
+    made = QToolButton()
+    made.setDefaultAction(action)
+    made.setProperty("role", "workspace")
+    return made

@@ -11,7 +11,7 @@ from workbench.gui import theme
 from workbench.gui.model.document import Document
 from workbench.gui.panels import commands
 from workbench.gui.shell.edit_menu import fill_edit_menu
-from workbench.gui.shell.experiment_menu import ExperimentWindows, fill_experiment_menu
+from workbench.gui.shell.experiment_menu import Experiments, fill_experiment_menu
 from workbench.gui.shell.exports import Exports
 from workbench.gui.shell.help import fill_help_menu
 from workbench.gui.shell.layout import Layout
@@ -45,12 +45,14 @@ def add_menus(
     views: Views,
     layout: Layout,
     sessions: SessionCommands,
-    experiments: ExperimentWindows,
+    experiments: Experiments,
 ) -> None:
     """Fill the window's menu bar. A view that has a menu of its own only lends it."""
     bar, document = window.menuBar(), services.document
     _fill_file_menu(bar.addMenu("&File"), window, services, views, sessions)
-    fill_edit_menu(bar.addMenu("&Edit"), window, document, services.results)
+    fill_edit_menu(edit_menu := bar.addMenu("&Edit"), window, document, services.results)
+    # Its shortcuts would change a recording that is out of sight.
+    layout.workspace_actions["Experiments"].toggled.connect(edit_menu.menuAction().setDisabled)
     _fill_view_menu(bar.addMenu("&View"), services, views, layout)
     bar.addMenu(views.transport.menu)
     _fill_speakers_menu(bar.addMenu("&Speakers"), window, document, views)
@@ -100,6 +102,8 @@ def _fill_view_menu(menu: QMenu, services: Services, views: Views, layout: Layou
         services.results.refresh()
         document.reread()
 
+    menu.addActions(list(layout.workspace_actions.values()))
+    menu.addSeparator()
     add_action(menu, "Zoom &In", partial(zoom, 0.5), "Ctrl+1", "Ctrl++", "Ctrl+=")
     add_action(menu, "Zoom &Out", partial(zoom, 2), "Ctrl+3", "Ctrl+-")
     add_action(menu, "Zoom to &Selection", zoom_to_selection, "Ctrl+E")
@@ -114,10 +118,10 @@ def _fill_view_menu(menu: QMenu, services: Services, views: Views, layout: Layou
     menu.addSeparator()
     menu.addMenu(views.stack.menu)
     panels = menu.addMenu("&Panels")
-    panels.addActions([dock.toggleViewAction() for dock in layout.docks.values()])
+    panels.addAction(layout.lists_action)
     panels.addSeparator()
-    for place, title in enumerate(views.details.tabs, 1):
-        add_action(panels, f"{title} Panel", partial(views.details.toggle, title), f"Ctrl+Shift+F{place}")
+    for place, title in enumerate(views.details.titles, 1):
+        add_action(panels, f"{title} Panel", partial(views.details.choose, title), f"Ctrl+Shift+F{place}")
     add_action(menu, "Reset &Layout", layout.reset)
     themes = {choice: choice for choice in theme.CHOICES}
     add_choice(menu.addMenu("&Theme"), themes, services.theme.choice, services.theme.choose)
@@ -153,7 +157,7 @@ def _fill_speakers_menu(menu: QMenu, window: QWidget, document: Document, views:
     menu.addSeparator()
     menu.addActions(views.speakers.edit_actions)
     menu.addSeparator()
-    menu.addActions(views.identification.attempt_actions)
+    menu.addActions([views.stage.voice_action, views.identification.log_action])
     add_action(menu, "Are Two the Same &Person?…", views.verification.begin)
     for_roster = [
         add_action(menu, "&Check the Roster…", views.roster_check.begin),

@@ -1,6 +1,6 @@
 """Every view of the document, wherever a layout puts it."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from workbench.gui.model.document import Document
@@ -18,7 +18,9 @@ from workbench.gui.panels.parameters import ParametersPanel
 from workbench.gui.panels.recordings import RecordingsPanel
 from workbench.gui.panels.roster_check import RosterCheck
 from workbench.gui.panels.scenes import SceneBar
+from workbench.gui.panels.settings import SettingsPanel
 from workbench.gui.panels.speakers import SpeakersPanel
+from workbench.gui.panels.stage import Stage
 from workbench.gui.panels.status import StatusBar
 from workbench.gui.panels.transport import Transport
 from workbench.gui.panels.usable import UsablePanel
@@ -47,15 +49,23 @@ class Views:
         self.encoder_offer = EncoderOffer(document.settings, services.encoder)
         self.speakers = SpeakersPanel(document, self.guided.begin)
         self.recordings = RecordingsPanel(document)
-        self.identification = IdentificationPanel(document, results, capture, theme, self.encoder_offer)
+        self.identification = IdentificationPanel(document, results, capture, theme)
+        self.stage = Stage(document, results, capture, theme)
         self.parameters = ParametersPanel(document)
+        self.settings = SettingsPanel(document.settings, self.encoder_offer, self.parameters)
         self.log = LogPanel(document)
         self.inspector = Inspector(document, results, theme)
         self.why = WhyPanel(document, results, theme)
         self.usable = UsablePanel(document, results, theme)
         self.labels = LabelsPanel(document, results)
         self.details = Details(
-            {"Frame": self.inspector, "Why": self.why, "Usable Speech": self.usable, "Labels": self.labels}
+            {
+                "Settings": self.settings,
+                "Frame": self.inspector,
+                "Why": self.why,
+                "Usable": self.usable,
+                "Labels": self.labels,
+            }
         )
         self.scenes = SceneBar(document, self.stack, listening)
         self.messages = MessageBar()
@@ -82,7 +92,17 @@ class Views:
         stack.reading_changed.connect(self.status.reading.setText)
         listening.playhead_moved.connect(stack.show_playhead)
         # So that Space plays and the arrows step, wherever the user is about to look at frames.
-        for signal in (document.opened, self.scenes.moved, self.why.jumped, self.details.chosen):
-            signal.connect(stack.focus_plot, Qt.ConnectionType.QueuedConnection)
+        for signal in (
+            document.opened,
+            self.scenes.moved,
+            self.why.jumped,
+            self.details.chosen,
+            self.details.tabBarClicked,
+        ):
+            signal.connect(lambda *_: QTimer.singleShot(0, stack, self._focus_tracks))
         for signal in (self.transport.stopped, document.shown.recording_changed):
             signal.connect(stack.put_pen_down)
+
+    def _focus_tracks(self) -> None:
+        if self.stack.isVisible():
+            self.stack.focus_plot()

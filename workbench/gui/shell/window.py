@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
 
 from workbench.engine.storage.locations import FIRST_SAMPLE, is_sample, is_session
 from workbench.gui.jobs import JobQueue
-from workbench.gui.shell.experiment_menu import ExperimentWindows
+from workbench.gui.shell.experiment_menu import Experiments
 from workbench.gui.shell.layout import Layout
 from workbench.gui.shell.menus import add_menus
 from workbench.gui.shell.services import Services
@@ -29,8 +29,8 @@ class MainWindow(QMainWindow):
         self.document = document = services.document
         self.views = views = Views(self, services)
         self.sessions = SessionCommands(self, document, views.speakers.enrol_folder)
-        self.experiments = ExperimentWindows(self, services, self.sessions)
-        self.arrangement = Layout(self, services, views)
+        self.experiments = Experiments(self, services, self.sessions)
+        self.arrangement = Layout(self, services, views, self.experiments)
         add_menus(self, services, views, self.arrangement, self.sessions, self.experiments)
         self.errors = ErrorReporter(self)
         self._remembered: Path | None = None
@@ -55,6 +55,11 @@ class MainWindow(QMainWindow):
         super().changeEvent(event)
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
             self.document.reread()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest) and self.isVisible():
+            self.arrangement.fit_toolbars()
+        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -24,7 +24,7 @@ class EvidenceTrack(Track):
         " for the rival. The line is the running total. It ends at the difference of their scores, which"
         " against the runner-up is the margin. Choose the rival in the Why panel."
     )
-    height_share = 9
+    height_share = 8
 
     def build(self) -> None:
         self.for_winner, self.for_rival, self.running = (self.add_curve() for _ in range(3))

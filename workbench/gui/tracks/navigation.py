@@ -23,7 +23,7 @@ class Overview(TimePlot):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Overview of the whole recording")
-        self.setFixedHeight(28)
+        self.setFixedHeight(22)
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.box.setYRange(-1, 1, padding=0.1)
         self.set_ticks("left", [(0, "all")])

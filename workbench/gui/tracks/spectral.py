@@ -115,7 +115,7 @@ class SpectrogramTrack(FrequencyTrack):
         " of the harmonic series on <i>F</i> in the best explanation of the frame's peaks. It is dotted"
         " where the frame is unvoiced."
     )
-    height_share = 22
+    height_share = 29
 
     def build(self) -> None:
         super().build()
@@ -197,7 +197,7 @@ class HarmonicsTrack(FrequencyTrack):
 
     title = LOWER_TITLES["harmonics"]
     explanation = _LOWER_EXPLANATIONS["harmonics"]
-    height_share = 16
+    height_share = 15
 
     def build(self) -> None:
         super().build()

@@ -46,6 +46,7 @@ class TrackStack(QWidget):
         self._document, self._results, self._theme = document, results, theme
         self._pointer: tuple[Track, QPointF] | None = None
         self._scene_titles: Sequence[str] = ()
+        self._filling: Track | None = None
         self._heights_px: dict[str, int] = {}
         self.overview, self.ruler = Overview(document), Ruler(document)
         self.tracks = {kind: kind(document, results) for kind in TRACKS}
@@ -101,9 +102,15 @@ class TrackStack(QWidget):
 
     def show_only(self, titles: Sequence[str]) -> None:
         """A scene's tracks, in place of the user's choice. With none, back to that."""
-        self._scene_titles = titles
+        self._scene_titles, self._filling = titles, None
         self._draw()
         self._apply_heights()
+
+    def toggle_filling(self, track: Track) -> None:
+        """Let this track fill the view, or show them all again if it does."""
+        self._filling = None if track is self._filling else track
+        self._draw()
+        track.plot.setFocus()
 
     def focus_plot(self) -> None:
         """Give the keyboard to the top track."""
@@ -113,7 +120,8 @@ class TrackStack(QWidget):
         """Switch off drawing, and any other tool of a track."""
         for track in self.tracks.values():
             for control in track.controls:
-                control.setChecked(False)
+                if control is not track.fill_button:
+                    control.setChecked(False)
 
     def show_playhead(self, time_s: float | None) -> None:
         """In every track. None hides it."""
@@ -150,6 +158,8 @@ class TrackStack(QWidget):
             add_action(menu, text, partial(self._move, track, step), key)
         for text, factor, key in (("Taller", 1.3, "Alt+Shift+Down"), ("Shorter", 1 / 1.3, "Alt+Shift+Up")):
             add_action(menu, text, partial(self._resize, track, factor), key)
+        add_action(menu, "Fill the View, or Show All", partial(self.toggle_filling, track), "F")
+        track.fill_button.clicked.connect(lambda: self.toggle_filling(track))
         add_action(menu, "Hide", wanted.trigger)
         for action in menu.actions():
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -174,6 +184,8 @@ class TrackStack(QWidget):
         self._apply_heights()
 
     def _note_heights(self) -> None:
+        if self._filling:
+            return
         self._heights_px |= {track.title: track.height() for track in self.ordered if not track.isHidden()}
 
     def _apply_heights(self) -> None:
@@ -200,8 +212,12 @@ class TrackStack(QWidget):
         self.overview.setVisible(not self._document.shown.live)
         self.overview.draw(analysed.loaded.overview if analysed else None)
         rearranged = False
+        filling = self._filling if self._filling and self._filling.has_content(picture) else None
         for track in self.tracks.values():
-            if self._scene_titles:
+            track.fill_button.setChecked(track is self._filling)
+            if filling:
+                wanted = track is filling
+            elif self._scene_titles:
                 wanted = track.title in self._scene_titles
             else:
                 wanted = self._wanted[track.title].isChecked()

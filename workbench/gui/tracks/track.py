@@ -40,6 +40,8 @@ class Track(QWidget):
         self.controls: list[QToolButton] = []
         self.help_button = self.add_control("?", f"What am I looking at? ({self.title})")
         self.help_button.clicked.connect(self._explain)
+        self.fill_button = self.add_control("↕", f"Fill the view with this track, or show all ({self.title})")
+        self.fill_button.setCheckable(True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
         column = QVBoxLayout(self)
@@ -66,8 +68,8 @@ class Track(QWidget):
         """Set the items' pens. A subclass calls this one first."""
         self.colours = colours
         self.plot.restyle(colours)
-        self.header.setContentsMargins(self.plot.axis_width_px, 1, self.plot.axis_width_px, 1)
-        self.header.setSpacing(6)
+        self.header.setContentsMargins(self.plot.axis_width_px, 1, self.plot.axis_width_px, 0)
+        self.header.setSpacing(4)
 
     def has_content(self, picture: Picture | None) -> bool:
         """A track without any takes no room."""

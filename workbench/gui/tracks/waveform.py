@@ -19,7 +19,7 @@ class WaveformTrack(Track):
         " √(<i>P<sub>s</sub></i>/<i>P<sub>n</sub></i>) · 10<sup>−SNR/20</sup> and the powers taken over the"
         " whole recording."
     )
-    height_share = 7
+    height_share = 6
 
     def build(self) -> None:
         self.mixture, self.clean, self.dropouts = self.add_curve(), self.add_curve(), self.add_curve()

@@ -9,13 +9,16 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
+    QHBoxLayout,
     QHeaderView,
     QLabel,
     QMenu,
     QPushButton,
+    QScrollArea,
     QToolButton,
     QTreeWidget,
     QTreeWidgetItem,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -65,6 +68,27 @@ def name_box(name: str) -> QComboBox:
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.setAccessibleName(name)
     return box
+
+
+def column_of(*parts: QWidget, stretched: Sequence[QWidget] = (), sideways: bool = False) -> QWidget:
+    """`parts` and then `stretched`, which take the spare room, with no gaps. `sideways` makes it a row."""
+    made = QWidget()
+    box = QHBoxLayout(made) if sideways else QVBoxLayout(made)
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(0)
+    for part in (*parts, *stretched):
+        box.addWidget(part, int(part in stretched))
+    return made
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """`content` at the full width, with a scroll bar if it is too tall."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(content)
+    return area
 
 
 def bring_forward(window: QWidget) -> None:
