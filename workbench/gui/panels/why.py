@@ -5,7 +5,7 @@ from html import escape
 from itertools import cycle
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFormLayout, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QStackedWidget, QTreeWidgetItem, QWidget
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.speakers.decision import Identification

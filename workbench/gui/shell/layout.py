@@ -251,13 +251,15 @@ class Layout:
     def _lay_out_toolbar(self) -> None:
         self._switch = column_of(*map(_workspace_button, self.workspace_actions.values()), sideways=True)
         self._switch.setContentsMargins(0, 0, 14, 0)
-        self._open_button = QToolButton(text="Open…")
+        self._open_button = QToolButton()
+        self._open_button.setText("Open…")
         self._open_button.clicked.connect(self._open_audio)
         self._toolbars = QToolBar(movable=False), QToolBar(movable=False)
         tools = column_of(self._switch, self._open_button, self._views.transport, sideways=True)
         # Wrapped, because a toolbar disables what it hides, and with it the menus of that.
         for toolbar, part in zip(self._toolbars, (tools, column_of(self._views.mix)), strict=True):
             toolbar.toggleViewAction().setVisible(False)
+            toolbar.setMinimumWidth(1)  # `fit_toolbars` makes room; the window must not grow for them
             toolbar.addWidget(part)
             self._window.addToolBar(toolbar)
 
