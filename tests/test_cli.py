@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import soundfile
 
+import workbench as wb
 from tests.conftest import SAMPLE
 from tests.small_corpus import write_grid
 from tests.voices import harmonic_tone
@@ -63,6 +64,40 @@ def test_mix_overwrites_no_input_and_refuses_a_silent_noise(fail, wav, spoken, t
         "mix", speech, "--noise", silence, "--snr", 0, "--out", tmp_path / "o.wav"
     )
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.wav", "quiet.wav"]
+
+
+def test_mix_applies_the_whole_chain_as_python_does(run, fail, wav, spoken, people, tmp_path):
+    speech, out = wav("a.wav", spoken("Alto", new=True)), tmp_path / "mixed.wav"
+    hall = wav("hall.wav", np.r_[0.5, np.zeros(900), 0.2])
+    chain = (
+        "--room",
+        hall,
+        "--talker",
+        people,
+        "--tir",
+        3,
+        "--noise",
+        "babble",
+        "--snr",
+        9,
+        "--codec",
+        "MP3",
+    )
+    assert "SNR 9.00 dB, TIR 3.00 dB against " in run("mix", speech, *chain, "--out", out)
+    in_python = wb.mix(speech, "babble", 9, room=hall, talker=people, tir_db=3, codec="mp3")
+    assert np.array_equal(soundfile.read(out, dtype="float32")[0], in_python.samples)
+    enrolled = ("--session", SAMPLE, "--talker")
+    assert "TIR 0.00 dB against Bass" in run("mix", speech, *enrolled, "Bass", "--out", out)
+    assert "nobody called 'Ada'" in fail("mix", speech, *enrolled, "Ada", "--out", out)
+    assert "also an input" in fail("mix", speech, "--room", hall, "--out", hall)
+    assert "give --noise, --room" in fail("mix", speech, "--out", out)
+    assert "go together" in fail("mix", speech, "--noise", "pink", "--out", out)
+
+
+def test_one_name_set_twice_is_refused(fail, tmp_path):
+    twice = ("--set", "gmm.components=8", "--set", " gmm.components = 16")
+    assert "--sweep gmm.components=8,16" in fail("evaluate", *twice, "--out", tmp_path / "a.csv")
+    assert "given twice" in fail("evaluate", "--room", 1, "--sweep", "room=2", "--out", tmp_path / "a.csv")
 
 
 def test_analyse_writes_a_row_for_each_frame_and_keeps_namesakes_apart(run, wav, tmp_path):

@@ -13,7 +13,8 @@ from importlib import import_module
 __version__ = "0.2.0"
 
 _HOMES = {
-    "api.audio": ("load", "mix", "Audio"),
+    "api.audio": ("load", "Audio"),
+    "api.mixing": ("mix",),
     "api.tracks": ("analyse", "Tracks"),
     "api.rosters": ("enrol", "Roster"),
     "api.identification": ("identify", "Identification"),

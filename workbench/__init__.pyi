@@ -1,7 +1,6 @@
 # For editors and type checkers, which cannot follow the lazy imports of __init__.py.
 from workbench.api.audio import Audio as Audio
 from workbench.api.audio import load as load
-from workbench.api.audio import mix as mix
 from workbench.api.display import Rows as Rows
 from workbench.api.evaluation import Evaluation as Evaluation
 from workbench.api.evaluation import evaluate as evaluate
@@ -11,6 +10,7 @@ from workbench.api.extending import methods as methods
 from workbench.api.extending import register as register
 from workbench.api.identification import Identification as Identification
 from workbench.api.identification import identify as identify
+from workbench.api.mixing import mix as mix
 from workbench.api.rosters import Roster as Roster
 from workbench.api.rosters import enrol as enrol
 from workbench.api.sessions import Session as Session

@@ -42,7 +42,16 @@ audio.save(folder / "a.mp3")                      | must end in .wav
 audio.plot(folder / "a.jpg")                      | .svg or .png
 audio.plot(3)                                     | `path` must be a path
 wb.mix(audio, "pink", snr=0)                      | Did you mean `snr_db`
-wb.mix(audio, "pink")                             | missing a required argument: 'snr_db'
+wb.mix(audio, "pink")                             | needs `snr_db` with a noise
+wb.mix(audio)                                     | needs a `noise`, a `room`, a `talker` or a `codec`
+wb.mix(audio, room=40)                            | between 0.1 and 3 s, not 40
+wb.mix(audio, room=0 * x, rate=16000)             | `room` is silent
+wb.mix(audio, room="hall.wav")                    | hall.wav does not exist
+wb.mix(audio, codec="amr")                        | one of 'telephone', 'gsm'
+wb.mix(audio, codec="gsm", distance_m=2)          | distance needs a room
+wb.mix(audio, codec="gsm", tir_db=2)              | needs a second talker
+wb.mix(audio, talker=0 * x, rate=16000)           | `talker` is silent
+wb.mix(file, talker=file)                         | is the speaker
 wb.mix(audio, "pnik", 0)                          | no noise 'pnik'.*babble
 wb.mix(audio, None, 0)                            | `noise` must be audio, or one of white
 wb.mix(audio, 0, "pink")                          | `snr_db` must be a finite number, not 'pink'

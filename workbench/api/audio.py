@@ -1,7 +1,7 @@
-"""Audio from a file or an array, and noise added to it."""
+"""Audio from a file or an array."""
 
 from collections.abc import Sized
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,7 +21,6 @@ from workbench.api.arguments import (
 )
 from workbench.api.display import Columns, Shown, brief_table
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.conditions import Condition
 from workbench.engine.audio.in_memory import read_array
 from workbench.engine.audio.mixing import power
 from workbench.engine.audio.noise import BUILT_IN_NOISES, load_noise, names_built_in_noise
@@ -56,7 +55,7 @@ class Audio(Shown):
     name: str
     """Its file's stem, and what has been done to it since."""
     signal: Signal
-    unmixed: NewSound  # as it was before any noise, and where in a file that was cut from
+    unmixed: NewSound  # as it was before `mix`, and where in a file that was cut from
     files: tuple[Path, ...] = ()  # those that it was made from
 
     @property
@@ -76,7 +75,7 @@ class Audio(Shown):
 
     @property
     def is_mixed(self) -> bool:
-        """Whether `mix` has added noise to it."""
+        """Whether `mix` has changed it."""
         return self.signal is not self.unmixed.signal
 
     @public
@@ -147,32 +146,6 @@ def load(
     refuse_idle_rate(rate, audio)
     return audio_of(
         "audio", audio, rate, counted_from_one("channel", channel), counted_from_one("track", track)
-    )
-
-
-@public
-def mix(
-    speech: AnyAudio, noise: AnyAudio, snr_db: float, *, seed: int = 0, rate: float | None = None
-) -> Audio:
-    """Add noise to speech. The mixture is computed as it is read, so it takes no memory of its own.
-
-    Args:
-        speech: Any audio that `load` takes.
-        noise: "babble", "white", "pink", "hum" or "bursts", or any audio. A short noise is looped.
-        snr_db: The power of the speech over that of the noise, across the whole of the speech.
-        seed: Picks where the noise starts.
-        rate: In Hz, of whichever of the two is a bare array.
-    """
-    refuse_idle_rate(rate, speech, noise)
-    condition = Condition.checked(
-        noise="given", snr_db=a_number("snr_db", snr_db), seed=a_whole_number("seed", seed, 0)
-    )
-    added, clean = noise_of(noise, rate), audio_of("speech", speech, rate)
-    return replace(
-        clean,
-        name=f"{clean.name} in {added.name} at {condition.snr_db:g} dB",
-        signal=condition.apply(clean.signal, {"given": added.samples}),
-        files=clean.files + added.files,
     )
 
 

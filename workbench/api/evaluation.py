@@ -6,8 +6,11 @@ import weakref
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from workbench.api.arguments import (
     FilePath,
@@ -21,8 +24,9 @@ from workbench.api.arguments import (
     public,
     several,
     telling_of_skips,
+    wrong,
 )
-from workbench.api.audio import AnyAudio, as_sound, noise_of
+from workbench.api.audio import AnyAudio, as_sound, audio_of, is_pair, noise_of
 from workbench.api.display import Columns, Rows, Shown, rows_from, skipped_notes
 from workbench.api.people import (
     AnyCorpus,
@@ -36,13 +40,16 @@ from workbench.api.settings import Changes, SetupChoice, a_method
 from workbench.engine.audio.noise import BUILT_IN_NOISES
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.methods import Method
+from workbench.engine.storage.state import NewSound
 from workbench.engine.study.experiments import export, running
+from workbench.engine.study.experiments.axes import NONE, gathered
 from workbench.engine.study.experiments.cells import summarise
-from workbench.engine.study.experiments.description import CLEAN
+from workbench.engine.study.experiments.description import CLEAN, added_axes
 from workbench.engine.study.experiments.planning import Request, describe
 from workbench.engine.study.experiments.protocols import PROTOCOLS
 from workbench.engine.study.experiments.result import RESULT_SUFFIX, Result
 from workbench.engine.study.experiments.status import Status
+from workbench.engine.study.experiments.surroundings import Value
 from workbench.engine.study.experiments.tables import Table, cell_table
 from workbench.engine.support.names import numbered
 from workbench.engine.support.progress import Progress
@@ -52,6 +59,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Corpora = AnyCorpus | Iterable[AnyCorpus] | None
+
+_LONGEST_AXIS = 100  # an array of more numbers than this is a sound
 
 
 class Evaluation(Shown):
@@ -72,8 +81,9 @@ class Evaluation(Shown):
     @property
     def cells(self) -> Rows:
         """A row for each method, noise and SNR, with `error_percent` and the other figures."""
+        axes = added_axes(self._result.experiment.conditions)
         lines = export.cell_rows(self._result.experiment, summarise(self._result))
-        return rows_from("Cells", lines, "method", "noise", "snr_db", "trials", "error_percent")
+        return rows_from("Cells", lines, "method", "noise", "snr_db", *axes, "trials", "error_percent")
 
     @property
     def trials(self) -> Rows:
@@ -143,6 +153,12 @@ def evaluate(
     methods: str | Method | Iterable[str | Method] | None = None,
     noises: AnyAudio | Iterable[AnyAudio] | None = None,
     snrs_db: float | Iterable[float] | None = None,
+    room: float | AnyAudio | Iterable[float | AnyAudio | None] | None = None,
+    distance_m: float | Iterable[float] | None = None,
+    talker: AnyAudio | AnyCorpus | Iterable[AnyAudio | AnyCorpus | None] | None = None,
+    tir_db: float | Iterable[float] | None = None,
+    codec: str | Iterable[str | None] | None = None,
+    sweep: Mapping[str, Iterable[Any]] | None = None,
     seed: int = 0,
     protocol: str | None = None,
     corpus: Corpora = None,
@@ -155,7 +171,7 @@ def evaluate(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Measure error over methods, noises and SNRs, or run a paper's protocol, as `workbench evaluate` does.
+    """Measure error over methods and conditions, or run a paper's protocol, as `workbench evaluate` does.
 
     Args:
         enrol: Clean speech to enrol: a corpus or a dict, as `enrol` takes, or a list of them.
@@ -164,6 +180,13 @@ def evaluate(
         methods: Any of `methods()`. Without it, the default one.
         noises: Names of built-in noises, any audio, folders of it, and "clean". Without it, clean speech.
         snrs_db: Without it, 0 dB.
+        room: A reverberation time in seconds, or an impulse response. A list of them is an axis of the grid,
+            in which None is no room. The next four arguments take lists in the same way.
+        distance_m: From the microphone, in a simulated room. Without it, 1 m.
+        talker: A second talker's audio, or a corpus from which each trial draws someone else.
+        tir_db: The power of the speech over that of the second talker. Without it, 0 dB.
+        codec: "telephone", "gsm", "opus" or "mp3".
+        sweep: More axes, by the name of a parameter or a column: `{"gmm.components": [8, 16, 32]}`.
         seed: Picks the excerpts of noise, and a protocol's speakers.
         protocol: In place of `enrol`, `test` and `methods`: "fujihara-table3", "iyer-table1",
             "iyer-figure4" or "iyer-section5.1".
@@ -193,6 +216,11 @@ def evaluate(
         models_folder=settings.models,
     )
 
+    if not (sweep is None or (isinstance(sweep, Mapping) and all(isinstance(name, str) for name in sweep))):
+        raise wrong("sweep", 'a dict such as {"gmm.components": [8, 16]}', sweep)
+    named = {"room": room, "distance_m": distance_m, "talker": talker, "tir_db": tir_db, "codec": codec}
+    axes = [*named.items(), *(sweep or {}).items()]
+
     def watch(status: Status) -> None:
         report(status.done / status.total if status.stage == "Trials" else 0.0)
 
@@ -206,6 +234,7 @@ def evaluate(
             strangers=files.corpora("strangers", strangers),
             corpora=files.corpora("corpus", corpus),
             noises=[files.noise(each) for each in several_sounds(noises)],
+            sweep=gathered((name, files.values(name, given)) for name, given in axes),
         )
         experiment = describe(request, progress=watch)
         experiment = experiment.model_copy(update={"skipped": (*files.skipped, *experiment.skipped)})
@@ -218,7 +247,7 @@ class _AsFiles:
 
     def __init__(self, folder: Path, rate: object) -> None:
         self.skipped: list[Skipped] = []
-        self._folder, self._rate = folder, rate
+        self._folder, self._rate, self._talker_count = folder, rate, 0
         self._noise_names = {CLEAN, *BUILT_IN_NOISES}
 
     def corpora(self, name: str, given: object) -> list[Path]:
@@ -233,13 +262,35 @@ class _AsFiles:
                 paths.append(corpus_path(name, each))
         return paths
 
+    def values(self, axis: str, given: Any) -> list[Value]:
+        """Those of one axis of the grid, as the command would have them."""
+        is_sound = is_pair(given) or (isinstance(given, np.ndarray) and given.size > _LONGEST_AXIS)
+        return [self._value(axis, each) for each in ([given] if is_sound else several(given))]
+
+    def _value(self, axis: str, given: Any) -> Value:
+        if given is None:
+            return NONE
+        if isinstance(given, np.generic | Real | str):
+            plain: Value = np.asarray(given).item()
+            return plain
+        if is_path(given):
+            return str(a_path(axis, given).absolute())
+        if axis == "talker" and isinstance(given, Mapping):
+            self._talker_count += 1
+            return str(self.corpora(f"talkers{self._talker_count}", given)[0])
+        if axis not in ("room", "talker", "noise"):
+            raise wrong(f"each value of {axis}", "a number or a text", given)
+        return self._written(as_sound(audio_of(axis, given, self._rate)))
+
     def noise(self, given: Any) -> str:
         if given is None:
             return CLEAN
         if is_path(given):
             path = a_path("noises", given)
             return str(path if isinstance(given, str) else path.absolute())
-        sound = as_sound(noise_of(given, self._rate))
+        return self._written(as_sound(noise_of(given, self._rate)))
+
+    def _written(self, sound: NewSound) -> str:
         name = next(each for each in numbered(sound.name) if each.lower() not in self._noise_names)
         self._noise_names.add(name.lower())  # the table calls a noise by its file's stem
         return str(write_sound(replace(sound, name=name), self._folder))

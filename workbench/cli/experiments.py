@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from workbench.cli import terminal
-from workbench.cli.options import Changes, Models, Preset, parse_changes
+from workbench.cli.options import (
+    CODEC_HELP,
+    DISTANCE_HELP,
+    ROOM_HELP,
+    TALKER_HELP,
+    TIR_HELP,
+    Changes,
+    Models,
+    Preset,
+    parse_changes,
+)
 from workbench.engine.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -14,6 +24,7 @@ if TYPE_CHECKING:
 
 _PROTOCOL_HELP = "fujihara-table3, iyer-table1, iyer-figure4 or iyer-section5.1."
 _NOISE_HELP = "A file, a folder of them, white, pink, hum, bursts, babble, or clean. Repeatable."
+_SWEEP_HELP = "Make any of the options above, or any parameter, an axis of the grid. Repeatable."
 
 ExportFolder = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Write every table, the trials and the plots here.")
@@ -33,6 +44,18 @@ def evaluate(
     ] = None,
     noise: Annotated[list[str] | None, typer.Option("--noise", metavar="NOISE", help=_NOISE_HELP)] = None,
     snr: Annotated[list[float] | None, typer.Option(metavar="DB", help="0 if not given. Repeatable.")] = None,
+    room: Annotated[
+        list[str] | None, typer.Option(metavar="SECONDS|FILE", help=f"{ROOM_HELP} Repeatable.")
+    ] = None,
+    distance: Annotated[
+        list[float] | None, typer.Option(metavar="METRES", help=f"{DISTANCE_HELP} Repeatable.")
+    ] = None,
+    talker: Annotated[
+        list[str] | None, typer.Option(metavar="AUDIO|CORPUS", help=f"{TALKER_HELP} Repeatable.")
+    ] = None,
+    tir: Annotated[list[float] | None, typer.Option(metavar="DB", help=f"{TIR_HELP} Repeatable.")] = None,
+    codec: Annotated[list[str] | None, typer.Option(metavar="NAME", help=f"{CODEC_HELP} Repeatable.")] = None,
+    sweep: Annotated[list[str] | None, typer.Option(metavar="NAME=V1,V2", help=_SWEEP_HELP)] = None,
     method: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="`workbench methods` lists them. Repeatable.")
     ] = None,
@@ -47,9 +70,10 @@ def evaluate(
     changes: Changes = None,
     models: Models = None,
 ) -> None:
-    """Measure error over methods, noises and SNRs, or run a paper's protocol. Repeat it to resume."""
+    """Measure error over methods and conditions, or run a paper's protocol. Repeat it to resume."""
     from workbench.engine.files import refuse_overwriting
     from workbench.engine.study.experiments import running
+    from workbench.engine.study.experiments.axes import gathered, parse_sweep
     from workbench.engine.study.experiments.comparison import compare
     from workbench.engine.study.experiments.export import export_table
     from workbench.engine.study.experiments.planning import Request, describe
@@ -58,6 +82,7 @@ def evaluate(
 
     if out.suffix.lower() != ".csv" or out.is_dir():
         raise WorkbenchError(f"--out takes the name of a file that ends in .csv, unlike {out}.")
+    axes = (("room", room), ("distance", distance), ("talker", talker), ("tir", tir), ("codec", codec))
     request = Request(
         enrol=tuple(enrol or ()),
         test=tuple(test or ()),
@@ -67,6 +92,7 @@ def evaluate(
         corpora=tuple(corpus or ()),
         noises=tuple(noise or ()),
         snrs_db=tuple(snr or ()),
+        sweep=gathered([*axes, *map(parse_sweep, sweep or ())]),
         seed=seed,
         preset=preset or "default",
         changes=parse_changes(changes),

@@ -11,6 +11,12 @@ from workbench.engine.errors import WorkbenchError
 if TYPE_CHECKING:
     from workbench.api.settings import SetupChoice
 
+ROOM_HELP = "A reverberation time, or an impulse response."
+DISTANCE_HELP = "From the microphone, in a simulated room. 1 if not given."
+TALKER_HELP = "A second talker: a recording, or a corpus to draw one from."
+TIR_HELP = "Speech power over the second talker's. 0 if not given."
+CODEC_HELP = "telephone, gsm, opus or mp3."
+
 AudioFiles = Annotated[list[Path], typer.Argument(metavar="AUDIO...")]
 SessionFile = Annotated[Path, typer.Argument(metavar="SESSION")]
 CorpusPath = Annotated[
@@ -33,10 +39,16 @@ Models = Annotated[Path | None, typer.Option(metavar="DIR", help="Use the output
 
 def parse_changes(changes: Sequence[str] | None) -> dict[str, str]:
     """The text of each `--set NAME=VALUE`, by its name."""
+    values: dict[str, str] = {}
     for change in changes or ():
-        if "=" not in change:
+        name, equals, value = (part.strip() for part in change.partition("="))
+        if not equals:
             raise WorkbenchError(f"--set takes NAME=VALUE, not '{change}'.")
-    return {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in changes or ())}
+        if name in values:
+            advice = f"To compare values, use `workbench evaluate --sweep {name}={values[name]},{value}`."
+            raise WorkbenchError(f"--set gives {name} twice. {advice}")
+        values[name] = value
+    return values
 
 
 def chosen_settings(preset: str | None, changes: Sequence[str] | None, models: Path | None) -> "SetupChoice":

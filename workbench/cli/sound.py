@@ -15,36 +15,7 @@ from workbench.cli.options import (
     chosen_settings,
 )
 from workbench.cli.terminal import for_each_file, progress_bar
-from workbench.engine.errors import WorkbenchError
 from workbench.engine.support.progress import Progress
-
-
-def mix(
-    audio: Annotated[Path, typer.Argument(metavar="AUDIO")],
-    noise: Annotated[str, typer.Option(help="An audio file, or white, pink, hum, bursts or babble.")],
-    snr: Annotated[float, typer.Option(metavar="DB", help="Speech power over noise power.")],
-    out: Annotated[Path, typer.Option(metavar="FILE.wav", help="Written as 16 kHz float WAV.")],
-    seed: Annotated[int, typer.Option(metavar="N", help="Picks where the noise starts.")] = 0,
-    channel: Channel = None,
-    track: AudioTrack = None,
-) -> None:
-    """Add noise to speech at a chosen SNR."""
-    from workbench.engine.audio.conditions import Condition
-    from workbench.engine.audio.mixing import measure_snr_db
-    from workbench.engine.audio.reading import read_audio
-    from workbench.engine.audio.writing import write_wav
-    from workbench.engine.files import refuse_overwriting
-
-    if out.suffix.lower() != ".wav":
-        raise WorkbenchError(f"The mixture is written as WAV, so the name must end in .wav, unlike {out}.")
-    refuse_overwriting(out, [audio, Path(noise)])
-    condition, speech = (
-        Condition.checked(noise=noise, snr_db=snr, seed=seed),
-        read_audio(audio, channel=channel, track=track),
-    )
-    mixture = condition.apply(speech)
-    write_wav(out, mixture)
-    print(f"{out}: SNR {round(measure_snr_db(speech, mixture), 2) + 0:.2f} dB")
 
 
 def analyse(

@@ -1,6 +1,7 @@
 """The condition that speech is heard in. The window, the commands, experiments and training all apply it."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -89,25 +90,29 @@ class Condition(BaseModel):
         added = ((self.noise, self.snr_db), (self.talker, self.tir_db))
         return 1 + sum(10 ** (-ratio_db / 10) for sound, ratio_db in added if sound is not None)
 
-    def described(self, names: Mapping[SoundKey, str] | None = None) -> str:
+    def described(self, names: Mapping[SoundKey, str] | None = None, leaving_out: str = "") -> str:
         """Such as "room of 0.4 s at 1 m, Ada talking at 5 dB, pink at 10 dB, telephone", or "" if clean.
 
         Args:
             names: What to call its sounds, where their keys will not do.
+            leaving_out: A field whose number is not to be given, because a plot has it as its axis.
         """
 
         def name_of(sound: SoundKey) -> str:
             return (names or {}).get(sound, str(sound))
 
+        def number(field: str, wording: str) -> str:
+            return "" if field == leaving_out else wording.format(getattr(self, field) + 0)  # + 0: no −0
+
         parts = []
         if self.impulse_response is not None:
             parts.append(f"room {name_of(self.impulse_response)}")
         elif self.room_s is not None:
-            parts.append(f"room of {self.room_s:g} s at {self.distance_m:g} m")
+            parts.append("room" + number("room_s", " of {:g} s") + number("distance_m", " at {:g} m"))
         if self.talker is not None:
-            parts.append(f"{name_of(self.talker)} talking at {self.tir_db + 0:g} dB")
+            parts.append(f"{name_of(self.talker)} talking" + number("tir_db", " at {:g} dB"))
         if self.noise is not None:
-            parts.append(f"{name_of(self.noise)} at {self.snr_db + 0:g} dB")
+            parts.append(name_of(self.noise) + number("snr_db", " at {:g} dB"))
         return ", ".join([*parts, self.codec] if self.codec else parts)
 
     def apply(
@@ -177,6 +182,9 @@ def room_fields(given: str) -> dict[str, Any]:
     try:
         return {"room_s": float(given)}
     except ValueError:
+        if not Path(given).exists():
+            wanted = "a reverberation time in seconds, such as 0.4, or an impulse response's file"
+            raise WorkbenchError(f"There is no room '{given}'. Give {wanted}.") from None
         return {"impulse_response": given}
 
 

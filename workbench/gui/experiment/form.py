@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from workbench.engine.audio.noise import GENERATED_NOISES
+from workbench.engine.audio.noise import BUILT_IN_NOISES
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.registry import all_methods, default_method
 from workbench.engine.speakers.setup import PRESETS
@@ -20,13 +20,14 @@ from workbench.engine.storage.state import Tuning
 from workbench.engine.study.experiments.description import CLEAN
 from workbench.engine.study.experiments.planning import Request
 from workbench.engine.study.experiments.protocols import PROTOCOLS
+from workbench.gui.experiment.axes import AxisFields
 from workbench.gui.experiment.sources import Sources
 from workbench.gui.model.preferences import Preferences
 from workbench.gui.widgets.controls import label
 
 _CORPUS_HINT = "manifest or folder"
 _GRID_TEXT = (
-    "Every method in every noise at every SNR. A corpus is a CSV manifest, a folder for each speaker,"
+    "Every method in every condition. A corpus is a CSV manifest, a folder for each speaker,"
     " or a LibriSpeech, TIMIT, VCTK or Kaldi folder."
 )
 
@@ -39,7 +40,7 @@ class ExperimentForm(QWidget):
         self._preferences = preferences
         self.design, self.parameters = QComboBox(), QComboBox()
         self._about = label(role="muted", wrap=True)
-        self.design.addItem("Grid of methods, noises, SNRs")
+        self.design.addItem("Grid of methods and conditions")
         for protocol in PROTOCOLS.values():
             self.design.addItem(protocol.title, protocol.name)
         for preset in PRESETS:
@@ -50,10 +51,11 @@ class ExperimentForm(QWidget):
             "Enrol": Sources.of_corpora("Speech to Enrol", _CORPUS_HINT),
             "Test": Sources.of_corpora("Speech to Test", _CORPUS_HINT),
             "Strangers": Sources.of_corpora("Strangers", "optional"),
-            "Noises": Sources.of_noises("Noises", "none", [CLEAN, *GENERATED_NOISES]),
+            "Noises": Sources.of_noises("Noises", "none", [CLEAN, *BUILT_IN_NOISES]),
             "Models": Sources.of_one_folder("Folder of Trained Models", "the shipped ones"),
         }
         self.snrs = QLineEdit("0", placeholderText="such as -5 0 5 10")
+        self.axes = AxisFields()
         self.seed = QSpinBox(maximum=(1 << 31) - 1)
         self.methods = QWidget()
         self.method_boxes: dict[str, QCheckBox] = {}
@@ -69,6 +71,8 @@ class ExperimentForm(QWidget):
         for name in ("Corpus", "Enrol", "Test", "Strangers", "Noises"):
             self._rows.addRow(name, self.sources[name])
         self._rows.addRow("SNRs (dB)", self.snrs)
+        for name, field in self.axes.rows.items():
+            self._rows.addRow(name, field)
         self._rows.addRow("Methods", self.methods)
         self._rows.addRow("Parameters", self.parameters)
         self._rows.addRow("Models", self.sources["Models"])
@@ -105,6 +109,7 @@ class ExperimentForm(QWidget):
         for name, sources in self.sources.items():
             self._preferences.setValue(f"experiment/{name}", sources.values)
         paths = {name: each.paths for name, each in self.sources.items() if self._rows.isRowVisible(each)}
+        sweep = self.axes.sweep()
         return Request(
             protocol=protocol,
             corpora=paths.get("Corpus", ()),
@@ -114,9 +119,10 @@ class ExperimentForm(QWidget):
             methods=() if protocol else methods,
             noises=self.sources["Noises"].values,
             snrs_db=parse_snrs(self.snrs.text()) if paths["Noises"] else (),
+            sweep=sweep,
             seed=self.seed.value(),
             preset=tuning.preset,
-            changes=tuning.changes,
+            changes={name: value for name, value in tuning.changes.items() if name not in sweep},
             models_folder=next(iter(paths["Models"]), None),
         )
 

@@ -45,31 +45,56 @@ class Sources(QWidget):
 
         `name` titles its dialogs, and `hint` shows while it is empty.
         """
-        field = cls(name, hint)
-        add_action(
-            field.menu,
-            "Manifest or wav.scp…",
-            lambda: field.add(dialogs.choose_file(field, name, _LIST_FILTER)),
-        )
-        return field._with_folders()
+        return cls(name, hint)._with_manifests()._with_folders()
 
     @classmethod
-    def of_noises(cls, name: str, hint: str, built_in: Sequence[str] = ()) -> "Sources":
-        """A field for audio files, folders of them, and the names in `built_in`."""
-        field = cls(name, hint)
-        for each in built_in:
-            add_action(field.menu, each, partial(field.add, each))
-        field.menu.addSeparator()
-        add_action(field.menu, "Audio Files…", lambda: field.add(*dialogs.choose_audio(field, name)))
-        return field._with_folders()
+    def of_noises(
+        cls, name: str, hint: str, built_in: Sequence[str] = (), *, folders: bool = True
+    ) -> "Sources":
+        """A field for audio files, perhaps folders of them, and the names in `built_in`."""
+        field = cls(name, hint)._with_names(built_in)._with_audio()
+        return field._with_folders() if folders else field._with_clear()
+
+    @classmethod
+    def of_talkers(cls, name: str, hint: str, built_in: Sequence[str]) -> "Sources":
+        """A field for recordings and corpora."""
+        return cls(name, hint)._with_names(built_in)._with_audio()._with_manifests()._with_folders()
+
+    @classmethod
+    def of_names(cls, name: str, hint: str, names: Sequence[str]) -> "Sources":
+        """A field for any of `names`, and no files."""
+        field = cls(name, hint)._with_names(names)._with_clear()
+        field.setAcceptDrops(False)
+        return field
 
     @classmethod
     def of_one_folder(cls, name: str, hint: str) -> "Sources":
         """A field in which a new choice replaces the old."""
         return cls(name, hint, several=False)._with_folders()
 
+    def _with_names(self, names: Sequence[str]) -> "Sources":
+        for each in names:
+            add_action(self.menu, each, partial(self.add, each))
+        self.menu.addSeparator()
+        return self
+
+    def _with_audio(self) -> "Sources":
+        add_action(self.menu, "Audio Files…", lambda: self.add(*dialogs.choose_audio(self, self._name)))
+        return self
+
+    def _with_manifests(self) -> "Sources":
+        add_action(
+            self.menu,
+            "Manifest or wav.scp…",
+            lambda: self.add(dialogs.choose_file(self, self._name, _LIST_FILTER)),
+        )
+        return self
+
     def _with_folders(self) -> "Sources":
         add_action(self.menu, "Folder…", lambda: self.add(dialogs.choose_folder(self, self._name)))
+        return self._with_clear()
+
+    def _with_clear(self) -> "Sources":
         self.menu.addSeparator()
         add_action(self.menu, "Clear", lambda: self.set_values([]))
         return self

@@ -4,8 +4,9 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from workbench.engine.audio.noise import GENERATED_NOISES
+from workbench.engine.audio.noise import BUILT_IN_NOISES
 from workbench.engine.audio.utterances import short_name
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import data_folder, replacing
@@ -15,8 +16,8 @@ from workbench.engine.storage.own_models import embed_models
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import About, Mix, NewSound, Tuning, View
 from workbench.engine.study.experiments.classifiers import packed_models
-from workbench.engine.study.experiments.description import CellPlan, Clip
-from workbench.engine.study.experiments.material import clip_samples, noise_samples
+from workbench.engine.study.experiments.description import CellPlan, Clip, Experiment
+from workbench.engine.study.experiments.material import clip_samples, noise_samples, talker_in
 from workbench.engine.study.experiments.result import Result
 from workbench.engine.study.experiments.trials import Trial
 from workbench.engine.support.digests import digest_of
@@ -26,6 +27,7 @@ from workbench.engine.support.progress import Progress, steps
 
 def trial_session(result: Result, condition: CellPlan, trial: Trial, progress: Progress) -> Path:
     """Trials with the same roster share a session, so its speaker models are trained once."""
+    result = result.tuned(condition.changes)
     experiment = result.experiment.as_run_here()
     clip = experiment.probes[trial.probe]
     names = experiment.roster_names(clip.speaker, trial.rival)
@@ -33,12 +35,7 @@ def trial_session(result: Result, condition: CellPlan, trial: Trial, progress: P
     session = _enrolled_session(takes, progress)
     recording = _add_recording(session, clip)
     session.set_true_speaker(recording, None if trial.stranger else clip.speaker)
-    mix = Mix()
-    if (noise := condition.noise) and condition.snr_db is not None:
-        source: str | int = noise.source
-        if source not in GENERATED_NOISES:
-            source = session.add_sound("noises", NewSound(noise.name, noise_samples(noise)))
-        mix = Mix(noise=source, snr_db=condition.snr_db, seed=experiment.noise_seed(clip, noise))
+    mix = _mix_in(session, experiment, condition, clip)
     _tune(session, result, condition, Tuning(preset=experiment.preset, changes=dict(experiment.changes)))
     notice = f"A trial of {result.path.stem}"
     if experiment.provenance != result.experiment.provenance:
@@ -47,10 +44,25 @@ def trial_session(result: Result, condition: CellPlan, trial: Trial, progress: P
     return session.path
 
 
+def _mix_in(session: Session, experiment: Experiment, cell: CellPlan, clip: Clip) -> Mix:
+    """The trial's condition, with its sounds copied into the session."""
+    fields: dict[str, Any] = dict(experiment.heard_in(cell, clip))
+    if noise := cell.noise:
+        fields["noise"] = noise.source
+        if noise.source not in BUILT_IN_NOISES:
+            fields["noise"] = session.add_sound("noises", NewSound(noise.name, noise_samples(noise)))
+    if room := cell.surroundings.impulse_response:
+        fields["impulse_response"] = session.add_sound("noises", NewSound(room.name, noise_samples(room)))
+    if talkers := cell.surroundings.talker:
+        talker = talker_in(experiment, talkers, clip, len(clip_samples(clip)))
+        fields["talker"] = session.add_sound("noises", NewSound(*talker))
+    return Mix(**fields)
+
+
 def _method_to_show(condition: CellPlan) -> str:
     """Without noise the window does not offer the clean F0, since that is the F0 it tracks anyway."""
     method = method_named(condition.method)
-    if method.needs == "clean" and not condition.noise:
+    if method.needs == "clean" and not (condition.noise or condition.surroundings.columns):
         for twin in all_methods().values():
             if (twin.scorers, twin.weigh, twin.needs) == (method.scorers, method.weigh, None):
                 return twin.name

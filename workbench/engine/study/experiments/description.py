@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
-
 from workbench import __version__
 from workbench.engine.analysis.pipeline import ANALYSIS_VERSION
 from workbench.engine.audio.conditions import Condition
@@ -16,21 +14,25 @@ from workbench.engine.audio.utterances import Excerpt, Utterance, file_of
 from workbench.engine.speakers.backend.store import method_digest
 from workbench.engine.speakers.registry import all_methods, method_named
 from workbench.engine.speakers.setup import Setup, all_declarations, load_setup
+from workbench.engine.study.experiments.surroundings import Frozen, NamedSound, Surroundings, Value
 from workbench.engine.support.digests import digest_of
 from workbench.engine.support.skipping import Skipped
 
 CLEAN = "clean"
+AXIS_HEADINGS = {
+    "noise": "Noise",
+    "snr_db": "SNR (dB)",
+    "room": "Room (s)",
+    "distance_m": "Distance (m)",
+    "talker": "Second talker",
+    "tir_db": "TIR (dB)",
+    "codec": "Codec",
+}
+"""By the column's name. A parameter's heading is its name."""
 _TRIALS_VERSION = 1  # raise it whenever the same scores would give other trials: a new decision rule, say
 
 Labelling = Literal["two-speaker", "whole-roster"]
 """Whom Iyer et al.'s Eq. 1 sets a frame against: one rival, or everyone enrolled."""
-Value = bool | int | float | str
-
-
-class Frozen(BaseModel):
-    """A value that cannot change, and that JSON can hold."""
-
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
 class Clip(Frozen):
@@ -63,21 +65,15 @@ class Clip(Frozen):
         return Excerpt(self.path, self.start_s, self.end_s, self.channel)
 
 
-class Noise(Frozen):
-    """A noise of an experiment: what the table calls it, where it is from, and its samples' digest."""
-
-    name: str
-    source: str
-    """A path, or a generated noise's name."""
-    digest: str
-
-
 class CellPlan(Frozen):
     """One cell of the table: a method, and the condition that it is tried in."""
 
     method: str
-    noise: Noise | None = None
+    noise: NamedSound | None = None
     snr_db: float | None = None
+    surroundings: Surroundings = Surroundings()
+    changes: Mapping[str, Value] = {}
+    """The values of the parameters that the experiment sweeps."""
     label: str = ""
     """What a paper calls it."""
     paired: bool = False
@@ -99,14 +95,62 @@ class CellPlan(Frozen):
         return self.noise.name if self.noise else CLEAN
 
     @property
+    def axes(self) -> dict[str, Value]:
+        """Its place on each axis of the grid that applies to it, by the column's name."""
+        noise: dict[str, Value] = (
+            {"noise": self.noise.name, "snr_db": self.snr_db or 0.0} if self.noise else {}
+        )
+        return {**noise, **self.surroundings.columns, **self.changes}
+
+    @property
+    def hearing(self) -> tuple[NamedSound | None, float | None, Surroundings]:
+        """Cells with the same one hear the same sound."""
+        return self.noise, self.snr_db, self.surroundings
+
+    @property
     def system(self) -> str:
-        """The method, after the paper's name for the condition if it has one. A plot's legend lists these."""
-        return f"{self.label} {self.method}".strip()
+        """What a plot's legend lists: the paper's name for the cell, the method and the swept parameters."""
+        return self.system_text()
 
     @property
     def title(self) -> str:
         """Such as "gmm, pink at 0 dB"."""
-        return f"{self.system}, {self.noise_name}" + (f" at {self.snr_db:g} dB" if self.noise else "")
+        return f"{self.system}, {self.heard_text()}"
+
+    def condition_fields(self, sounds_by: Literal["name", "digest"]) -> dict[str, Any]:
+        """Those of its `Condition`, all but the seed."""
+        noise = {"noise": getattr(self.noise, sounds_by), "snr_db": self.snr_db} if self.noise else {}
+        return {**noise, **self.surroundings.as_fields(sounds_by)}
+
+    def system_text(self, leaving_out: str = "") -> str:
+        """As `system`, without one parameter."""
+        changes = [
+            f"{name}={value_text(value)}" for name, value in self.changes.items() if name != leaving_out
+        ]
+        return ", ".join([f"{self.label} {self.method}".strip(), *changes])
+
+    def heard_text(self, leaving_out: str = "") -> str:
+        """Such as "room of 0.4 s at 1 m, pink at 0 dB", or "clean". `leaving_out` names an axis."""
+        condition = Condition(**self.condition_fields("name"))
+        return condition.described(leaving_out="room_s" if leaving_out == "room" else leaving_out) or CLEAN
+
+
+def axis_names(conditions: Sequence[CellPlan]) -> list[str]:
+    """The axes that apply to any of these cells: the condition's in the order of a table, then parameters."""
+    used = dict.fromkeys(name for each in conditions for name in each.axes)
+    return [name for name in {**AXIS_HEADINGS, **used} if name in used]
+
+
+def added_axes(conditions: Sequence[CellPlan]) -> list[str]:
+    """As `axis_names`, without the noise and the SNR, which every table has."""
+    return [name for name in axis_names(conditions) if name not in ("noise", "snr_db")]
+
+
+def value_text(value: Value | None) -> str:
+    """A place on an axis, as `--sweep` would take it. It is empty where the axis does not apply."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
 
 
 class Provenance(Frozen):
@@ -138,6 +182,8 @@ class Experiment(Frozen):
     tests: tuple[Clip, ...]
     strangers: tuple[Clip, ...] = ()
     classifier_training: tuple[Clip, ...] = ()
+    talkers: Mapping[str, tuple[Clip, ...]] = {}
+    """The speech that second talkers are drawn from, by its source."""
     conditions: tuple[CellPlan, ...]
     seed: int
     preset: str
@@ -172,6 +218,23 @@ class Experiment(Frozen):
         here = {"changes": changes, "provenance": provenance, "method_digests": digests_of(self.conditions)}
         return Experiment(**{**dict(self), **here})
 
+    def tuned(self, changes: Mapping[str, Value]) -> "Experiment":
+        """The same experiment with these parameters in force: a cell's `changes`."""
+        if all(self.provenance.parameters.get(name) == value for name, value in changes.items()):
+            return self
+        key = tuple(changes.items())
+        if key not in self._tunings:
+            provenance = self.provenance.model_copy(
+                update={"parameters": {**self.provenance.parameters, **changes}}
+            )
+            tuned = {"changes": {**self.changes, **changes}, "provenance": provenance}
+            self._tunings[key] = Experiment(**{**dict(self), **tuned})
+        return self._tunings[key]
+
+    @cached_property
+    def _tunings(self) -> dict[object, "Experiment"]:
+        return {}
+
     @cached_property
     def takes(self) -> dict[str, list[Clip]]:
         """The clips to enrol, by speaker."""
@@ -201,14 +264,12 @@ class Experiment(Frozen):
         return tuple(name for name in self.takes if not rival or name in (speaker, rival))
 
     def heard_in(self, cell: CellPlan, clip: Clip) -> Condition:
-        """The condition of one clip's trials in a cell. It names its noise by the noise's `source`."""
-        if cell.noise is None or cell.snr_db is None:
-            return Condition()
-        return Condition(noise=cell.noise.source, snr_db=cell.snr_db, seed=self.noise_seed(clip, cell.noise))
+        """The condition of one clip's trials in a cell. It names each sound by its digest."""
+        return Condition(**cell.condition_fields("digest"), seed=self.noise_seed(clip, cell.noise))
 
-    def noise_seed(self, clip: Clip, noise: Noise) -> int:
+    def noise_seed(self, clip: Clip, noise: NamedSound | None) -> int:
         """From content alone, so that no order, worker or other cell can move it."""
-        return int(digest_of(self.seed, clip.digest, noise.digest), 16) % (1 << 31)
+        return int(digest_of(self.seed, clip.digest, noise and noise.digest), 16) % (1 << 31)
 
     @cached_property
     def enrolment_key(self) -> str:
@@ -223,15 +284,19 @@ class Experiment(Frozen):
 
     def cell_key(self, condition: CellPlan) -> str:
         """Equal keys give equal trials, so a finished cell outlives a change to the rest of the grid."""
-        heard = (condition.noise.digest if condition.noise else None, condition.snr_db)
+        heard: tuple[object, ...] = (condition.noise.digest if condition.noise else None, condition.snr_db)
+        heard += tuple(condition.surroundings.as_fields("digest").items())
         method = self.method_digests.get(condition.method, condition.method)
-        digest = digest_of(self.material_key, method, heard, condition.paired, condition.labelling)
+        material_key = self.tuned(condition.changes).material_key
+        digest = digest_of(material_key, method, heard, condition.paired, condition.labelling)
         return digest[:24]
 
     def inputs(self) -> Iterator[Path]:
         """Every file and folder that it reads, which no export may replace."""
         yield from self.sources
         yield from (clip.path for clip in (*self.enrolment, *self.probes, *self.classifier_training))
+        yield from (clip.path for clips in self.talkers.values() for clip in clips)
+        yield from (Path(sound.source) for each in self.conditions for sound in each.surroundings.sounds)
         yield from (Path(each.noise.source) for each in self.conditions if each.noise)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import refuse_overwriting, replacing
 from workbench.engine.study.experiments.cells import Cell, summarise
-from workbench.engine.study.experiments.description import Experiment
+from workbench.engine.study.experiments.description import Experiment, added_axes
 from workbench.engine.study.experiments.markup import as_latex, as_markdown
 from workbench.engine.study.experiments.result import Result
 from workbench.engine.study.experiments.tables import cell_table
@@ -79,15 +79,18 @@ def cell_rows(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[list[ob
     """A header and a row for each cell, with the columns that docs/experiments.md lists."""
     figures = _CLOSED_SET_COLUMNS + (_STRANGER_COLUMNS if experiment.strangers else ())
     published = list(dict.fromkeys(name for cell in cells for name in cell.condition.published))
+    axes = added_axes(experiment.conditions)
     settings = experiment.preset, experiment.seed, experiment.provenance.version
     yield [
-        *("method", "noise", "snr_db", *figures, *(f"published_other_data_{name}" for name in published)),
+        *("method", "noise", "snr_db", *axes, *figures),
+        *(f"published_other_data_{name}" for name in published),
         *("condition", "trials_left", "preset", "seed", "version"),
     ]
     for cell in cells:
         condition = cell.condition
         yield [
             *(condition.method, condition.noise_name, _tidy(condition.snr_db)),
+            *(_tidy(condition.axes.get(name)) for name in axes),
             *(_tidy(cell.figures.get(name)) for name in figures),
             *(condition.published.get(name) for name in published),
             *(condition.label, cell.trials_left, *settings),
@@ -97,8 +100,9 @@ def cell_rows(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[list[ob
 def trial_rows(result: Result) -> Iterator[list[object]]:
     """A header and a row for each trial."""
     experiment = result.experiment
+    axes = added_axes(experiment.conditions)
     yield [
-        *("condition", "method", "noise", "snr_db"),
+        *("condition", "method", "noise", "snr_db", *axes),
         *("noise_seed", "path", "sha256"),
         *_TRIAL_COLUMNS,
         *("right", "score", "start_s", "end_s"),
@@ -106,9 +110,11 @@ def trial_rows(result: Result) -> Iterator[list[object]]:
     for condition in experiment.conditions:
         for trial in result.trials(condition):
             clip = experiment.probes[trial.probe]
-            noise_seed = experiment.noise_seed(clip, condition.noise) if condition.noise else None
+            is_random = condition.noise or condition.surroundings.room_s or condition.surroundings.talker
+            noise_seed = experiment.noise_seed(clip, condition.noise) if is_random else None
             yield [
                 *(condition.label, condition.method, condition.noise_name, _tidy(condition.snr_db)),
+                *(_tidy(condition.axes.get(name)) for name in axes),
                 *(noise_seed, str(clip.path), clip.digest),
                 *(_tidy(getattr(trial, name)) for name in _TRIAL_COLUMNS),
                 *(int(trial.right), trial.ranking[0].score if trial.ranking else None),

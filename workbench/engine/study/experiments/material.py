@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from workbench.engine.arrays import Floats
+from workbench.engine.audio.conditions import read_impulse_response
 from workbench.engine.audio.noise import load_noise, names_built_in_noise
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.audio.signal import sample_count
@@ -12,10 +13,13 @@ from workbench.engine.audio.utterances import Utterance
 from workbench.engine.audio.writing import audio_digest
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.study.corpus import audio_files, list_corpus
-from workbench.engine.study.experiments.description import CLEAN, Clip, Noise
+from workbench.engine.study.experiments.description import CLEAN, CellPlan, Clip, Experiment
 from workbench.engine.study.experiments.status import Status, Watcher
-from workbench.engine.study.layouts.listing import Entry
+from workbench.engine.study.experiments.surroundings import NamedSound
+from workbench.engine.study.layouts.listing import Entry, Listing
 from workbench.engine.study.layouts.trees import vctk_utterance
+from workbench.engine.study.talkers import Talker, draw_talker, is_corpus, list_talkers
+from workbench.engine.support.digests import digest_of
 from workbench.engine.support.names import printable
 from workbench.engine.support.skipping import Skipped, repeated, unreadable
 
@@ -27,20 +31,16 @@ class Intake:
         self.skipped: list[Skipped] = []
         self.notes: list[str] = []
         self.tables: list[Path] = []
+        self.talker_clips: dict[str, tuple[Clip, ...]] = {}
         self.files_expected = 0
         self._files_read = 0
+        self._sources_by_name: dict[str, str] = {}
         self._progress = progress
 
     def entries(self, sources: Iterable[Path]) -> list[Entry]:
         """Those of all these corpora. No audio is decoded."""
         self._progress(Status("Listing files", 0, 0))
-        entries = []
-        for listing in map(list_corpus, sources):
-            entries += listing.entries
-            self.skipped += listing.skipped
-            self.notes += listing.notes
-            self.tables += listing.tables
-        return entries
+        return [entry for listing in map(list_corpus, sources) for entry in self._entries_of(listing)]
 
     def clips(self, entries: Iterable[Entry], seen: dict[str, Clip]) -> Iterator[Clip]:
         """Those that can be read and are not in `seen`, which gains them. Each is read when asked for."""
@@ -57,7 +57,7 @@ class Intake:
                 seen.update(dict.fromkeys(identities(clip), clip))
                 yield clip
 
-    def noises(self, given: Sequence[str]) -> list[Noise | None]:
+    def noises(self, given: Sequence[str]) -> list[NamedSound | None]:
         """Files, each file of a folder, and generated noises. None stands for clean speech."""
         digests: dict[str, str] = {}
         for each in given:
@@ -82,9 +82,36 @@ class Intake:
             if sources[digest] != source:
                 self.skipped.append(Skipped(source, f"It is the same noise as {sources[digest]}."))
         return [
-            Noise(name=printable(names[source]), source=source, digest=digest) if digest else None
+            NamedSound(name=printable(names[source]), source=source, digest=digest) if digest else None
             for digest, source in sources.items()
         ]
+
+    def impulse_response(self, given: str) -> NamedSound:
+        """A measured room. One that cannot serve is refused."""
+        return self._named(Path(given), audio_digest(read_impulse_response(given)))
+
+    def talkers(self, given: str) -> NamedSound:
+        """A recording or a corpus to draw second talkers from. `talker_clips` gains its speech."""
+        path = Path(given).absolute()
+        if not is_corpus(path):
+            read_audio(path)  # in a corpus, a file that cannot be read would only be skipped
+        clips = tuple(self.clips(self._entries_of(list_talkers(path)), {}))
+        if not clips:
+            raise WorkbenchError(f"None of the second talkers' files can be used. {self.skipped[-1]}")
+        self.talker_clips[str(path)] = clips
+        return self._named(path, digest_of(sorted((clip.speaker, clip.digest) for clip in clips)))
+
+    def _named(self, path: Path, digest: str) -> NamedSound:
+        """By its stem, unless another file has taken that."""
+        source = str(path.absolute())
+        name = path.stem if self._sources_by_name.setdefault(path.stem, source) == source else source
+        return NamedSound(name=printable(name), source=source, digest=digest)
+
+    def _entries_of(self, listing: Listing) -> list[Entry]:
+        self.skipped += listing.skipped
+        self.notes += listing.notes
+        self.tables += listing.tables
+        return listing.entries
 
     def _read(self, utterance: Utterance) -> Floats | None:
         try:
@@ -105,9 +132,32 @@ def clip_samples(clip: Clip) -> Floats:
     return samples if clip.first_s is None else samples[: sample_count(1000 * clip.first_s)]
 
 
-def noise_samples(noise: Noise) -> Floats:
+def noise_samples(noise: NamedSound) -> Floats:
     """(samples,) at 16 kHz. A file that has changed since the experiment was set up is refused."""
     return _unchanged(load_noise(noise.source), noise.digest, noise.source)
+
+
+def fixed_sounds(cell: CellPlan) -> dict[str | int, Floats]:
+    """The noise and the impulse response, which all of a cell's trials share, by their digests."""
+    return {
+        each.digest: noise_samples(each) for each in (cell.noise, cell.surroundings.impulse_response) if each
+    }
+
+
+def other_voices(talkers: Sequence[Clip], target: Clip) -> dict[str, list[Clip]]:
+    """The clips of everyone but `target`'s speaker, by name. Whoever has its very audio is that speaker."""
+    same = {target.speaker, *(clip.speaker for clip in talkers if clip.digest == target.digest)}
+    people: dict[str, list[Clip]] = {}
+    for clip in sorted(talkers, key=lambda clip: clip.digest):
+        if clip.speaker not in same:
+            people.setdefault(clip.speaker, []).append(clip)
+    return people
+
+
+def talker_in(experiment: Experiment, source: NamedSound, target: Clip, length: int) -> Talker:
+    """Who talks over `length` samples of `target`. It is the same speech in every cell."""
+    people = other_voices(experiment.talkers[source.source], target)
+    return draw_talker(people, clip_samples, length, experiment.noise_seed(target, None))
 
 
 def _unchanged(samples: Floats, digest: str, name: str) -> Floats:

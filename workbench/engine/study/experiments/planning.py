@@ -1,7 +1,7 @@
 """From what a user asks for to a full description."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from workbench.engine.audio.mixing import SNR_LIMIT_DB, check_seed
@@ -9,18 +9,25 @@ from workbench.engine.audio.utterances import Coverage, Utterance
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.registry import default_method, method_named
 from workbench.engine.speakers.setup import load_setup
+from workbench.engine.study.experiments.axes import (
+    Sweep,
+    gathered,
+    numbers,
+    parameter_grid,
+    surroundings_grid,
+)
 from workbench.engine.study.experiments.description import (
     CellPlan,
     Clip,
     Experiment,
     Provenance,
-    Value,
     digests_of,
 )
-from workbench.engine.study.experiments.material import Intake, identities
+from workbench.engine.study.experiments.material import Intake, identities, other_voices
 from workbench.engine.study.experiments.protocols import CLEAN_HEARING, Design, Hearing, protocol_named
 from workbench.engine.study.experiments.splits import split
 from workbench.engine.study.experiments.status import Watcher, ignore_status
+from workbench.engine.study.experiments.surroundings import Surroundings, Value
 from workbench.engine.study.layouts.listing import Entry
 from workbench.engine.support.skipping import Skipped
 
@@ -38,6 +45,8 @@ class Request:
     noises: Sequence[str] = ()
     """Files, folders of them, generated noises, and "clean"."""
     snrs_db: Sequence[float] = ()
+    sweep: Sweep = field(default_factory=dict)
+    """More axes: "room", "distance_m", "talker", "tir_db", "codec", or a parameter's name."""
     seed: int = 0
     preset: str = "default"
     changes: Mapping[str, Value] = field(default_factory=dict)
@@ -46,10 +55,12 @@ class Request:
 
 def describe(request: Request, *, progress: Watcher = ignore_status) -> Experiment:
     """Reads and hashes the audio. Whatever can be refused without it is refused first."""
+    request = _with_axes_in_place(request)
     _check(request)
     setup = load_setup(request.preset, request.changes, models_folder=request.models_folder)
+    tunings = parameter_grid(request.sweep, request.preset, request.changes)
     intake = Intake(progress)
-    hearings = _hearings(request, intake)
+    hearings, surroundings = _hearings(request, intake), surroundings_grid(request.sweep, intake)
     strangers: list[Clip] = []
     if request.protocol:
         protocol = protocol_named(request.protocol)
@@ -65,6 +76,7 @@ def describe(request: Request, *, progress: Watcher = ignore_status) -> Experime
             for noise, snr_db in hearings
         ]
         design = Design(tests, conditions)
+    _check_talkers([*design.tests, *strangers], enrolment, intake)
     sources = (*request.enrol, *request.test, *request.strangers, *request.corpora, *intake.tables)
     return Experiment(
         protocol=request.protocol,
@@ -72,7 +84,13 @@ def describe(request: Request, *, progress: Watcher = ignore_status) -> Experime
         tests=tuple(design.tests),
         strangers=tuple(strangers),
         classifier_training=tuple(design.classifier_training),
-        conditions=tuple(design.conditions),
+        talkers=intake.talker_clips,
+        conditions=tuple(
+            _placed(cell, heard, changes)
+            for cell in design.conditions
+            for heard in surroundings
+            for changes in tunings
+        ),
         seed=request.seed,
         preset=request.preset,
         changes=request.changes,
@@ -83,6 +101,38 @@ def describe(request: Request, *, progress: Watcher = ignore_status) -> Experime
         skipped=tuple(intake.skipped),
         notes=tuple(dict.fromkeys(intake.notes)),
     )
+
+
+def _with_axes_in_place(request: Request) -> Request:
+    """Methods, noises and SNRs have fields of their own, but may be given as a sweep too."""
+    own: Sweep = {"method": request.methods, "noise": request.noises, "snr_db": request.snrs_db}
+    sweep = gathered([*own.items(), *request.sweep.items()])
+    return replace(
+        request,
+        methods=[str(each) for each in sweep.get("method", ())],
+        noises=[str(each) for each in sweep.get("noise", ())],
+        snrs_db=numbers(sweep, "snr_db"),
+        sweep=sweep,
+    )
+
+
+def _placed(cell: CellPlan, surroundings: Surroundings, changes: Mapping[str, Value]) -> CellPlan:
+    """No paper measured a room, a second talker or a codec, so its values do not stand beside those."""
+    published = cell.published if surroundings == Surroundings() else {}
+    return cell.model_copy(update={"surroundings": surroundings, "changes": changes, "published": published})
+
+
+def _check_talkers(probes: Sequence[Clip], enrolment: Sequence[Clip], intake: Intake) -> None:
+    enrolled = {clip.digest for clip in enrolment}
+    for source, clips in intake.talker_clips.items():
+        voices = {clip.speaker for clip in clips}
+        suspects = probes if len(voices) <= 2 else ()  # by name and by audio, a probe rules out two at most
+        if alone := next((probe for probe in suspects if not other_voices(clips, probe)), None):
+            raise WorkbenchError(
+                f"{source} has no second talker for {alone.utterance}: it holds only that speaker's voice."
+            )
+        if any(clip.digest in enrolled for clip in clips):
+            intake.notes.append("Some second talkers are heard in speech that they were enrolled from.")
 
 
 def _check(request: Request) -> None:
@@ -112,7 +162,7 @@ def _hearings(request: Request, intake: Intake) -> list[Hearing]:
         noises = intake.noises([fallback])
     if request.snrs_db and not any(noises):
         intake.notes.append("No noise was given, so the SNRs do not apply.")
-    snrs_db = dict.fromkeys(float(snr_db) + 0 for snr_db in request.snrs_db or [0])  # + 0 turns −0 into 0
+    snrs_db = dict.fromkeys(request.snrs_db or [0.0])
     hearings = (Hearing(noise, snr_db) if noise else CLEAN_HEARING for noise in noises for snr_db in snrs_db)
     return list(dict.fromkeys(hearings)) or [CLEAN_HEARING]
 

@@ -14,7 +14,8 @@ from matplotlib.ticker import NullLocator
 from scipy.special import ndtr, ndtri
 
 from workbench.engine.study.experiments.cells import Cell, confusions, det_curve_of, summarise
-from workbench.engine.study.experiments.description import CellPlan
+from workbench.engine.study.experiments.curves import curve_axis, panels_along
+from workbench.engine.study.experiments.description import AXIS_HEADINGS, CellPlan
 from workbench.engine.study.experiments.rendering import Ink, Mark, Plot
 from workbench.engine.study.experiments.result import Result
 
@@ -45,33 +46,35 @@ def all_plots(result: Result) -> dict[str, Plot]:
 
 
 def error_curves(cells: Sequence[Cell], figure: Figure, ink: Ink) -> list[Mark]:
-    """A panel for each noise, with clean speech at the right of each. With one SNR, bars compare noises."""
+    """Along the SNR or another numeric axis, with clean speech at the right. With no such axis, bars."""
     styles = _styles([cell.condition for cell in cells], ink)
     cells = [cell for cell in cells if cell.figures["trials"]]
-    snrs_db = sorted({cell.condition.snr_db for cell in cells if cell.condition.snr_db is not None})
-    if len(snrs_db) < 2:
+    if (axis := curve_axis([cell.condition for cell in cells])) is None:
         return _error_bars(cells, styles, figure, ink)
-    noises = list(dict.fromkeys(cell.condition.noise_name for cell in cells if cell.condition.noise))
-    clean_x = snrs_db[-1] + (snrs_db[-1] - snrs_db[0]) / (len(snrs_db) - 1)
-    ticks = {snr_db: _decibels(snr_db) for snr_db in snrs_db}
-    if not all(cell.condition.noise for cell in cells):
-        ticks[clean_x] = "clean"
-    columns = len(noises) if len(noises) < 4 else math.ceil(math.sqrt(len(noises)))
-    panels = figure.subplots(math.ceil(len(noises) / columns), columns, sharey=True, squeeze=False).ravel()
+    styles, contents = _styles([cell.condition for cell in cells], ink, axis), panels_along(axis, cells)
+    places = sorted({float(cell.condition.axes[axis]) for cell in cells if axis in cell.condition.axes})
+    step = (places[-1] - places[0]) / (len(places) - 1)
+    # No noise and no talker lie past the highest ratio, and no room before the least.
+    clean_x = places[-1] + step if axis.endswith("_db") else places[0] - step
+    ticks = {place: _decibels(place) for place in places}
+    if any(None in curve for panel in contents for curve in panel.curves.values()):
+        ticks[clean_x] = "clean" if axis == "snr_db" else "none"
+    columns = len(contents) if len(contents) < 4 else math.ceil(math.sqrt(len(contents)))
+    panels = figure.subplots(math.ceil(len(contents) / columns), columns, sharey=True, squeeze=False).ravel()
     marks = []
-    for axes, noise in zip(panels, noises, strict=False):
-        for system, style in styles.items():
-            own = [cell for cell in cells if cell.condition.system == system]
-            curve = {cell.condition.snr_db or 0.0: cell for cell in own if cell.condition.noise_name == noise}
-            clean = [{clean_x: cell} for cell in own if not cell.condition.noise]
-            for points in filter(None, (dict(sorted(curve.items())), *clean)):
-                axes.errorbar(list(points), *_errors(list(points.values())), label=system, capsize=2, **style)
+    for axes, panel in zip(panels, contents, strict=False):
+        for system, own in panel.curves.items():
+            curve = {place: own[place] for place in places if place in own}
+            for points in filter(None, (curve, {clean_x: own[None]} if None in own else {})):
+                axes.errorbar(
+                    list(points), *_errors(list(points.values())), label=system, capsize=2, **styles[system]
+                )
                 marks += [
                     Mark(axes, x, cell.figures["error_percent"], cell.condition) for x, cell in points.items()
                 ]
         axes.set_xticks(list(ticks), list(ticks.values()))
-        axes.set(title=noise, xlabel="SNR (dB)")
-    for axes in panels[len(noises) :]:
+        axes.set(title=panel.title.replace(", ", ",\n"), xlabel=AXIS_HEADINGS.get(axis, axis))
+    for axes in panels[len(contents) :]:
         axes.remove()
     panels[0].set_ylim(bottom=-0.02 * panels[0].get_ylim()[1])
     figure.supylabel("Error (%), with 95% interval", fontsize="medium")
@@ -163,12 +166,11 @@ def det_curves(result: Result, condition: CellPlan, figure: Figure, ink: Ink) ->
 
 
 def _heard_alike(result: Result, condition: CellPlan) -> list[CellPlan]:
-    heard = condition.noise, condition.snr_db
-    return [each for each in result.experiment.conditions if (each.noise, each.snr_db) == heard]
+    return [each for each in result.experiment.conditions if each.hearing == condition.hearing]
 
 
-def _styles(conditions: Sequence[CellPlan], ink: Ink) -> Styles:
-    systems = dict.fromkeys(condition.system for condition in conditions)
+def _styles(conditions: Sequence[CellPlan], ink: Ink, axis: str = "") -> Styles:
+    systems = dict.fromkeys(condition.system_text(leaving_out=axis) for condition in conditions)
     looks = zip(systems, cycle((*ink.series, ink.text, "#b8a900", "#8c6239")), cycle(_MARKERS), strict=False)
     return {system: {"color": colour, "marker": marker} for system, colour, marker in looks}
 
@@ -193,6 +195,8 @@ def _legend(figure: Figure) -> None:
 
 
 def _hearing_text(condition: CellPlan, joint: str) -> str:
+    if condition.surroundings.columns:
+        return condition.heard_text().replace(", ", ",\n" if joint == "\n" else ", ")
     level = [] if condition.snr_db is None else [f"{_decibels(condition.snr_db)} dB"]
     return joint.join([_short(condition.noise_name), *level])
 

@@ -6,8 +6,9 @@ from functools import partial
 from typing import NamedTuple, get_args
 
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.study.experiments.description import CellPlan, Clip, Labelling, Noise
+from workbench.engine.study.experiments.description import CellPlan, Clip, Labelling
 from workbench.engine.study.experiments.splits import Person, Shape, shuffled
+from workbench.engine.study.experiments.surroundings import NamedSound
 
 _FIGURE_4_CLIP_S = 2.0
 
@@ -15,7 +16,7 @@ _FIGURE_4_CLIP_S = 2.0
 class Hearing(NamedTuple):
     """A noise at an SNR. Both are None for clean speech."""
 
-    noise: Noise | None
+    noise: NamedSound | None
     snr_db: float | None
 
 

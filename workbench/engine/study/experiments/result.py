@@ -12,6 +12,7 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import replacing, sqlite_address
 from workbench.engine.speakers.decision import Candidate
 from workbench.engine.study.experiments.description import CellPlan, Experiment
+from workbench.engine.study.experiments.surroundings import Value
 from workbench.engine.study.experiments.trials import Trial
 
 RESULT_SUFFIX = ".experiment"
@@ -57,6 +58,10 @@ class Result:
             database.execute("INSERT INTO experiment VALUES (?)", (experiment.to_json(),))
         return cls(path, experiment)
 
+    def tuned(self, changes: Mapping[str, Value]) -> "Result":
+        """The same file, as the cells with these `changes` see it: they have models of their own."""
+        return Result(self.path, self.experiment.tuned(changes))
+
     def conclude(self) -> None:
         """Drop what earlier experiments left in the file, now that this one has finished."""
         experiment = self.experiment
@@ -64,8 +69,11 @@ class Result:
         with _transaction(self.path, write=True) as database:
             query = "DELETE FROM trials WHERE cell NOT IN (SELECT value FROM json_each(?))"
             database.execute(query, (cells,))
-            keys = experiment.enrolment_key, experiment.material_key
-            database.execute("DELETE FROM models WHERE material NOT IN (?, ?)", keys)
+            tunings = [experiment, *(experiment.tuned(each.changes) for each in experiment.conditions)]
+            keys = json.dumps([key for each in tunings for key in (each.enrolment_key, each.material_key)])
+            database.execute(
+                "DELETE FROM models WHERE material NOT IN (SELECT value FROM json_each(?))", (keys,)
+            )
 
     def copy_to(self, path: Path) -> None:
         """Write all that the file holds now to `path`, even while a run adds to it."""

@@ -6,7 +6,6 @@ from os import PathLike
 from pathlib import Path
 
 from workbench.engine.analysis.trained import TrainedModels
-from workbench.engine.audio.conditions import Sounds
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import refuse_overwriting
@@ -16,7 +15,7 @@ from workbench.engine.speakers.scorers.vq import VQ
 from workbench.engine.study.experiments.classifiers import packed_models, train_classifiers
 from workbench.engine.study.experiments.description import CellPlan, Experiment, Labelling
 from workbench.engine.study.experiments.enrolling import enrol_everyone
-from workbench.engine.study.experiments.material import clip_samples, noise_samples
+from workbench.engine.study.experiments.material import clip_samples, fixed_sounds, talker_in
 from workbench.engine.study.experiments.planning import Request, describe
 from workbench.engine.study.experiments.result import Result
 from workbench.engine.study.experiments.status import Status, Watcher, ignore_status
@@ -53,10 +52,11 @@ def evaluate(
     unfinished = [
         each for each in experiment.conditions if result.finished_count(each) < experiment.trial_count(each)
     ]
-    if unfinished:
-        bench = _prepare(result, unfinished, jobs, progress)
+    for changes in dict.fromkeys(tuple(each.changes.items()) for each in unfinished):
+        cells = [each for each in unfinished if each.changes == dict(changes)]
+        bench = _prepare(result, cells, jobs, progress)
         progress(Status("Trials", done, total))
-        tasks = ((batch, bench) for batch in _batches(_presentations(result, unfinished)))
+        tasks = ((batch, bench) for batch in _batches(_presentations(result, cells)))
         for trials in in_processes(run_trials, tasks, jobs):
             result.add_trials(trials)
             done += len(trials)
@@ -66,8 +66,17 @@ def evaluate(
 
 
 def _prepare(result: Result, conditions: Sequence[CellPlan], jobs: int, progress: Watcher) -> Bench:
-    on_disk = result.experiment.load_setup()
+    """For cells that share their parameters."""
     methods = list(map(method_named, dict.fromkeys(each.method for each in conditions)))
+    changes = conditions[0].changes
+    # A sweep of a parameter that no speaker's model rests on enrols everyone only once.
+    groups = {
+        "enrolment",
+        *(name for method in methods for each in method.scorers for name in each.depends_on),
+    }
+    enrolling = result.tuned({name: value for name, value in changes.items() if name.split(".")[0] in groups})
+    result = result.tuned(changes)
+    on_disk = result.experiment.load_setup()
 
     def portable(labelling: Labelling | None) -> TrainedModels:
         """They travel with each task, so that a worker on another machine needs no files."""
@@ -75,7 +84,7 @@ def _prepare(result: Result, conditions: Sequence[CellPlan], jobs: int, progress
         return TrainedModels(on_disk.models.folder, packed)
 
     setup = replace(on_disk, models=portable(None))
-    rosters = enrol_everyone(result, methods, setup, jobs, progress)
+    rosters = enrol_everyone(enrolling, methods, setup, jobs, progress)
     classifiers: dict[Labelling | None, TrainedModels] = {}
     for labelling in dict.fromkeys(each.labelling for each in conditions if each.labelling):
         codebooks = next(each for each in rosters.values() if VQ in each.method.scorers)
@@ -85,17 +94,14 @@ def _prepare(result: Result, conditions: Sequence[CellPlan], jobs: int, progress
 
 
 def _presentations(result: Result, conditions: Sequence[CellPlan]) -> Iterator[Presentation]:
-    """One noise and SNR after another, so that cells finish early and one noise is in memory at a time."""
+    """One condition after another, so that cells finish early and one noise is in memory at a time."""
     experiment = result.experiment
-    for noise, snr_db in dict.fromkeys((each.noise, each.snr_db) for each in conditions):
-        alike = {
-            experiment.cell_key(each): each
-            for each in conditions
-            if (each.noise, each.snr_db) == (noise, snr_db)
-        }
+    for hearing in dict.fromkeys(each.hearing for each in conditions):
+        alike = {experiment.cell_key(each): each for each in conditions if each.hearing == hearing}
         query = "SELECT DISTINCT probe FROM trials WHERE cell = :cell"
         finished = {cell: {probe for (probe,) in result.select(query, each)} for cell, each in alike.items()}
-        sounds: Sounds = {noise.source: noise_samples(noise)} if noise else {}
+        plan = next(iter(alike.values()))
+        sounds = fixed_sounds(plan)
         for probe, clip in enumerate(experiment.probes):
             questions = [
                 Question(cell, each.method, each.labelling, rival)
@@ -106,7 +112,9 @@ def _presentations(result: Result, conditions: Sequence[CellPlan]) -> Iterator[P
             if not questions:
                 continue
             clean = clip_samples(clip)
-            mixture = experiment.heard_in(next(iter(alike.values())), clip).apply(clean, sounds)[:]
+            if talkers := plan.surroundings.talker:
+                sounds[talkers.digest] = talker_in(experiment, talkers, clip, len(clean)).samples
+            mixture = experiment.heard_in(plan, clip).apply(clean, sounds)[:]
             yield Presentation(probe, clip.speaker, clean, mixture, questions)
 
 

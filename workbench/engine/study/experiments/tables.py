@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from workbench.engine.study.experiments.cells import Cell
-from workbench.engine.study.experiments.description import Experiment
+from workbench.engine.study.experiments.description import AXIS_HEADINGS, Experiment, added_axes, value_text
 from workbench.engine.study.experiments.protocols import PROTOCOLS
 
 _HEADINGS = {
@@ -65,6 +65,10 @@ def cell_table(experiment: Experiment, cells: Sequence[Cell]) -> Table:
     columns = [
         *texts,
         *_if_filled("SNR (dB)", [f"{each.snr_db:g}" if each.noise else "" for each in conditions]),
+        *(
+            (AXIS_HEADINGS.get(name, name), [value_text(each.axes.get(name)) for each in conditions])
+            for name in added_axes(conditions)
+        ),
         ("Trials", [_trials_text(cell) for cell in cells]),
         *(column for name in shown for column in _figure_columns(name, cells)),
     ]
@@ -95,6 +99,9 @@ def record_text(experiment: Experiment, path: Path) -> str:
             *map(str, experiment.sources),
             ", ".join(f"{len(clips)} {role} files" for role, clips in counts.items() if clips),
             *dict.fromkeys(each.noise.source for each in experiment.conditions if each.noise),
+            *dict.fromkeys(
+                sound.source for each in experiment.conditions for sound in each.surroundings.sounds
+            ),
         ],
         "Digests": [f"code {provenance.code_digest[:16]}", f"models {provenance.models_digest[:16]}"],
         "Parameters": [f"{name} = {value}" for name, value in provenance.parameters.items()],
@@ -140,12 +147,12 @@ def _interval_text(cell: Cell, name: str) -> str:
 
 
 def _errors_over_noises(cells: Sequence[Cell]) -> dict[tuple[str, float | None], list[float]]:
-    """By system and SNR. Empty until every cell has finished."""
+    """By system and SNR, in noise alone. Empty until every cell has finished."""
     if any(cell.trials_left for cell in cells):
         return {}
     errors: dict[tuple[str, float | None], list[float]] = {}
     for cell in cells:
-        if cell.condition.noise:
+        if cell.condition.noise and not cell.condition.surroundings.columns:
             key = cell.condition.system, cell.condition.snr_db
             errors.setdefault(key, []).append(cell.figures["error_percent"])
     return errors
