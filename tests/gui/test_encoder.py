@@ -11,8 +11,8 @@ from tests.encoders import stand_in_hub, tiny_encoder
 from tests.gui.conftest import names_in, picking
 from workbench.engine.speakers.scorers.encoder import installation, location, scorer
 from workbench.engine.speakers.scorers.encoder.network import load_network
+from workbench.engine.speakers.sweeps import AXES, Axis
 from workbench.gui.compute import rosters
-from workbench.gui.panels import sweep
 
 
 @pytest.fixture
@@ -115,8 +115,7 @@ def test_fused_is_compared_swept_edited_and_logged_on_models_loaded_once(fused, 
         "load_roster",
         lambda *given, method, **rest: loaded.append(method.name) or load(*given, method=method, **rest),
     )
-    monkeypatch.setattr("workbench.engine.speakers.explanation.SWEEP_SNRS_DB", (10,))
-    monkeypatch.setattr(sweep, "SWEEP_SNRS_DB", (10,))
+    monkeypatch.setitem(AXES, "snr_db", Axis("SNR", (10,)))
     found = fused.results.judge.verdict.identification
     assert (found.method, fused.ranking[0]) == ("fused", "Alto")
     views.why.compare_button.click()

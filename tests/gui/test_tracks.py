@@ -74,7 +74,7 @@ def test_the_window_shows_what_the_engine_computes_off_the_gui_thread(
     )
     noise = sample.window.views.mix.noise
     noise.activated.emit(noise.findText("pink"))
-    sample.window.views.mix.seed.setValue(4)
+    sample.window.views.mix.surroundings.seed.setValue(4)
     sample.settle()
     assert threads
     assert threading.main_thread() not in threads

@@ -20,9 +20,12 @@ from workbench.api.arguments import (
     wrong,
 )
 from workbench.api.display import Columns, Shown, brief_table
+from workbench.engine.analysis.blocks import split_into_blocks
+from workbench.engine.analysis.grid import all_frames
+from workbench.engine.analysis.interference import frame_tir_db
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.in_memory import read_array
-from workbench.engine.audio.mixing import power
+from workbench.engine.audio.mixing import Stages, power
 from workbench.engine.audio.noise import BUILT_IN_NOISES, load_noise, names_built_in_noise
 from workbench.engine.audio.reading import SHORTEST_MS
 from workbench.engine.audio.signal import (
@@ -57,6 +60,7 @@ class Audio(Shown):
     signal: Signal
     unmixed: NewSound  # as it was before `mix`, and where in a file that was cut from
     files: tuple[Path, ...] = ()  # those that it was made from
+    stages: Stages | None = None  # of the last `mix`
 
     @property
     def samples(self) -> Floats:
@@ -78,6 +82,16 @@ class Audio(Shown):
         """Whether `mix` has changed it."""
         return self.signal is not self.unmixed.signal
 
+    @property
+    def tir_db(self) -> Floats | None:
+        """(frames,): the true target-to-interferer ratio every 10 ms. None unless `mix` added a talker."""
+        if self.stages is None or self.stages.interferer is None:
+            return None
+        blocks = split_into_blocks(all_frames(self.signal))
+        return np.concatenate(
+            [frame_tir_db(self.stages.target, self.stages.interferer, each) for each in blocks]
+        )
+
     @public
     def between(self, start_s: float, end_s: float | None = None) -> "Audio":
         """The part from `start_s` to `end_s`, or to the end."""
@@ -93,7 +107,9 @@ class Audio(Shown):
         origin = Stretch(whole.digest, whole.start + start, whole.start + stop)
         unmixed = NewSound(name, self.unmixed.signal[start:stop], origin)
         signal = self.signal[start:stop] if self.is_mixed else unmixed.signal
-        return Audio(name, read_only(signal), unmixed, self.files)
+        return Audio(
+            name, read_only(signal), unmixed, self.files, self.stages and self.stages.between(start, stop)
+        )
 
     @public
     def save(self, path: FilePath) -> None:

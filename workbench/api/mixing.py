@@ -80,10 +80,12 @@ def mix(
         sounds["talker"] = _talker_over(clean, voices, condition.seed, rate)
     condition = condition.model_copy(update={field: field for field in sounds})
     heard_in = condition.described({field: audio.name for field, audio in sounds.items()})
+    stages = condition.stages(clean.signal, {field: audio.samples for field, audio in sounds.items()})
     return replace(
         clean,
+        stages=stages,
         name=f"{clean.name} in {heard_in}" if heard_in else clean.name,
-        signal=condition.apply(clean.signal, {field: audio.samples for field, audio in sounds.items()}),
+        signal=stages.heard,
         files=clean.files + tuple(path for audio in sounds.values() for path in audio.files),
     )
 
@@ -94,7 +96,7 @@ def _talker_over(speech: Audio, voices: list[Any], seed: int, rate: object) -> A
         raise WorkbenchError("`talker` holds no audio.")
     if len(voices) == 1 and is_path(voices[0]):
         listing = list_talkers(a_path("talker", voices[0]))
-        drawn, files = talker_over(speech.files[:1], listing, len(speech), seed), listing.inputs()
+        drawn, files = talker_over(listing, len(speech), seed, files=speech.files[:1]), listing.inputs()
     else:
         said = [audio_of("talker", each, rate) for each in voices]
         drawn = draw_talker({said[0].name: said}, lambda audio: audio.samples, len(speech), seed)

@@ -118,4 +118,4 @@ def _drawn(source: str, audio: Path, out: Path, length: int, seed: int) -> "Talk
 
     listing = list_talkers(Path(source))
     refuse_overwriting(out, listing.inputs())
-    return talker_over([audio], listing, length, seed)
+    return talker_over(listing, length, seed, files=[audio])

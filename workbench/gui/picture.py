@@ -107,5 +107,9 @@ class Picture:
     """Of the tracks that flicker too fast to be sampled, over each column."""
     analysed: Flags
     """The columns for which `tracks` has values yet."""
+    tir_db: Floats | None = None
+    """The true target-to-interferer ratio, where there is a second talker."""
+    sketched: bool = False
+    """The waveform and the images lack the room and the codec, because the view is too wide."""
     dropouts_s: tuple[float, ...] = ()
     turns: tuple[Turn, ...] | None = None

@@ -63,6 +63,7 @@ DARK = Colours(
 
 _STYLE = """
 QToolBar {{ border: none; border-bottom: 1px solid {c.border}; padding: 4px 6px; spacing: 6px; }}
+QFrame[role="bar"] {{ border: none; border-bottom: 1px solid {c.border}; }}
 QStatusBar {{ border-top: 1px solid {c.border}; }}
 QStatusBar::item {{ border: none; }}
 QSplitter::handle {{ background: {c.border}; }}

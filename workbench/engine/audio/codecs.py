@@ -98,14 +98,10 @@ def joined(overhang: Floats, piece: Floats) -> Floats:
     return samples
 
 
-def telephone_gains(frequencies_hz: Floats) -> Floats:
-    """1 from 300 to 3,400 Hz, and 0 well outside."""
-    return np.interp(frequencies_hz, (200, 300, 3400, 3600), (0, 1, 1, 0))
-
-
 def telephone_band(samples: Floats) -> Floats:
     """Only 300 to 3,400 Hz of (samples,) at 16 kHz."""
-    gains = telephone_gains(np.fft.rfftfreq(len(samples), 1 / SAMPLE_RATE_HZ))
+    frequencies_hz = np.fft.rfftfreq(len(samples), 1 / SAMPLE_RATE_HZ)
+    gains = np.interp(frequencies_hz, (200, 300, 3400, 3600), (0, 1, 1, 0))
     return np.fft.irfft(np.fft.rfft(samples) * gains, len(samples)).astype(np.float32)
 
 

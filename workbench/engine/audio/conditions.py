@@ -18,7 +18,7 @@ from workbench.engine.audio.rooms import (
     measured_response,
     simulated_response,
 )
-from workbench.engine.audio.signal import Signal
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal
 from workbench.engine.audio.stream import StreamCondition, stream_noise
 from workbench.engine.errors import WorkbenchError
 
@@ -28,6 +28,8 @@ Sounds = Mapping[SoundKey, Floats]
 
 SOUND_FIELDS = ("impulse_response", "talker", "noise")
 DEFAULT_DISTANCE_M = 1.0
+LONGEST_TALK_SAMPLES = 300 * SAMPLE_RATE_HZ
+"""No more of a second talker than this is gathered or kept. It is looped."""
 
 
 class Condition(BaseModel):
@@ -83,6 +85,11 @@ class Condition(BaseModel):
     def is_clean(self) -> bool:
         """Whether it leaves speech as it is."""
         return not self.has_room and (self.talker, self.noise, self.codec) == (None, None, None)
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether a sample cannot be had without computing a whole block around it."""
+        return self.has_room or self.codec is not None
 
     @property
     def power_gain(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.signal import Signal, blocks_of
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.support.progress import Progress, ignore_progress
 
 SNR_LIMIT_DB = 80  # past it, float32 no longer holds the weaker part to 0.01 dB
 
@@ -77,11 +78,18 @@ class Stages:
     heard: Signal
     """The sum of those three, through the codec."""
 
-    def achieved_ratios_db(self) -> tuple[float | None, float | None]:
+    def between(self, start: int, stop: int) -> "Stages":
+        """These samples of each, as arrays."""
+        interferer, noise = (
+            None if each is None else each[start:stop] for each in (self.interferer, self.noise)
+        )
+        return Stages(self.target[start:stop], interferer, noise, self.heard[start:stop])
+
+    def achieved_ratios_db(self, progress: Progress = ignore_progress) -> tuple[float | None, float | None]:
         """The SNR and the target-to-interferer ratio, measured before the codec. It reads all of them."""
         if self.noise is None and self.interferer is None:
             return None, None
-        target_power = power(self.target)
+        target_power = power(self.target, progress)
         snr_db, tir_db = (
             None if added is None else _ratio_db(target_power, power(added))
             for added in (self.noise, self.interferer)
@@ -155,9 +163,9 @@ def looped(loop: Floats, start: int, count: int) -> Floats:
     return head if len(head) >= count else np.concatenate([head, np.resize(loop[:count], count - len(head))])
 
 
-def power(signal: Signal) -> float:
+def power(signal: Signal, progress: Progress = ignore_progress) -> float:
     """Mean square about the mean: a DC offset is no sound, and must not move the SNR."""
-    return _variance(_moments(blocks_of(signal)))
+    return _variance(_moments(blocks_of(signal, progress)))
 
 
 def _moments(blocks: Iterable[Floats]) -> Floats:

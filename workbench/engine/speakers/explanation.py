@@ -1,23 +1,20 @@
-"""Why one speaker beat another, frame by frame, and how that holds across methods and SNRs."""
+"""Why one speaker beat another, frame by frame, and how that holds across methods."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from workbench.engine.analysis.blocks import BlockCache, join, split_into_blocks
+from workbench.engine.analysis.blocks import join, split_into_blocks
 from workbench.engine.analysis.usable import usable_truth
 from workbench.engine.arrays import Flags, Floats
-from workbench.engine.audio.conditions import Condition, Sounds
-from workbench.engine.audio.mixing import power
 from workbench.engine.speakers.decision import Identification, identify
 from workbench.engine.speakers.roster import Roster
 from workbench.engine.speakers.scorers.vq import VQ
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.support.progress import Progress, ignore_progress, steps
 
-SWEEP_SNRS_DB = tuple(range(30, -11, -5))
 _MISLEADING_GAP_FRAMES = 5
 
 
@@ -85,19 +82,6 @@ def compare_methods(
     """Each method's result on the same `frames`, as soon as it is known. `roster_for` takes its name."""
     for method, step in steps(methods, progress):
         yield identify(analysis, roster_for(method, step), method=method, frames=frames, progress=step)
-
-
-def sweep_snr(
-    analysis: VoiceAnalysis, condition: Condition, sounds: Sounds
-) -> list[tuple[int, VoiceAnalysis]]:
-    """The analysis of the same clean speech in `condition` at each of `SWEEP_SNRS_DB`."""
-    clean = analysis.signal if analysis.clean is None else analysis.clean
-    speech_power, cache = power(clean), BlockCache(64)
-    swept = []
-    for snr_db in SWEEP_SNRS_DB:
-        heard = condition.model_copy(update={"snr_db": snr_db}).apply(clean, sounds, speech_power)
-        swept.append((snr_db, replace(analysis, signal=heard, clean=clean, cache=cache)))
-    return swept
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,15 @@ _ADDED_TABLES = {
         """undo_labels (
             step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE, name TEXT NOT NULL, tier INTEGER,
             start INTEGER NOT NULL, stop INTEGER NOT NULL, labels TEXT, PRIMARY KEY (step, name))""",
+        """talkers (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL,
+            digest TEXT NOT NULL REFERENCES audio)""",
+        """responses (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL,
+            digest TEXT NOT NULL REFERENCES audio)""",
+        """attempt_settings (
+            attempt INTEGER PRIMARY KEY REFERENCES attempts ON DELETE CASCADE, mix TEXT NOT NULL,
+            room_name TEXT, talker_name TEXT, strictness REAL)""",
     ),
 }
 """By the format version that brought them."""
@@ -189,8 +198,9 @@ def explained(error: sqlite3.Error, path: Path) -> WorkbenchError:
 
 
 def drop_unused_audio(database: sqlite3.Connection) -> None:
-    """Delete the audio that no take, recording, noise or attempt refers to."""
-    users = (f"SELECT digest FROM {table}" for table in ("takes", "recordings", "noises", "attempts"))
+    """Delete the audio that nothing in the session refers to."""
+    tables = ("takes", "recordings", "noises", "talkers", "responses", "attempts")
+    users = (f"SELECT digest FROM {table}" for table in tables)
     database.execute(f"DELETE FROM audio WHERE digest NOT IN ({' UNION '.join(users)})")
 
 

@@ -67,6 +67,8 @@ def read_contents(database: sqlite3.Connection) -> Contents:
             for row in _with_audio(database, "recordings")
         ),
         noises=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "noises")),
+        talkers=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "talkers")),
+        responses=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "responses")),
         attempts=tuple(
             Attempt(
                 **_sound_fields(row),

@@ -38,7 +38,7 @@ def add_recording(
         )
     digest = linked or copied[0].digest
     choice = choice_words(channel, file.track if file.tracks > 1 else None)
-    name = _distinct_name(session, "recordings", path, digest, *choice)
+    name = distinct_name(session, "recordings", path, digest, *choice)
     with session.changing(*copied, inputs=[path]) as database:
         if linked:
             _store_link(database, linked, file)
@@ -56,7 +56,7 @@ def add_recording(
 def add_noise(session: Session, path: Path, *, progress: Progress = ignore_progress) -> int:
     """Copy a file in as a noise, and give its id."""
     noise = NewSound(path.stem, read_audio(path, progress=progress))
-    name = _distinct_name(session, "noises", path, noise.digest)
+    name = distinct_name(session, "noises", path, noise.digest)
     return session.add_sound("noises", replace(noise, name=name), inputs=[path])
 
 
@@ -171,7 +171,7 @@ def _replace_audio(database: sqlite3.Connection, old_digest: str, new_digest: st
     drop_unused_audio(database)
 
 
-def _distinct_name(session: Session, table: SoundTable, path: Path, digest: str, *choice: str) -> str:
+def distinct_name(session: Session, table: SoundTable, path: Path, digest: str, *choice: str) -> str:
     """A corpus has a 00.flac for every speaker."""
     name = ", ".join([path.stem, *choice])
     taken = {each.name for each in getattr(session.contents(), table) if each.digest != digest}

@@ -36,7 +36,7 @@ from workbench.engine.storage.state import (
 from workbench.engine.support.names import clean_name, printable
 from workbench.engine.support.progress import Progress, ignore_progress
 
-SoundTable = Literal["recordings", "noises"]
+SoundTable = Literal["recordings", "noises", "talkers", "responses"]
 
 
 class Session:
@@ -172,7 +172,7 @@ class Session:
             )
 
     def delete_sound(self, table: SoundTable, sound: Sound) -> None:
-        """Remove a recording or a noise, with its audio unless something else uses that."""
+        """Remove a recording, a noise or the like, with its audio unless something else uses that."""
         with self.changing() as database:
             database.execute(f"DELETE FROM {table} WHERE id = ?", (sound.id,))
             drop_unused_audio(database)

@@ -26,7 +26,7 @@ class Setting(BaseModel):
 
 
 class Mix(Setting, Condition):
-    """The session's condition. A noise is a generated one's name, or the id of one in the session."""
+    """The session's condition. It names the session's sounds by the keys of `mixes.on_offer`."""
 
 
 class Tuning(Setting):
@@ -211,6 +211,10 @@ class Contents:
     speakers: tuple[Speaker, ...] = ()
     recordings: tuple[Sound, ...] = ()
     noises: tuple[Sound, ...] = ()
+    talkers: tuple[Sound, ...] = ()
+    """Speech that was brought in only to be a second talker."""
+    responses: tuple[Sound, ...] = ()
+    """The impulse responses of measured rooms."""
     attempts: tuple[Attempt, ...] = ()
     notes: Mapping[int, Notes] = field(default_factory=dict)
     """By the recording's id."""
@@ -242,9 +246,11 @@ class Contents:
         )
 
     def sounds_holding(self, speaker: Speaker) -> tuple[Sound, ...]:
-        """The recordings and noises that hold audio of this person's takes."""
+        """The recordings, noises and second talkers that hold audio of this person's takes."""
         digests = {digest for take in speaker.takes for digest in (take.digest, take.origin.digest)}
-        return tuple(sound for sound in (*self.recordings, *self.noises) if sound.digest in digests)
+        return tuple(
+            sound for sound in (*self.recordings, *self.noises, *self.talkers) if sound.digest in digests
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,15 +7,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from workbench.engine.arrays import Floats
+from workbench.engine.audio.conditions import LONGEST_TALK_SAMPLES
 from workbench.engine.audio.reading import read_audio
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.audio.utterances import file_of
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.study.corpus import is_one_speakers_folder, list_corpus, list_one_speaker
 from workbench.engine.study.layouts.kaldi import kaldi_table
 from workbench.engine.study.layouts.listing import Listing
-
-LONGEST_TALK_SAMPLES = 300 * SAMPLE_RATE_HZ  # more than this is looped
 
 Said = TypeVar("Said")
 
@@ -60,14 +58,16 @@ def draw_talker(
     return Talker(name, parts[0] if len(parts) == 1 else np.concatenate(parts))
 
 
-def talker_over(target_files: Sequence[Path], listing: Listing, length: int, seed: int) -> Talker:
-    """As `draw_talker`. Whoever the corpus says is speaking in `target_files` is passed over."""
+def talker_over(
+    listing: Listing, length: int, seed: int, *, files: Sequence[Path] = (), speaker: str | None = None
+) -> Talker:
+    """As `draw_talker`, but never `speaker`, nor whoever the corpus says is speaking in `files`."""
     people = listing.by_speaker()
-    targets = {path.resolve() for path in target_files}
+    targets = {path.resolve() for path in files}
     others = {
         name: said
         for name, said in people.items()
-        if not any(file_of(each).resolve() in targets for each in said)
+        if name != speaker and not any(file_of(each).resolve() in targets for each in said)
     }
     if not others:
         raise WorkbenchError(f"The second talker, {min(people)}, is the speaker. Choose someone else.")

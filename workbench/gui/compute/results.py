@@ -191,7 +191,7 @@ class Results(QObject):
                 time.sleep(_PREVIEW_POLL_S)
             elif not self._moving_view.give_way():
                 growing.grow(0)
-        yield drawn(analysed.finished())
+        yield drawn(analysed.finished(progress))
 
     def _grow_visible(self, analysed: Analysed) -> bool:
         """For a short while at most. False if there was nothing to do."""

@@ -9,18 +9,20 @@ from workbench.engine.analysis.blocks import rows_of
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between
 from workbench.engine.analysis.harmonics import extract_harmonics
 from workbench.engine.analysis.hearing import SOURCES
+from workbench.engine.analysis.interference import frame_tir_db
 from workbench.engine.analysis.live import LiveTracks
 from workbench.engine.analysis.mel import BAND_CENTRES_HZ
 from workbench.engine.analysis.spectrum import decibels
 from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.arrays import Flags, Floats
+from workbench.engine.audio.mixing import Stages
 from workbench.engine.audio.stream import Heard
 from workbench.engine.speakers.scorers.adaptive.noise_estimate import speech_mask
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.storage.state import Display
 from workbench.engine.support.progress import Progress
 from workbench.gui.drawing.rasters import band_shares, harmonic_marks, on_frames, sampled, spectrogram
-from workbench.gui.drawing.subject import Analysed
+from workbench.gui.drawing.subject import LONGEST_EXACT_S, Analysed
 from workbench.gui.drawing.waveforms import Waveform
 from workbench.gui.picture import Picture, Raster, Viewport
 
@@ -44,9 +46,13 @@ def draw_picture(analysed: Analysed, viewport: Viewport, progress: Progress) -> 
     tracks = rows_of(whole, slice(frames.start, frames.stop, step))
     if display.source == "Harmonics" and not viewport.detailed:
         display = display.model_copy(update={"source": "Mixture"})
+    sketch = analysed.sketch if viewport.length_s > LONGEST_EXACT_S else None
+    mixture, drawn = sketch or analysed.mixture, analysis
+    if sketch and display.source != "Harmonics":
+        drawn = replace(analysis, signal=sketch.stages.heard)
     lower = None
     if display.lower == "harmonics":
-        lower = _harmonics_image(analysis, frames, tracks, done, display, top_db)
+        lower = _harmonics_image(drawn, frames, tracks, done, display, top_db)
     elif viewport.detailed:
         lower = _detailed_image(analysis, frames, display, progress)
     return Picture(
@@ -54,15 +60,17 @@ def draw_picture(analysed: Analysed, viewport: Viewport, progress: Progress) -> 
         display=display,
         frames=frames,
         clean=analysed.loaded.waveform.trace(start_s, stop_s, columns),
-        mixture=analysed.mixture.trace(start_s, stop_s, columns) if analysed.mixture else None,
+        mixture=mixture.waveform.trace(start_s, stop_s, columns) if mixture else None,
         top_db=top_db,
         spectrogram=spectrogram(
-            SOURCES[display.source](analysed.clean, analysis), frames, display, top_db, 2 * columns
+            SOURCES[display.source](analysed.clean, drawn), frames, display, top_db, 2 * columns
         ),
         lower=lower,
         tracks=tracks,
         means={name: column_means(getattr(whole, name), frames) for name in _AVERAGED},
         analysed=done,
+        tir_db=_tir_db(mixture.stages, frames) if mixture else None,
+        sketched=sketch is not None,
         dropouts_s=analysed.dropouts_s,
         turns=analysed.turns,
     )
@@ -99,6 +107,7 @@ def draw_live_picture(heard: Heard, live: LiveTracks, viewport: Viewport) -> Pic
         tracks=replace(live.tracks, time_s=live.tracks.time_s - now_s),
         means={name: getattr(live.tracks, name) for name in _AVERAGED},
         analysed=np.ones(len(frames), bool),
+        tir_db=_tir_db(heard.stages, live.frames),
     )
 
 
@@ -127,6 +136,10 @@ def _detailed_image(analysis: VoiceAnalysis, frames: range, display: Display, pr
         return on_frames(np.sqrt(sampled(analysis.f0_pdf, frames, progress)), frames)
     mask = sampled(lambda block: speech_mask(analysis, block), frames, progress)
     return band_shares(mask, BAND_CENTRES_HZ, frames, display)
+
+
+def _tir_db(stages: Stages, frames: range) -> Floats | None:
+    return None if stages.interferer is None else frame_tir_db(stages.target, stages.interferer, frames)
 
 
 def _top_db(speech_power: float) -> float:

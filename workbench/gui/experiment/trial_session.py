@@ -12,6 +12,7 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import data_folder, replacing
 from workbench.engine.speakers.registry import all_methods, method_named
 from workbench.engine.storage.locations import SESSION_SUFFIX
+from workbench.engine.storage.mixes import key_of
 from workbench.engine.storage.own_models import embed_models
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import About, Mix, NewSound, Tuning, View
@@ -52,10 +53,12 @@ def _mix_in(session: Session, experiment: Experiment, cell: CellPlan, clip: Clip
         if noise.source not in BUILT_IN_NOISES:
             fields["noise"] = session.add_sound("noises", NewSound(noise.name, noise_samples(noise)))
     if room := cell.surroundings.impulse_response:
-        fields["impulse_response"] = session.add_sound("noises", NewSound(room.name, noise_samples(room)))
+        fields["impulse_response"] = key_of(
+            "responses", session.add_sound("responses", NewSound(room.name, noise_samples(room)))
+        )
     if talkers := cell.surroundings.talker:
         talker = talker_in(experiment, talkers, clip, len(clip_samples(clip)))
-        fields["talker"] = session.add_sound("noises", NewSound(*talker))
+        fields["talker"] = key_of("talkers", session.add_sound("talkers", NewSound(*talker)))
     return Mix(**fields)
 
 

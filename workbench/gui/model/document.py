@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.analysis.trained import TrainedModels
+from workbench.engine.audio.conditions import SOUND_FIELDS
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.storage import recordings
 from workbench.engine.storage.locations import is_named_by_app
@@ -243,18 +244,19 @@ class Document(QObject):
         self.change("Enrolling", enrol, lambda _: self.enrolled.emit([name]))
 
     def keep_transient(self, *, as_heard: bool) -> None:
-        """Make the shown one a recording. With `as_heard` the noise is part of it, so no more is added."""
+        """Make the shown one a recording. With `as_heard` the mix is part of it, and so is switched off."""
         if (transient := self.shown.transient) is None:
             return
-        sound, mixture = transient.sound, self.settings.frozen_mixture
-        if as_heard and mixture is not None:
-            sound = replace(sound, name=f"{sound.name} with {self.settings.noise_name}", samples=mixture)
+        sound, frozen = transient.sound, self.settings.frozen_stages
+        if as_heard and frozen is not None:
+            name = f"{sound.name} with {self.settings.resolved_mix.described}"
+            sound = replace(sound, name=name, samples=frozen.heard)
 
         def show(added: int) -> None:
             self.shown.show_recording(added)
             self.shown.discard(transient)
             if as_heard:
-                self.settings.set_mix(noise=None)
+                self.settings.set_mix(**dict.fromkeys((*SOUND_FIELDS, "room_s", "codec")))
 
         self.change("Saving", lambda session, _: session.add_sound("recordings", sound), show)
 
@@ -301,7 +303,7 @@ class Document(QObject):
     def _take_in(self, stored: Contents) -> None:
         """Show contents that were just read, and tell each part what that changed for it."""
         shown = self.shown
-        before, old_recording, old_noise = self.contents, shown.recording, self.settings.noise
+        before, old_recording, old_mix = self.contents, shown.recording, self.settings.resolved_mix
         old_notes = shown.notes.edits, shown.true_speaker
         self.store.take_in(stored)
         recording = shown.recording
@@ -309,8 +311,9 @@ class Document(QObject):
             shown.show_recording(recording.id if recording else None)
         elif recording and old_recording and recording != replace(old_recording, name=recording.name):
             shown.recording_changed.emit()  # such as a link to another file; a new name needs no new analysis
-        if self.settings.noise != old_noise:
-            self.settings.set_mix(noise=None)
+        if (mix := self.settings.resolved_mix) != old_mix:  # a sound has gone, or its person has new takes
+            self.store.put("mix", mix.condition)
+            self.settings.mix_changed.emit()
         self.store.announce_change(before)
         if (shown.notes.edits, shown.true_speaker) != old_notes:
             shown.notes_changed.emit()

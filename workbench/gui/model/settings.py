@@ -6,17 +6,16 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.analysis.trained import TrainedModels
-from workbench.engine.arrays import Floats
 from workbench.engine.audio.conditions import Sounds
-from workbench.engine.audio.noise import GENERATED_NOISES
+from workbench.engine.audio.mixing import Stages
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.registry import all_methods, default_method
 from workbench.engine.speakers.setup import load_setup
+from workbench.engine.storage.mixes import ResolvedMix
 from workbench.engine.storage.own_models import tuned_setup
 from workbench.engine.storage.state import (
     Display,
     Mix,
-    Sound,
     Tuning,
 )
 from workbench.gui.model.open_session import OpenSession
@@ -51,33 +50,32 @@ class Settings(QObject):
         return self._store.contents.mix
 
     @property
-    def condition(self) -> Mix:
-        """The chosen mix, without its noise if the session no longer has that."""
-        return self.mix if self.noise else self.mix.model_copy(update={"noise": None})
+    def resolved_mix(self) -> ResolvedMix:
+        """The chosen mix, with the sounds that it names."""
+        return ResolvedMix.of(self.mix, self._store.contents)
 
     @property
-    def noise(self) -> Sound | str | None:
-        """One of the session's noises, the name of a generated one, or none."""
-        chosen = self.mix.noise
-        if isinstance(chosen, int):
-            return next((each for each in self._store.contents.noises if each.id == chosen), None)
-        return chosen if chosen in GENERATED_NOISES else None
+    def condition(self) -> Mix:
+        """The chosen mix, without any sound that the session no longer has."""
+        return self.resolved_mix.condition
 
     @property
     def noise_name(self) -> str:
         """Empty without noise."""
-        return self.noise.name if isinstance(self.noise, Sound) else self.noise or ""
+        noise = self.resolved_mix.sound_in("noise")
+        return noise.name if noise else ""
 
     @property
-    def frozen_mixture(self) -> Floats | None:
+    def frozen_stages(self) -> Stages | None:
         """The shown transient as it was heard live, for as long as the mix is the same."""
         frozen = self._shown.transient
-        return frozen.mixture if frozen and self.noise and frozen.mix == self.mix else None
+        return frozen.stages if frozen and frozen.mix == self.mix and not self.condition.is_clean else None
 
-    def sounds_reader(self) -> Callable[[], Sounds]:
-        """Reads the session's sounds that `condition` names, in the background."""
-        readers = {self.noise.id: self._store.reader(self.noise)} if isinstance(self.noise, Sound) else {}
-        return lambda: {key: read() for key, read in readers.items()}
+    def sounds_reader(self, mix: ResolvedMix | None = None) -> Callable[[], Sounds]:
+        """Reads the session's sounds that `mix`, or else the chosen one, names. It is for the background."""
+        mix = mix or self.resolved_mix
+        readers = {part: self._store.reader(part) for _, each in mix.sounds for part in each.parts}
+        return lambda: mix.read_sounds(lambda part: readers[part]())
 
     def set_mix(self, **fields: Any) -> None:
         """Change these fields of the `Mix`."""
@@ -126,7 +124,7 @@ class Settings(QObject):
         """An upper bound is offered only where what it needs is known."""
         known = {
             None: True,
-            "clean": self.noise is not None and not self._shown.live,
+            "clean": not self.condition.is_clean and not self._shown.live,
             "true_speaker": self._shown.true_speaker is not None,
         }
         return [name for name, method in self.methods.items() if known[method.needs]]

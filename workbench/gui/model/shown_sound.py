@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from workbench.engine.analysis.grid import frames_of
 from workbench.engine.arrays import Floats
+from workbench.engine.audio.mixing import Stages
 from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.storage.state import (
     Attempt,
@@ -30,7 +31,7 @@ class Transient:
     """Sound on show that is not in the session, such as the frozen last minute of live input."""
 
     sound: NewSound
-    mixture: Floats | None = None
+    stages: Stages | None = None
     """As it was heard, which stands for as long as the mix is `mix`."""
     mix: Mix | None = None
     turns: tuple[Turn, ...] | None = None

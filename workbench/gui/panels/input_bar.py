@@ -114,12 +114,12 @@ class UnkeptRow(_Row):
         self.state.setText("Frozen")
         self.detail.setText("This sound is not in the session until you keep it.")
         self.keep_button = button("Keep", lambda: document.keep_transient(as_heard=False))
-        self.keep_mixed_button = button("Keep with Noise", lambda: document.keep_transient(as_heard=True))
+        self.keep_mixed_button = button("Keep as Heard", lambda: document.keep_transient(as_heard=True))
         self.discard_button = button("Discard…", self._discard)
         self.lay_out(self.detail, self.keep_button, self.keep_mixed_button, self.discard_button)
 
     def refresh(self) -> bool:
-        self.keep_mixed_button.setVisible(self._document.settings.frozen_mixture is not None)
+        self.keep_mixed_button.setVisible(self._document.settings.frozen_stages is not None)
         return self._document.shown.transient is not None
 
     def _discard(self) -> None:

@@ -1,99 +1,87 @@
 """The noise and SNR controls of the toolbar."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QSlider, QSpinBox, QWidget
+from html import escape
 
-from workbench.engine.audio.mixing import SNR_LIMIT_DB
-from workbench.engine.audio.noise import GENERATED_NOISES
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+
+from workbench.engine.storage.mixes import on_offer
 from workbench.gui.compute.results import Results
 from workbench.gui.formatting import number
 from workbench.gui.model.document import Document
+from workbench.gui.panels.surroundings import SurroundingsBar
 from workbench.gui.widgets import dialogs
-from workbench.gui.widgets.controls import label, name_box
+from workbench.gui.widgets.controls import label
+from workbench.gui.widgets.mix_controls import Ratio, SoundBox
 
-_SLIDER_RANGE_DB = (-20, 40)
-_STEPS_PER_DB = 2
-_FROM_FILE = "From a file…"
+_MORE = "Room, talker, line"
 
 
 class MixBar(QWidget):
-    """The noise, the SNR that is asked for and the one achieved, and the seed."""
+    """The noise, the SNR that is asked for and the one achieved, and the button that shows `surroundings`."""
 
     def __init__(self, document: Document, results: Results) -> None:
         super().__init__()
         self._document, self._results = document, results
-        self.noise = name_box("Noise")
-        self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setRange(*(_STEPS_PER_DB * end_db for end_db in _SLIDER_RANGE_DB))
-        self.slider.setMinimumWidth(120)
-        self.slider.setMaximumWidth(300)
-        self.snr = QDoubleSpinBox(suffix=" dB", decimals=1, minimum=-SNR_LIMIT_DB, maximum=SNR_LIMIT_DB)
-        self.seed = QSpinBox(maximum=2**31 - 1)
-        self.seed.setFixedWidth(self.snr.sizeHint().width())
-        self.seed.setToolTip("Picks where the noise starts")
+        self.surroundings = SurroundingsBar(document)
+        self.noise = SoundBox("Noise", {"From a file…": self._add_noise})
+        self._ratio = Ratio("SNR")
+        self.slider, self.snr = self._ratio.slider, self._ratio.box
         self.achieved = label(role="muted")
         self.achieved.setMinimumWidth(self.fontMetrics().horizontalAdvance("achieved −00.00 dB"))
+        self.more_button = QToolButton(checkable=True)
+        self.more_button.setAccessibleName(_MORE)
         row = QHBoxLayout(self)
-        row.setContentsMargins(6, 0, 0, 0)
-        for text, control in (
-            ("Noise", self.noise),
-            ("SNR", self.slider),
-            ("", self.snr),
-            ("Seed", self.seed),
+        row.setContentsMargins(12, 0, 0, 0)
+        for widget in (
+            label("Noise"),
+            self.noise,
+            label(" SNR"),
+            self._ratio,
+            self.achieved,
+            self.more_button,
         ):
-            control.setAccessibleName(text or "SNR in dB")
-            if text:
-                row.addSpacing(6)
-                row.addWidget(caption := label(text))
-            row.addWidget(control, 9 * (control is self.slider))
-        row.insertWidget(row.indexOf(self.snr) + 1, self.achieved)
+            row.addWidget(widget, 9 * (widget is self._ratio))
         row.addStretch(1)
-        self._details = (self.achieved, caption, self.seed)
-        for box in (self.snr, self.seed):
-            box.setKeyboardTracking(False)
-        self.noise.activated.connect(self._choose_noise)
-        self.slider.valueChanged.connect(
-            lambda steps: document.settings.set_mix(snr_db=steps / _STEPS_PER_DB)
-        )
-        self.snr.valueChanged.connect(lambda snr_db: document.settings.set_mix(snr_db=snr_db))
-        self.seed.valueChanged.connect(lambda seed: document.settings.set_mix(seed=seed))
-        document.contents_changed.connect(self._list_noises)
-        document.settings.mix_changed.connect(self._show_mix)
+        self.noise.chosen.connect(lambda noise: document.settings.set_mix(noise=noise))
+        self._ratio.changed.connect(lambda snr_db: document.settings.set_mix(snr_db=snr_db))
+        self.more_button.toggled.connect(self._show_mix)
+        for signal in (document.contents_changed, document.settings.mix_changed):
+            signal.connect(self._show_mix)
+        document.opened.connect(self.show_what_is_in_use)
         results.analysis_changed.connect(self._show_achieved)
-        self._list_noises()
+        self._show_mix()
 
     def set_brief(self, brief: bool) -> None:
         """Hide the achieved SNR and the seed, as presentation mode does."""
-        for widget in self._details:
-            widget.setVisible(not brief)
+        self.achieved.setVisible(not brief)
+        self.surroundings.set_brief(brief)
 
-    def _choose_noise(self, index: int) -> None:
-        if self.noise.itemData(index) != _FROM_FILE:
-            self._document.settings.set_mix(noise=self.noise.itemData(index))
-            return
-        self._show_mix()
+    def show_what_is_in_use(self) -> None:
+        """Open `surroundings` if any of it is in use, and close it if none is."""
+        self.more_button.setChecked(bool(self._in_use))
+
+    @property
+    def _in_use(self) -> list[str]:
+        mix = self._document.settings.condition
+        parts = {"room": mix.has_room, "talker": mix.talker is not None, "line": mix.codec is not None}
+        return [name for name, used in parts.items() if used]
+
+    def _add_noise(self) -> None:
         if path := dialogs.choose_file(self, "Choose a Noise"):
             self._document.add_noise(path)
 
-    def _list_noises(self) -> None:
-        entries: list[tuple[str, str | int | None]] = [("none", None)]
-        entries += [(noise.name, noise.id) for noise in self._document.contents.noises]
-        entries += [(name, name) for name in (*GENERATED_NOISES, _FROM_FILE)]
-        if entries != [(self.noise.itemText(i), self.noise.itemData(i)) for i in range(self.noise.count())]:
-            self.noise.clear()
-            for text, noise in entries:
-                self.noise.addItem(text, noise)
-            self._show_mix()
-
     def _show_mix(self) -> None:
-        mix = self._document.settings.mix
-        self.noise.setCurrentIndex(max(self.noise.findData(mix.noise), 0))
-        with QSignalBlocker(self.slider), QSignalBlocker(self.snr), QSignalBlocker(self.seed):
-            self.slider.setValue(round(mix.snr_db * _STEPS_PER_DB))
-            self.snr.setValue(mix.snr_db)
-            self.seed.setValue(mix.seed)
-        for control in (self.slider, self.snr, self.seed):
-            control.setEnabled(self._document.settings.noise is not None)
+        settings = self._document.settings
+        mix, in_use, is_open = settings.condition, self._in_use, self.more_button.isChecked()
+        noises = [(each.name, key) for key, each in on_offer(self._document.contents, "noise").items()]
+        own = [(name, key) for name, key in noises if isinstance(key, int)]
+        self.noise.show_choice([[("none", None)], own, noises[len(own) :]], mix.noise)
+        self._ratio.show_value(mix.snr_db, enabled=mix.noise is not None)
+        # While the bar is closed, nothing else says that the sound is not just speech and noise.
+        text = f"● With {', '.join(in_use)}" if in_use and not is_open else _MORE
+        self.more_button.setText(f"{text} {'▴' if is_open else '▾'}")
+        self.more_button.setToolTip(f"<p>{escape(settings.resolved_mix.described or 'Clean speech')}</p>")
+        self.surroundings.setVisible(is_open)
 
     def _show_achieved(self) -> None:
         snr_db = self._results.analysed.achieved_snr_db if self._results.analysed else None

@@ -1,4 +1,4 @@
-"""One speaker's margin under every method, from high SNRs to low."""
+"""One speaker's margin under every method, along one axis of the condition."""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -9,7 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import pyqtgraph as pg
 
-from workbench.engine.speakers.explanation import SWEEP_SNRS_DB, compare_methods, margin_of, sweep_snr
+from workbench.engine.speakers.explanation import compare_methods, margin_of
+from workbench.engine.speakers.sweeps import AXES, Step, held_during, sweep_condition
+from workbench.engine.storage.mixes import ResolvedMix, key_of
+from workbench.engine.storage.state import Mix
 from workbench.engine.support.progress import Progress, steps
 from workbench.gui.compute.derived import Derived
 from workbench.gui.compute.results import Results
@@ -17,7 +20,6 @@ from workbench.gui.model.document import Document
 from workbench.gui.theme import Theme
 from workbench.gui.tracks.chart import Chart
 
-_SWEEP_NOISE = "pink"
 _SYMBOLS = {
     "o": "●",
     "s": "■",
@@ -32,8 +34,8 @@ _SYMBOLS = {
 }
 
 
-Margins = dict[str, dict[int, float]]
-"""By the method's name, and then by the SNR in dB."""
+Margins = dict[str, dict[Step, float]]
+"""By the method's name, and then by the step along the axis."""
 
 
 class _Swept(NamedTuple):
@@ -45,12 +47,13 @@ class Sweep(Chart):
     """The chart of a sweep, which fills in as the results come."""
 
     def __init__(self, document: Document, results: Results, theme: Theme) -> None:
-        super().__init__("Margin by SNR", " dB")
+        super().__init__("Margin", "")
+        self.axis = "snr_db"
+        """One of `AXES`."""
+        self._speaker = ""
         self._document, self._results, self._theme = document, results, theme
-        self._swept: Derived[_Swept] = Derived(self, "Sweeping the SNR")
+        self._swept: Derived[_Swept] = Derived(self, "Sweeping")
         self.queue = self._swept.queue
-        self.plot.setRange(xRange=(min(SWEEP_SNRS_DB), max(SWEEP_SNRS_DB)), yRange=(-1, 1), padding=0.06)
-        self.plot.invertX()
         for signal in (
             document.shown.recording_changed,
             document.settings.tuning_changed,
@@ -70,36 +73,47 @@ class Sweep(Chart):
         return self._swept.value.margins if self._swept.value else {}
 
     @property
+    def _held(self) -> ResolvedMix:
+        """What stays the same along the axis. Where that needs a second talker, a rival stands in."""
+        contents, settings = self._document.contents, self._document.settings
+        held = Mix(**dict(held_during(settings.condition, self.axis)))
+        others = [each for each in contents.speakers if each.name != self._speaker]
+        if self.axis == "tir_db" and held.talker is None and others:
+            rival = next((each for each in others if each.name == settings.rival), others[0])
+            held = held.model_copy(update={"talker": key_of("speakers", rival.id)})
+        return ResolvedMix.of(held, contents)
+
+    @property
     def _subject(self) -> object:
-        """The SNR is no part of it."""
-        return (
-            self._document.settings.noise,
-            self._document.settings.mix.seed,
-            self._document.view.chosen_frames,
-        )
+        return self.axis, self._held, self._document.view.chosen_frames
+
+    def choose_axis(self, name: str) -> None:
+        """One of `AXES`. A sweep along another one is dropped."""
+        self.axis = name
+        self._swept.expect(self._subject)
+        self._draw()
 
     def begin(self) -> None:
-        """Sweep the true speaker, or else the winner, in the chosen noise or else in pink noise."""
+        """Sweep the true speaker, or else the winner, with the rest of the condition as it is."""
         document, analysed, verdict = self._document, self._results.analysed, self._results.judge.verdict
         if analysed is None or verdict is None or verdict.identification.margin is None:
             return
-        speaker = document.shown.true_speaker or verdict.identification.ranking[0].speaker
-        frames = document.view.chosen_frames
-        condition = document.settings.condition.model_copy(
-            update={"noise": document.settings.condition.noise or _SWEEP_NOISE}
-        )
-        read_sounds, roster_for = document.settings.sounds_reader(), self._results.rosters.reader()
-        methods = [name for name, method in document.settings.methods.items() if method.needs is None]
-        caption = f"{speaker} in {document.settings.noise_name or _SWEEP_NOISE}, each scaled to its largest"
+        speaker = self._speaker = document.shown.true_speaker or verdict.identification.ranking[0].speaker
+        name, held, frames = self.axis, self._held, document.view.chosen_frames
+        read_sounds, roster_for = document.settings.sounds_reader(held), self._results.rosters.reader()
+        methods = [each for each, method in document.settings.methods.items() if method.needs is None]
+        axis, rest = AXES[name], held.condition.described(held.names, leaving_out=name)
+        along = f"{axis.title} ({axis.unit})" if axis.unit else axis.title
+        caption = f"of {speaker} by {along}{f', with {rest}' if rest else ''}; each scaled to its largest"
 
         def work(progress: Progress) -> Iterator[_Swept]:
             margins: Margins = {}
             yield _Swept(caption, {})
-            swept = sweep_snr(analysed.analysis, condition, read_sounds())
-            for (snr_db, analysis), step in steps(swept, progress):
-                for found in compare_methods(analysis, frames, methods, roster_for, step):
-                    margins.setdefault(found.method, {})[snr_db] = margin_of(found, speaker)
-                    if found.method == methods[-1] or snr_db == SWEEP_SNRS_DB[0]:
+            swept = sweep_condition(analysed.analysis, held.condition, read_sounds(), name)
+            for (step, analysis), report in steps(swept, progress):
+                for found in compare_methods(analysis, frames, methods, roster_for, report):
+                    margins.setdefault(found.method, {})[step] = margin_of(found, speaker)
+                    if found.method == methods[-1] or step == axis.steps[0]:
                         yield _Swept(caption, deepcopy(margins))
 
         self._swept.expect(None)
@@ -109,13 +123,16 @@ class Sweep(Chart):
         """The methods' scores have different units, so only where each crosses zero can be compared."""
         colours, legend = self._theme.colours, []
         inks = (colours.blue, colours.orange, colours.green, colours.muted)
+        axis = AXES[self.axis]
         self.plot.clear()
+        self.plot.setRange(xRange=(-0.4, len(axis.steps) - 0.6), yRange=(-1.1, 1.1), padding=0)
+        self.plot.getAxis("bottom").setTicks([list(enumerate(map(_step_text, axis.steps)))])
         self.plot.addItem(pg.InfiniteLine(0, angle=0, pen=colours.pen(colours.text)))
         for (method, margins), symbol, ink in zip(self.margins.items(), cycle(_SYMBOLS), cycle(inks)):
             values = np.array(list(margins.values()))
             scaled = values / max(float(np.abs(np.nan_to_num(values)).max()), 1e-12)
             self.plot.plot(
-                list(margins),
+                np.arange(len(margins)),
                 scaled,
                 pen=colours.pen(ink),
                 symbol=symbol,
@@ -128,3 +145,9 @@ class Sweep(Chart):
             legend.append((_SYMBOLS[symbol], ink, method.replace("-", "&#8209;")))
         caption = self._swept.value.caption if self._swept.value else ""
         self.restyle(colours, [("", colours.muted, escape(caption)), *legend])
+
+
+def _step_text(step: Step) -> str:
+    if step is None or isinstance(step, str):
+        return step or "none"
+    return f"{step:g}".replace("-", "−")

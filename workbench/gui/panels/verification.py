@@ -90,7 +90,7 @@ class VerificationDialog(QDialog):
     @property
     def _subject(self) -> object:
         settings, chosen = self._document.settings, self._chosen
-        heard = (self._document.view.chosen_stretch, settings.condition) if None in chosen else None
+        heard = (self._document.view.chosen_stretch, settings.resolved_mix) if None in chosen else None
         return chosen, heard, settings.setup, settings.blind_method
 
     def _list_sources(self) -> None:
@@ -115,8 +115,8 @@ class VerificationDialog(QDialog):
         parts = [f"On show: {shown.name}"]
         if selection_s := self._document.view.selection_s:
             parts.append(times_text(*selection_s, decimals=2))
-        if settings.noise:
-            parts.append(f"in {settings.noise_name} at {number(settings.mix.snr_db, 1)} dB")
+        if heard_in := settings.resolved_mix.described:
+            parts.append(f"in {heard_in}")
         return ", ".join(parts)
 
     def _choose_file(self, box: QComboBox) -> None:
@@ -171,14 +171,14 @@ class VerificationDialog(QDialog):
 
 
 def _heard_reader(document: Document) -> Callable[[Progress], Floats]:
-    """The selection, or else all, of the sound on show with its noise. It takes the document's state now."""
+    """The selection, or else all, of the sound on show as it is heard. It takes the document's state now."""
     recording, stretch, settings = document.shown.recording, document.view.chosen_stretch, document.settings
     assert recording and stretch
     read, read_sounds = document.shown.reader(recording), settings.sounds_reader()
-    condition, frozen = settings.condition, settings.frozen_mixture
+    condition, frozen = settings.condition, settings.frozen_stages
 
     def read_heard(progress: Progress) -> Floats:
-        heard = condition.apply(read(progress), read_sounds()) if frozen is None else frozen
+        heard = condition.apply(read(progress), read_sounds()) if frozen is None else frozen.heard
         return heard[stretch.start : stretch.stop]
 
     return read_heard

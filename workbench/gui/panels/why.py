@@ -1,4 +1,4 @@
-"""Why this speaker: the rival, the misleading frames, the other methods, and other SNRs."""
+"""Why this speaker: the rival, the misleading frames, the other methods, and other conditions."""
 
 from collections.abc import Iterator
 from html import escape
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QStackedWidget, QTreeWid
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.speakers.decision import Identification
 from workbench.engine.speakers.explanation import compare_methods
+from workbench.engine.speakers.sweeps import AXES
 from workbench.engine.speakers.wording import explain
 from workbench.gui.compute.results import Results
 from workbench.gui.formatting import number
@@ -39,7 +40,12 @@ class WhyPanel(QWidget):
         self.misleading_button = button("Next Misleading Frame", self.jump_to_misleading)
         self.compare_button = button("Compare Methods", self._compare)
         self.compare_button.setCheckable(True)
-        self.sweep_button = button("Sweep +30 to −10 dB", self.sweep.begin)
+        self.sweep_button = button("Sweep", self.sweep.begin)
+        self.sweep_axis = name_box("What to sweep")
+        self.sweep_axis.setMinimumContentsLength(5)
+        for name, axis in AXES.items():
+            self.sweep_axis.addItem(axis.title, name)
+        self.sweep_axis.view().setMinimumWidth(self.sweep_axis.view().sizeHintForColumn(0) + 24)
         self.methods = TableWidget(
             "Methods", columns=4, stretched=(1, 2), hint="Compare Methods runs them all on this mixture."
         )
@@ -52,6 +58,11 @@ class WhyPanel(QWidget):
             trials.addWidget(starter)
             self._outcomes.addWidget(outcome)
             starter.clicked.connect(lambda _, outcome=outcome: self._outcomes.setCurrentWidget(outcome))
+        trials.addWidget(self.sweep_axis, 1)
+        self.sweep_axis.currentIndexChanged.connect(
+            lambda: self.sweep.choose_axis(self.sweep_axis.currentData())
+        )
+        self.sweep_axis.activated.connect(self.sweep_button.click)
         self.sweep_button.clicked.connect(lambda: self.compare_button.setChecked(False))
         form = QFormLayout(self)
         form.setContentsMargins(10, 8, 10, 8)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.grid import frames_between
 from workbench.engine.storage import history, notes
+from workbench.engine.storage.session import SoundTable
 from workbench.engine.storage.state import Sound
 from workbench.gui.compute.results import Results
 from workbench.gui.model.document import Document
@@ -14,6 +15,12 @@ from workbench.gui.model.editing import F0_LIMITS_HZ, add_edit, annotate, redraw
 from workbench.gui.panels.commands import add_label
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import add_action
+
+_DELETABLE: dict[str, tuple[str, SoundTable, str]] = {
+    "Delete this N&oise…": ("noise", "noises", "noise"),
+    "Delete this Second Talker…": ("talker", "talkers", "second talker"),
+    "Delete this Impulse Response…": ("impulse_response", "responses", "impulse response"),
+}
 
 
 def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Results) -> None:
@@ -43,10 +50,17 @@ def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Re
         recording = document.shown.kept_recording
         document.change("Undoing", lambda session, _: history.undo(session, recording))
 
-    def delete_noise() -> None:
-        noise = document.settings.noise
-        if isinstance(noise, Sound) and dialogs.confirm_deletion(parent, f"the noise '{noise.name}'"):
-            document.change("Deleting", lambda session, _: session.delete_sound("noises", noise))
+    def own_sound(field: str, table: SoundTable) -> Sound | None:
+        """The one in use, if it is in the session only to be mixed in."""
+        used = document.settings.resolved_mix.sound_in(field)
+        kept = getattr(document.contents, table)
+        return used.parts[0] if used and any(each is used.parts[0] for each in kept if used.parts) else None
+
+    def delete(field: str, table: SoundTable, kind: str) -> None:
+        if (sound := own_sound(field, table)) and dialogs.confirm_deletion(
+            parent, f"the {kind} '{sound.name}'"
+        ):
+            document.change("Deleting", lambda session, _: session.delete_sound(table, sound))
 
     def enable() -> None:
         for action, verb, change in (
@@ -56,7 +70,8 @@ def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Re
             action.setText(f"{verb} {(change or '').title()}".strip())
             action.setEnabled(change is not None)
         clear_action.setEnabled(bool(document.shown.notes.edits))
-        noise_action.setEnabled(isinstance(document.settings.mix.noise, int))
+        for action, (field, table, _) in deleting.items():
+            action.setEnabled(own_sound(field, table) is not None)
 
     undo_action = add_action(menu, "&Undo", undo, "Ctrl+Z")
     redo_action = add_action(
@@ -74,7 +89,7 @@ def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Re
     add_action(menu, "&Force Unusable", partial(force, False), "Ctrl+Shift+U")
     clear_action = add_action(menu, "Undo All &Edits", partial(annotate, document, notes.clear_edits))
     menu.addSeparator()
-    noise_action = add_action(menu, "Delete this N&oise…", delete_noise)
+    deleting = {add_action(menu, text, partial(delete, *what)): what for text, what in _DELETABLE.items()}
     for signal in (
         document.contents_changed,
         document.shown.recording_changed,

@@ -164,6 +164,7 @@ class Layout:
             self._open_button: editing,
             views.transport: inspect,
             views.mix: inspect or identify,
+            self._surroundings: inspect or identify,
             views.status.reading: inspect,
         }
         # Those that go are hidden first, or the window would grow to hold both.
@@ -232,7 +233,8 @@ class Layout:
         self._columns = _splitter(Qt.Orientation.Horizontal, self._left, centre, self._right)
         self._columns.setStretchFactor(1, 1)
         self._columns.splitterMoved.connect(self._note_widths)
-        self._window.setCentralWidget(self._columns)
+        self._surroundings = column_of(views.mix.surroundings)
+        self._window.setCentralWidget(column_of(self._surroundings, stretched=[self._columns]))
 
     def _how_to_begin(self) -> QWidget:
         page = QWidget(autoFillBackground=True)

@@ -75,6 +75,7 @@ class Views:
         )
         self.notice = label(role="notice")
         self._connect_tracks(document, listening)
+        self.scenes.moved.connect(self.mix.show_what_is_in_use)
         for source in (document, results, capture, listening, services.doubts.queue, services.encoder):
             source.failed.connect(self.messages.report)
         services.encoder.installed.connect(lambda: self._announce_encoder())

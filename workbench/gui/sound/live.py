@@ -104,7 +104,9 @@ class Live(QObject):
         if not holds_sound(sound):
             return None
         turns = _shifted(self._so_far.turns.turns, -start_s)
-        return Transient(sound, heard.mixture[start:], self._document.settings.mix, turns)
+        return Transient(
+            sound, heard.stages.between(start, len(heard.clean)), self._document.settings.mix, turns
+        )
 
     def _mix(self) -> None:
         run = self._capture.run

@@ -27,6 +27,7 @@ _SOURCE_TITLES = {
     "Clean": "Spectrogram, clean",
     "Harmonics": "Spectrogram, resynthesis",
 }
+_SKETCH_TITLE = "Spectrogram (zoom in to see the room and the codec)"
 _F0_TICKS_HZ = (50, 100, 200, 400, 800)
 _F0_PADDING = 1.15
 _LARGEST_GLIDE_OCTAVES = 0.25
@@ -139,7 +140,8 @@ class SpectrogramTrack(FrequencyTrack):
 
     def draw(self, picture: Picture) -> None:
         colours, tracks = self.colours, picture.tracks
-        self.heading.setText(_SOURCE_TITLES[picture.display.source])
+        is_sketch = picture.sketched and picture.display.source == "Mixture"
+        self.heading.setText(_SKETCH_TITLE if is_sketch else _SOURCE_TITLES[picture.display.source])
         self.show_scale(
             picture.display.colour_map,
             (colours.surface, colours.faint, colours.text),

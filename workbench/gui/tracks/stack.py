@@ -14,6 +14,7 @@ from workbench.gui.formatting import number, times_text
 from workbench.gui.model.document import Document
 from workbench.gui.theme import Theme
 from workbench.gui.tracks.evidence import EvidenceTrack
+from workbench.gui.tracks.interference import InterferenceTrack
 from workbench.gui.tracks.intervals import TiersTrack, TurnsTrack
 from workbench.gui.tracks.navigation import Overview, Ruler
 from workbench.gui.tracks.plot import TimePlot
@@ -24,7 +25,7 @@ from workbench.gui.tracks.waveform import WaveformTrack
 from workbench.gui.widgets.controls import add_action
 
 TRACKS: tuple[type[Track], ...] = (
-    *(WaveformTrack, SpectrogramTrack, HarmonicsTrack, ReliabilityTrack, UsableTrack),
+    *(WaveformTrack, SpectrogramTrack, HarmonicsTrack, ReliabilityTrack, InterferenceTrack, UsableTrack),
     *(DetectorTrack, EvidenceTrack, TurnsTrack, TiersTrack),
 )
 

@@ -45,7 +45,7 @@ class WaveformTrack(Track):
         self.dropouts.setData(marks_s, np.resize([-peak, peak], len(marks_s)), connect="pairs")
         legend = [("■", self.colours.blue, "recording")]
         if picture.mixture is not None:
-            legend.append(("■", self.colours.faint, "with noise"))
+            legend.append(("■", self.colours.faint, "as heard"))
         if picture.dropouts_s:
             legend.append(("┃", self.colours.orange, "samples dropped"))
         self.set_legend(legend)

@@ -12,7 +12,9 @@ from workbench.engine.audio.reading import AUDIO_SUFFIXES
 from workbench.engine.storage.locations import SESSION_SUFFIX, sessions_folder
 from workbench.engine.storage.state import Speaker
 
-_AUDIO_FILTER = f"Audio ({' '.join(f'*{suffix}' for suffix in AUDIO_SUFFIXES)});;All files (*)"
+_AUDIO_PATTERNS = " ".join(f"*{suffix}" for suffix in AUDIO_SUFFIXES)
+_AUDIO_FILTER = f"Audio ({_AUDIO_PATTERNS});;All files (*)"
+AUDIO_OR_MANIFEST = f"Audio and manifests ({_AUDIO_PATTERNS} *.csv *.tsv *.scp);;All files (*)"
 _SESSION_FILTER = f"Sessions (*{SESSION_SUFFIX});;All files (*)"
 
 
