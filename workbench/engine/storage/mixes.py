@@ -58,15 +58,15 @@ class ResolvedMix:
     @classmethod
     def of(cls, mix: Mix, contents: Contents) -> "ResolvedMix":
         """`mix` without any sound that the session no longer has."""
-        sounds, gone = [], {}
+        sounds, gone = [], []
         for field in SOUND_FIELDS:
             if (key := getattr(mix, field)) is None:
                 continue
             if offered := on_offer(contents, field).get(key):
                 sounds.append((key, offered))
             else:
-                gone[field] = None
-        return cls(mix.model_copy(update=gone), tuple(sounds))
+                gone.append(field)
+        return cls(mix.model_copy(update=dict.fromkeys(gone)), tuple(sounds))
 
     @property
     def names(self) -> dict[SoundKey, str]:

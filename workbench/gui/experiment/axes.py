@@ -29,7 +29,8 @@ class AxisFields:
             "talker": Sources.of_talkers("Second Talkers", "none", [NONE]),
             "codec": Sources.of_names("Codecs", "none", [NONE, *CODECS]),
         }
-        self.typed = QLineEdit(placeholderText="tir=0,5; …", accessibleName="Sweep")
+        self.typed = QLineEdit(placeholderText="tir=0,5; …")
+        self.typed.setAccessibleName("Sweep")
         self.typed.setToolTip("More axes, as NAME=V1,V2 with a semicolon between them")
         self.rows: dict[str, QWidget] = {
             "Rooms (s)": self.listed["room"],

@@ -28,7 +28,8 @@ class MixBar(QWidget):
         self.slider, self.snr = self._ratio.slider, self._ratio.box
         self.achieved = label(role="muted")
         self.achieved.setMinimumWidth(self.fontMetrics().horizontalAdvance("achieved −00.00 dB"))
-        self.more_button = QToolButton(checkable=True)
+        self.more_button = QToolButton()
+        self.more_button.setCheckable(True)
         self.more_button.setAccessibleName(_MORE)
         row = QHBoxLayout(self)
         row.setContentsMargins(12, 0, 0, 0)

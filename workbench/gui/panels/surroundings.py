@@ -1,5 +1,6 @@
 """The bar under the toolbar with the rest of the condition: the room, the second talker and the codec."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker
@@ -49,7 +50,9 @@ class SurroundingsBar(QFrame):
         )
         self.codec = SoundBox("Codec", {})
         self.codec.setMinimumContentsLength(14)
-        self.seed = QSpinBox(maximum=2**31 - 1, accessibleName="Seed", keyboardTracking=False)
+        self.seed = QSpinBox(maximum=2**31 - 1)
+        self.seed.setAccessibleName("Seed")
+        self.seed.setKeyboardTracking(False)
         self.seed.setFixedWidth(self.tir.box.sizeHint().width())
         self.seed.setToolTip("Picks where the noise and the second talker start, and the room's reflections")
         self._at, self._seed_caption = label("at"), label("Seed")
@@ -104,7 +107,7 @@ class SurroundingsBar(QFrame):
         contents, mix = self._document.contents, self._document.settings.condition
         is_simulated = mix.room_s is not None and mix.impulse_response is None
         measured = [(each.name, key) for key, each in on_offer(contents, "impulse_response").items()]
-        rooms = [[*_NONE, (_SIMULATED, _SIMULATED)], measured]
+        rooms: list[Sequence[Entry]] = [[*_NONE, (_SIMULATED, _SIMULATED)], measured]
         self.room.show_choice(rooms, _SIMULATED if is_simulated else mix.impulse_response)
         talkers = [
             [(each.name, key_of(table, each.id)) for each in getattr(contents, table)]

@@ -21,7 +21,8 @@ class Ratio(QWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.slider = QSlider(Qt.Orientation.Horizontal, accessibleName=name)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName(name)
         self.slider.setRange(*(_STEPS_PER_DB * end_db for end_db in _SLIDER_RANGE_DB))
         self.slider.setMinimumWidth(90)
         self.slider.setMaximumWidth(300)
@@ -50,7 +51,8 @@ class SoundBox(QComboBox):
     chosen = Signal(object)
 
     def __init__(self, name: str, commands: Mapping[str, Callable[[], object]]) -> None:
-        super().__init__(minimumContentsLength=10, accessibleName=name)
+        super().__init__(minimumContentsLength=10)
+        self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._commands = commands
         self._groups: list[Sequence[Entry]] = []
