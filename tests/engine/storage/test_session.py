@@ -12,6 +12,7 @@ from tests.engine.storage.conftest import outcome
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.analysis.trained import TrainedModels
+from workbench.engine.analysis.usable import HEARS_NOISE
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import sqlite_address
 from workbench.engine.speakers.decision import identify
@@ -228,6 +229,8 @@ def test_models_are_rebuilt_exactly_when_what_they_depend_on_changes(session, sp
 def test_own_models_of_release_0_2_0_still_identify(session, spoken, tmp_path):
     """They have no detector, encoder or back ends, and their UBM is one that no back end was trained with."""
     old = TrainedModels(shutil.copytree(SHIPPED_MODELS / "default", tmp_path / "old"))
+    for name in ("usable_knn", "usable_tree"):
+        old.save(name, {key: each for key, each in old[name].items() if not key.startswith(HEARS_NOISE)})
     old.save("usable_tree", {**old["usable_tree"], "share": 1 - old["usable_tree"]["share"]})
     old.save("adaptive_world", {**old["adaptive_world"], "means": old["adaptive_world"]["means"] + 1})
     files = {name: contents for name, contents in old.packed().items() if not is_borrowable(name)}
@@ -239,13 +242,18 @@ def test_own_models_of_release_0_2_0_still_identify(session, spoken, tmp_path):
     roster = load_roster(session, setup)
     named = [identify(setup.analyse(spoken(name, new=True)), roster).speaker for name in ("Bass", "Tenor")]
     assert named == ["Bass", None]
-    np.testing.assert_equal(setup.models["usable_tree"], old["usable_tree"])
+    own, frames = setup.analyse(spoken("Alto")[0]), range(300)
+    as_printed = load_setup(changes={"usable.hears_noise": False}).analyse(own.signal)
+    assert np.array_equal(own.usable_knn(frames).share, as_printed.usable_knn(frames).share)
+    flipped = 1 - as_printed.usable_tree(frames).share
+    assert own.usable_tree(frames).share == pytest.approx(flipped * own.audible(frames))
 
 
 def test_own_models_travel_inside_the_session(session, spoken, tmp_path):
     folder = shutil.copytree(SHIPPED_MODELS, tmp_path / "mine")
     own = TrainedModels(folder / "default")
-    own.save("usable_tree", {**own["usable_tree"], "share": 1 - own["usable_tree"]["share"]})
+    share = HEARS_NOISE + "share"
+    own.save("usable_tree", {**own["usable_tree"], share: 1 - own["usable_tree"][share]})
     embed_models(session, folder, Tuning())
     shutil.rmtree(folder)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.analysis.cepstra import LpccParameters, LpmccParameters
+from workbench.engine.analysis.cepstra import LpmccParameters
 from workbench.engine.analysis.gmm import log_likelihoods
 from workbench.engine.analysis.grid import windows
 from workbench.engine.analysis.harmonics import Harmonics, search_bands_hz
@@ -91,8 +91,8 @@ def inspect_frame(analysis: Analysis[AnalysisParameters], frame: int) -> FrameDe
 
     features = analysis.harmonic_lpmcc(one, models.trained_with("speech", LpmccParameters))
     as_speech, as_noise = log_likelihoods(features, [models["speech"], models["noise"]])[0].tolist()
-    cepstra = analysis.lpcc(one, models.trained_with("usable_knn", LpccParameters))[0]
-    distances, labels = neighbours_of(cepstra, models["usable_knn"], parameters.usable)
+    templates = analysis.usable_classifier("usable_knn")
+    distances, labels = neighbours_of(analysis.knn_features(one)[0], templates, parameters.usable)
     pitch = analysis.pitch(one)
     return FrameDetail(
         frame=frame,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
@@ -20,18 +20,31 @@ from workbench.engine.analysis.detectors import LOOK_AHEAD_FRAMES, detect
 from workbench.engine.analysis.edits import Edit, redrawn_f0, with_forced_labels
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, HOP_SAMPLES, all_frames
 from workbench.engine.analysis.harmonics import HarmonicParameters, Harmonics, extract_harmonics
+from workbench.engine.analysis.noise_cues import (
+    CUES_LOOK_AHEAD_FRAMES,
+    VOICE_NETWORK,
+    NoiseCues,
+    find_noise_cues,
+)
 from workbench.engine.analysis.pitch import Pitch, PitchParameters, f0_pdf, redraw, track_pitch
 from workbench.engine.analysis.reliability import Reliability, ReliabilityParameters, speech_posterior
 from workbench.engine.analysis.resynthesis import resynthesise
 from workbench.engine.analysis.spectrum import SILENCE_DB, levels_db
 from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.analysis.tree import usable_shares
-from workbench.engine.analysis.usable import UsableParameters, UsableVotes, vote_usable
-from workbench.engine.arrays import Flags, Floats
+from workbench.engine.analysis.usable import (
+    UsableParameters,
+    UsableVotes,
+    knn_features,
+    noise_variant,
+    tree_answers,
+    vote_usable,
+)
+from workbench.engine.arrays import Flags, Floats, NamedArrays
 from workbench.engine.audio.signal import Signal
 from workbench.engine.support.parameter import ParameterGroup
 
-ANALYSIS_VERSION = 1
+ANALYSIS_VERSION = 2
 """Raise it whenever a stage's results change. Stored speaker models and experiments follow it."""
 
 
@@ -96,7 +109,7 @@ class Analysis(Generic[AllParameters]):
         pitch, cepstra = self.parameters.pitch, self.models.trained_with("usable_knn", LpccParameters)
         for_f0 = _half_window_frames(pitch.window_ms) + pitch.look_ahead_frames * pitch.tracking
         for_harmonics = max(for_f0, _half_window_frames(self.parameters.harmonics.window_ms))
-        for_usable = max(_half_window_frames(cepstra.window_ms), LOOK_AHEAD_FRAMES)
+        for_usable = max(_half_window_frames(cepstra.window_ms), LOOK_AHEAD_FRAMES, CUES_LOOK_AHEAD_FRAMES)
         return max(for_harmonics + self.feature_reach_frames, for_usable)
 
     @property
@@ -195,24 +208,50 @@ class Analysis(Generic[AllParameters]):
 
         return self.stage(("reliability", prior, self._extraction_key, self.models), frames, compute)
 
+    def noise_cues(self, frames: range) -> NoiseCues:
+        """Each frame's SNR in eight bands, and the probability that it is a voice's."""
+        network = self.models[VOICE_NETWORK]
+        key = VOICE_NETWORK, self.models
+        return self.stage(key, frames, lambda block: find_noise_cues(self.signal, block, network))
+
+    @property
+    def hears_noise(self) -> bool:
+        """Whether the usable labels rest on `noise_cues` too."""
+        return self.parameters.usable.hears_noise and bool(noise_variant(self.models["usable_knn"]))
+
+    def usable_classifier(self, name: Literal["usable_knn", "usable_tree"]) -> NamedArrays:
+        """The arrays of its variant that is in use."""
+        return noise_variant(self.models[name]) if self.hears_noise else self.models[name]
+
+    def knn_features(self, frames: range) -> Floats:
+        """(frames, features): what the k-NN compares with its templates."""
+        cepstra = self.lpcc(frames, self.models.trained_with("usable_knn", LpccParameters))
+        return knn_features(cepstra, self.noise_cues(frames) if self.hears_noise else None)
+
     def usable_knn(self, frames: range) -> UsableVotes:
         """The k-NN's vote and label for each frame, with any forced labels laid over them."""
 
         def compute(block: range) -> Floats:
-            features = self.lpcc(block, self.models.trained_with("usable_knn", LpccParameters))
-            return vote_usable(features, self.models["usable_knn"], self.parameters.usable)
+            templates = self.usable_classifier("usable_knn")
+            return vote_usable(self.knn_features(block), templates, self.parameters.usable)
 
-        return self._labelled(frames, self.stage((self.parameters.usable, self.models), frames, compute))
+        return self.labelled(frames, self.stage((self.parameters.usable, self.models), frames, compute))
 
     def detectors(self, frames: range) -> Flags:
         """(frames, detectors): the answers of `DETECTORS`."""
         return self.stage("detectors", frames, lambda block: detect(self.signal, block))
 
+    def tree_answers(self, frames: range) -> Flags:
+        """(frames, questions): the answers to as many of `TREE_QUESTIONS` as the tree may ask."""
+        return tree_answers(self.detectors(frames), self.noise_cues(frames) if self.hears_noise else None)
+
     def usable_tree(self, frames: range) -> UsableVotes:
         """The decision tree's share and label for each frame, with any forced labels laid over them."""
-        return self._labelled(frames, usable_shares(self.models["usable_tree"], self.detectors(frames)))
+        shares = usable_shares(self.usable_classifier("usable_tree"), self.tree_answers(frames))
+        return self.labelled(frames, shares)
 
-    def _labelled(self, frames: range, share: Floats) -> UsableVotes:
+    def labelled(self, frames: range, share: Floats) -> UsableVotes:
+        """The labels for a classifier's (frames,) shares: none in digital silence, and any forced ones."""
         share = with_forced_labels(self.edits, frames, share * self.audible(frames))
         return UsableVotes(share, share > self.parameters.usable.threshold)
 

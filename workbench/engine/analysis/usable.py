@@ -4,13 +4,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.analysis.detectors import DETECTORS
+from workbench.engine.analysis.noise_cues import NoiseCues
 from workbench.engine.arrays import Flags, Floats, NamedArrays
 from workbench.engine.support.parameter import ParameterGroup, parameter
+
+HEARS_NOISE = "hears_noise."
+"""In a classifier's model, the arrays of its variant that reads `NoiseCues` have names that begin so."""
+
+_SNR_STEPS_DB = (2, 4, 6, 9, 14)
+TREE_QUESTIONS = (*DETECTORS, "a voice", *(f"{step} dB over the noise" for step in _SNR_STEPS_DB))
+"""The columns of `tree_answers`."""
+
+_SNR_WEIGHT, _VOICE_WEIGHT = 0.05, 1.0  # against the cepstra, in the k-NN's distance
 
 
 class UsableParameters(ParameterGroup):
     """Usable speech"""
 
+    hears_noise: bool = parameter(
+        True,
+        paper=False,
+        help="Also tell both classifiers how far a frame stands above the noise, and whether it is a voice.",
+    )
     neighbours: int = parameter(9, paper=9, ge=1, le=99, help="Templates that vote on each frame.")
     pooled_labels: bool = parameter(
         True,
@@ -37,6 +53,25 @@ def usable_truth(distances: Floats, true_speaker: int) -> Flags:
     """Eq. 1 on (frames, speakers) distances: no other codebook is nearer than the true speaker's."""
     usable: Flags = distances[:, true_speaker] <= distances.min(axis=1)
     return usable
+
+
+def knn_features(cepstra: Floats, cues: NoiseCues | None) -> Floats:
+    """(frames, features): the paper's (frames, order) `cepstra`, followed by any `cues`."""
+    if cues is None:
+        return cepstra
+    return np.column_stack([cepstra, _SNR_WEIGHT * cues.band_snrs_db, _VOICE_WEIGHT * cues.voice])
+
+
+def tree_answers(detections: Flags, cues: NoiseCues | None) -> Flags:
+    """(frames, questions): the paper's (frames, detectors) `detections`, followed by those on any `cues`."""
+    if cues is None:
+        return detections
+    return np.column_stack([detections, cues.voice > 0.5, cues.snr_db[:, None] > _SNR_STEPS_DB])
+
+
+def noise_variant(model: NamedArrays) -> NamedArrays:
+    """The arrays of a classifier's variant that hears noise. An earlier release's model has none."""
+    return {name.removeprefix(HEARS_NOISE): model[name] for name in model if name.startswith(HEARS_NOISE)}
 
 
 def nearest_distances(features: Floats, points: Floats, count: int) -> Floats:

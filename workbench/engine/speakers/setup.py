@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
+from workbench.engine.analysis.noise_cues import VOICE_NETWORK
 from workbench.engine.analysis.pipeline import Analysis
+from workbench.engine.analysis.roster_usable import ROSTER_CLASSIFIER
 from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.audio.signal import Signal, read_only
 from workbench.engine.errors import WorkbenchError
@@ -83,7 +85,8 @@ def completed(own: TrainedModels, preset: str) -> TrainedModels:
 
 def is_borrowable(name: str) -> bool:
     """Whether a folder of trained models may lack this one."""
-    return name in ("speech_detector", "encoder") or name.startswith("backend_")
+    added_later = "speech_detector", "encoder", VOICE_NETWORK, ROSTER_CLASSIFIER
+    return name in added_later or name.startswith("backend_")
 
 
 @cache

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTreeWidgetItem, QVBoxLayout, QWidget
 
-from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.tree import path_through
+from workbench.engine.analysis.usable import TREE_QUESTIONS
 from workbench.gui.compute.results import Results
 from workbench.gui.model.document import Document
 from workbench.gui.theme import Theme
@@ -53,11 +53,12 @@ class UsablePanel(QWidget):
         analysed, frame = self._results.analysed, self._document.view.cursor_frame
         if not (self.isVisible() and analysed and analysed.growing.has(frame)):
             return
-        tracks, tree = analysed.growing.tracks, analysed.analysis.models["usable_tree"]
-        for question, answer, share in path_through(tree, tracks.detectors[frame]):
-            QTreeWidgetItem(
-                self.path, [f"{DETECTORS[question].capitalize()}?", "yes" if answer else "no", f"{share:.0%}"]
-            )
+        tracks, analysis = analysed.growing.tracks, analysed.analysis
+        answers = analysis.tree_answers(range(frame, frame + 1))[0]
+        for question, answer, share in path_through(analysis.usable_classifier("usable_tree"), answers):
+            asked = TREE_QUESTIONS[question]
+            cells = [f"{asked[0].upper()}{asked[1:]}?", "yes" if answer else "no", f"{share:.0%}"]
+            QTreeWidgetItem(self.path, cells)
         QTreeWidgetItem(
             self.path,
             [

@@ -32,8 +32,13 @@ class Example:
     """Of each of its steps in the loss."""
 
 
-def fit_network(examples: Sequence[Example], random: np.random.Generator, progress: Progress) -> NamedArrays:
-    """The arrays that `run_network` takes, by least cross-entropy. Inputs may be of any scale."""
+def fit_network(
+    examples: Sequence[Example], random: np.random.Generator, progress: Progress, *, causal: bool = False
+) -> NamedArrays:
+    """The arrays that `run_network` takes, by least cross-entropy. Inputs may be of any scale.
+
+    A `causal` network reads no later step.
+    """
     sample = np.concatenate([each.inputs for each in examples[:_SEQUENCES_FOR_SCALES]], dtype=np.float32)
     means, scales = sample.mean(axis=0), 1 / (sample.std(axis=0) + 1e-3)
     network = random_network(len(means), random)
@@ -49,6 +54,8 @@ def fit_network(examples: Sequence[Example], random: np.random.Generator, progre
             squares[name] += (1 - _SQUARES_MOMENTUM) * (np.square(gradient) + 1e-16 - squares[name])
             direction = momenta[name] / np.sqrt(squares[name] / (1 - _SQUARES_MOMENTUM**done))
             network[name] -= rate * (direction + _WEIGHT_DECAY * network[name])
+        if causal:
+            network["tap_weights"][:, -1] = 0
     network["input_weights"] *= scales[:, None]
     network["input_biases"] -= means @ network["input_weights"]
     return network

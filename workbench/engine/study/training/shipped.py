@@ -17,6 +17,7 @@ from workbench.engine.study.training.reliability import train_reliability
 from workbench.engine.study.training.speech_detector import train_speech_detector
 from workbench.engine.study.training.ubm import train_ubms
 from workbench.engine.study.training.usable import train_usable
+from workbench.engine.study.training.usable_voice import train_usable_voice
 from workbench.engine.support.progress import Progress, ignore_progress, part_of, steps
 
 Trainer = Callable[[Setup, Progress], None]
@@ -49,6 +50,7 @@ def _for_every_preset(material: Material) -> list[Trainer]:
     methods, everyone = _methods(from_papers=False), material.everyone
     return [
         partial(train_speech_detector, everyone),
+        partial(train_usable_voice, everyone),
         partial(train_encoder, everyone),
         partial(train_ubms, methods, material.background),
         partial(train_backends, methods, FOR_DEFAULTS, material),
