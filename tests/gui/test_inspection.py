@@ -6,7 +6,10 @@ from PySide6.QtCore import Qt
 
 from tests.gui.conftest import names_in, picking
 from tests.voices import harmonic_tone
+from PySide6.QtWidgets import QLabel
 from workbench.engine.analysis.detectors import DETECTORS
+from workbench.engine.analysis.usable import TREE_QUESTIONS
+from workbench.engine.speakers.usable_frames import usable_on_roster
 from workbench.engine.speakers.registry import all_methods
 from workbench.gui.tracks.evidence import EvidenceTrack
 from workbench.gui.tracks.reliability import DetectorTrack, UsableTrack
@@ -208,18 +211,34 @@ def test_the_truth_the_detectors_and_the_trees_path_are_on_show(sample):
     def queues(kind):
         return window.views.stack.tracks[kind].lanes.image[4::8][::-1] == 255
 
+    def legend():
+        return " ".join(each.text() for each in window.views.stack.tracks[UsableTrack].findChildren(QLabel))
+
     truth = evidence.scores.argmax(axis=1) == evidence.names.index("Alto")
-    assert np.array_equal(queues(UsableTrack), [tracks.usable_knn, tracks.usable_tree, truth])
+    analysis, codebooks = sample.results.analysed.analysis, sample.results.truth.codebooks.value
+    ours = usable_on_roster(analysis, codebooks, analysis.frames).usable
+    assert np.array_equal(queues(UsableTrack), [tracks.usable_knn, tracks.usable_tree, ours, truth])
+    assert "k-NN, tree: against one rival · ours, truth: against everyone" in legend()
+    vowels = truth[tracks.detectors[:, DETECTORS.index("vowel")]]
+    assert f" vowel {vowels.mean():.0%}" in window.views.usable.rates.text()
     assert np.array_equal(queues(DetectorTrack), tracks.detectors.T)
     assert window.views.usable.own.yData.sum() > 0.95 * len(truth)
     *asked, verdict = (
         window.views.usable.path.topLevelItem(row)
         for row in range(window.views.usable.path.topLevelItemCount())
     )
+    answers = dict(zip(map(str.lower, TREE_QUESTIONS), analysis.tree_answers(range(100, 101))[0], strict=True))
+    assert asked
     for item in asked:
-        assert (item.text(1) == "yes") == tracks.detectors[100, DETECTORS.index(item.text(0)[:-1].lower())]
+        assert (item.text(1) == "yes") == answers[item.text(0)[:-1].lower()]
     assert (verdict.text(1) == "usable") == tracks.usable_tree[100]
     choose(window.views.why.rival, "Bass")
     sample.settle()
     own, rival = (evidence.scores[:, evidence.names.index(name)] for name in ("Alto", "Bass"))
-    assert np.array_equal(queues(UsableTrack)[2], own >= rival)
+    assert np.array_equal(queues(UsableTrack)[3], own >= rival)
+    assert "ours: against everyone · truth: against Bass" in legend()
+    sample.document.set_true_speaker(None)
+    sample.settle()
+    assert np.array_equal(queues(UsableTrack), [tracks.usable_knn, tracks.usable_tree, ours])
+    sample.menu("Usable speech")  # which hides the track
+    assert sample.results.truth.prediction.value is None

@@ -9,6 +9,7 @@ from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.edits import is_edited
 from workbench.engine.analysis.grid import times_s
 from workbench.engine.analysis.pipeline import Analysis, AnalysisParameters
+from workbench.engine.analysis.usable import TREE_QUESTIONS
 from workbench.engine.arrays import Flags, Floats
 from workbench.engine.support.progress import Progress, ignore_progress
 
@@ -58,6 +59,8 @@ class GrowingTracks:
         columns["detectors"] = np.zeros((count, len(DETECTORS)), bool)
         columns["f0_hz"] += analysis.parameters.pitch.lowest_f0_hz
         self.tracks = Tracks(**columns)
+        self.tree_answers = np.zeros((count, len(TREE_QUESTIONS)), bool)
+        """What the tree was told of each frame. Questions that it may not ask stay False."""
 
     def take_over(self, earlier: "GrowingTracks") -> None:
         """Keep whatever `earlier` has done that would come out the same here."""
@@ -66,6 +69,7 @@ class GrowingTracks:
             return
         for name, values in vars(earlier.tracks).items():
             getattr(self.tracks, name)[:] = values
+        self.tree_answers[:] = earlier.tree_answers
         self._done[:] = earlier._done
         shared = 0
         while shared < min(len(old.edits), len(new.edits)) and old.edits[shared] == new.edits[shared]:
@@ -107,6 +111,8 @@ class GrowingTracks:
         block = self._blocks[number]
         for name, values in vars(tracks_of(self._analysis, block)).items():
             getattr(self.tracks, name)[block.start : block.stop] = values
+        answers = self._analysis.tree_answers(block)
+        self.tree_answers[block.start : block.stop, : answers.shape[1]] = answers
         self._done[number] = True
 
 

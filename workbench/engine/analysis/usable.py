@@ -6,11 +6,15 @@ import numpy as np
 
 from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.noise_cues import NoiseCues
+from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.arrays import Flags, Floats, NamedArrays
 from workbench.engine.support.parameter import ParameterGroup, parameter
 
 HEARS_NOISE = "hears_noise."
 """In a classifier's model, the arrays of its variant that reads `NoiseCues` have names that begin so."""
+
+WHOLE_ROSTER = "whole_roster"
+"""The tree's model has an array of this name if its labels were set against everyone, not one rival."""
 
 _SNR_STEPS_DB = (2, 4, 6, 9, 14)
 TREE_QUESTIONS = (*DETECTORS, "a voice", *(f"{step} dB over the noise" for step in _SNR_STEPS_DB))
@@ -72,6 +76,11 @@ def tree_answers(detections: Flags, cues: NoiseCues | None) -> Flags:
 def noise_variant(model: NamedArrays) -> NamedArrays:
     """The arrays of a classifier's variant that hears noise. An earlier release's model has none."""
     return {name.removeprefix(HEARS_NOISE): model[name] for name in model if name.startswith(HEARS_NOISE)}
+
+
+def classifiers_labelling(models: TrainedModels) -> str:
+    """Whom a frame was set against when the k-NN and the tree learnt their labels, in words."""
+    return "against everyone" if WHOLE_ROSTER in models["usable_tree"] else "against one rival"
 
 
 def nearest_distances(features: Floats, points: Floats, count: int) -> Floats:

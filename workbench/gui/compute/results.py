@@ -58,7 +58,8 @@ class Results(QObject):
         self._width_px = 1000
         self._requested: Viewport | None = None
         first: list[Derived[Any]] = [self.loader, self._analysis]
-        later: list[Derived[Any]] = [self.judge.rosters, self.judge, self.truth.codebooks, self.truth]
+        self._labels: list[Derived[Any]] = [self.truth, self.truth.prediction]
+        later: list[Derived[Any]] = [self.judge.rosters, self.judge, self.truth.codebooks, *self._labels]
         self._derived = first + later
         self.queues = [*(each.queue for each in first), self._drawing, *(each.queue for each in later)]
         """In the order in which the status bar prefers them."""
@@ -101,7 +102,8 @@ class Results(QObject):
     @property
     def is_current(self) -> bool:
         """What is on show is of the present settings."""
-        return not (self._refresh_soon.isActive() or self._analysis.busy or self.truth.busy)
+        computing = any(each.busy for each in (self._analysis, *self._labels))
+        return not (self._refresh_soon.isActive() or computing)
 
     def confirm_current(self) -> bool:
         """If the results and the verdict are not, the user is told to wait."""
@@ -133,8 +135,9 @@ class Results(QObject):
         self.stopped = True
         if self._analysis.busy and not (self.analysed and self.analysed.tracks is None):
             self._analysis.forget()  # the tracks on show belong to an earlier mix
-        if self.truth.busy:
-            self.truth.forget()
+        for labels in self._labels:
+            if labels.busy:
+                labels.forget()
         for each in self._derived:
             each.cancel()
         self._drawing.cancel()

@@ -7,8 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTreeWidgetItem, QVBoxLayout, QWidget
 
+from workbench.engine.analysis.detectors import DETECTORS
+from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.analysis.tree import path_through
 from workbench.engine.analysis.usable import TREE_QUESTIONS
+from workbench.engine.speakers.explanation import UsableTruth
 from workbench.gui.compute.results import Results
 from workbench.gui.model.document import Document
 from workbench.gui.theme import Theme
@@ -41,7 +44,7 @@ class UsablePanel(QWidget):
             column.addWidget(widget, share)
         for signal in (document.view.cursor_changed, results.analysis_changed):
             signal.connect(self._show_path)
-        for signal in (results.truth.changed, theme.changed):
+        for signal in (results.truth.changed, results.truth.prediction.changed, theme.changed):
             signal.connect(self._show_truth)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -53,9 +56,8 @@ class UsablePanel(QWidget):
         analysed, frame = self._results.analysed, self._document.view.cursor_frame
         if not (self.isVisible() and analysed and analysed.growing.has(frame)):
             return
-        tracks, analysis = analysed.growing.tracks, analysed.analysis
-        answers = analysis.tree_answers(range(frame, frame + 1))[0]
-        for question, answer, share in path_through(analysis.usable_classifier("usable_tree"), answers):
+        tracks, tree = analysed.growing.tracks, analysed.analysis.usable_classifier("usable_tree")
+        for question, answer, share in path_through(tree, analysed.growing.tree_answers[frame]):
             asked = TREE_QUESTIONS[question]
             cells = [f"{asked[0].upper()}{asked[1:]}?", "yes" if answer else "no", f"{share:.0%}"]
             QTreeWidgetItem(self.path, cells)
@@ -91,13 +93,23 @@ class UsablePanel(QWidget):
             edges, counts[1], stepMode="center", pen=colours.pen(colours.orange, 2, Qt.PenStyle.DashLine)
         )
         self.chart.plot.setRange(xRange=(0, edges[-1]), yRange=(0, int(np.max(counts))), padding=0.03)
-        usable = truth.usable[truth.audible]
-        lines = [
-            f"{usable.mean():.0%} of the frames are truly usable.",
-            f"Mean distances: {distances[0].mean():.3f} and {distances[1].mean():.3f}.",
+        means = f"Mean distances: {distances[0].mean():.3f} and {distances[1].mean():.3f}."
+        self.rates.setText("\n".join([*self._rates(truth, analysed.tracks), means]))
+
+    def _rates(self, truth: UsableTruth, tracks: Tracks) -> list[str]:
+        """The usable share of all frames and of each detector's class, and each classifier's hits."""
+        usable, detections = truth.usable[truth.audible], tracks.detectors[truth.audible]
+        classes = [
+            f"{name} {usable[detected].mean():.0%}"
+            for name, detected in zip(DETECTORS, detections.T, strict=True)
+            if detected.any()
         ]
-        for name, labels in (("k-NN", analysed.tracks.usable_knn), ("tree", analysed.tracks.usable_tree)):
-            right = labels[truth.audible] == usable
-            hits = (f"{right[usable == kind].sum()} of {(usable == kind).sum()}" for kind in (True, False))
-            lines.append("The {} finds {} usable frames, and {} unusable ones.".format(name, *hits))
-        self.rates.setText("\n".join(lines))
+        share = f"Truly usable, {self._results.truth.labelling}: {usable.mean():.0%} of the frames"
+        lines = [f"{share} ({', '.join(classes)})." if classes else f"{share}."]
+        ours = self._results.truth.prediction.value
+        for name, labels in (("The k-NN", tracks.usable_knn), ("The tree", tracks.usable_tree), ("Ours", ours)):
+            if labels is not None and len(labels) == len(truth.usable):
+                right = labels[truth.audible] == usable
+                hits = (f"{right[usable == kind].sum()} of {(usable == kind).sum()}" for kind in (True, False))
+                lines.append("{} finds {} usable frames, and {} unusable ones.".format(name, *hits))
+        return lines

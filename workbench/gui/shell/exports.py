@@ -95,6 +95,8 @@ class Exports:
             return tiers
         flags = {"usable (k-NN)": tracks.usable_knn, "usable (tree)": tracks.usable_tree}
         flags |= {"usable (truth)": truth.usable} if truth else {}
+        if (prediction := self._results.truth.prediction.value) is not None:
+            flags["usable (ours)"] = prediction
         flags |= {"edits": tracks.edited} if tracks.edited.any() else {}
         for name, values in flags.items():
             texts = ("", "edited") if name == "edits" else ("unusable", "usable")

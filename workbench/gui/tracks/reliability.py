@@ -1,13 +1,15 @@
 """Which frames to trust: Fujihara's CM, and Iyer's usable labels and detectors."""
 
 from collections.abc import Mapping
+from html import escape
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QHideEvent, QPainter, QShowEvent
 
 from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.analysis.usable import classifiers_labelling
 from workbench.engine.arrays import Floats
 from workbench.gui.drawing.pictures import column_means
 from workbench.gui.drawing.rasters import on_frames
@@ -81,16 +83,26 @@ class UsableTrack(LaneTrack):
 
     title = "Usable speech"
     explanation = (
-        "A frame is truly usable when the nearest codebook is its own speaker's: <i>d</i>(own) = min"
-        " <i>d</i>. That needs the speaker, so two classifiers predict it: a vote of the nearest labelled"
-        " templates (k-NN), and a C4.5 tree over speech feature detectors. Name the true speaker in the Why"
-        " panel to see the truth."
+        "A frame is truly usable when its own speaker's codebook is nearer than the others': <i>d</i>(own) ="
+        " min <i>d</i>. The others are everyone enrolled, or one rival; the legend says which each lane"
+        " means. Name the true speaker in the Why panel to see the <b>truth</b>.</p><p>The paper's"
+        " <b>k-NN</b> and <b>tree</b> know no speakers, so they can only tell which kinds of frame tend to"
+        " be usable. Under the default preset they also drop pauses and frames that noise covers.</p><p>"
+        "<b>Ours</b> is not in the paper. It knows the enrolled codebooks, though not who speaks, and keeps"
+        " the frames where one codebook is clearly the nearest."
     )
 
     def build(self) -> None:
         super().build()
         self.forced = self.add_curve()
-        self.results.truth.changed.connect(self.redraw)
+        for labels in (self.results.truth, self.results.truth.prediction):
+            labels.changed.connect(self.redraw)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.results.truth.want_prediction(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.results.truth.want_prediction(False)
 
     def restyle(self, colours: Colours) -> None:
         super().restyle(colours)
@@ -98,10 +110,16 @@ class UsableTrack(LaneTrack):
         self.forced.setPen(colours.pen(colours.orange, 3))
 
     def draw(self, picture: Picture) -> None:
-        truth, colours = self.results.truth.usable, self.colours
+        truth, colours = self.results.truth, self.colours
         lanes = {"k-NN": picture.means["usable_knn"], "tree": picture.means["usable_tree"]}
-        if truth and len(truth.usable) >= picture.frames.stop > 0:
-            lanes["truth"] = column_means(truth.usable, picture.frames)
+        labellings = {classifiers_labelling(self.document.settings.setup.models): list(lanes)}
+        for name, flags, labelling in (
+            ("ours", truth.prediction.value, "against everyone"),
+            ("truth", truth.usable.usable if truth.usable else None, truth.labelling),
+        ):
+            if flags is not None and len(flags) >= picture.frames.stop > 0:
+                lanes[name] = column_means(flags, picture.frames)
+                labellings.setdefault(labelling, []).append(name)
         self.show_lanes(picture, lanes)
         forced = [edit for edit in self.document.shown.notes.edits if edit.usable is not None]
         outlines = [
@@ -110,7 +128,8 @@ class UsableTrack(LaneTrack):
         ]
         frames, heights = np.array(outlines).reshape(-1, 2).T
         self.forced.setData((frames - 0.5) / FRAME_RATE_HZ, heights, connect="finite")
-        legend = [("■", colours.green, "usable"), ("■", colours.border, "unusable")]
+        meanings = " · ".join(f"{', '.join(names)}: {each}" for each, names in labellings.items())
+        legend = [("■", colours.green, f"usable &nbsp;({escape(meanings)})")]
         if forced:
             legend.append(("□", colours.orange, "edited"))
         self.set_legend(legend)
