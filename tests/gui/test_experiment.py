@@ -8,7 +8,8 @@ from tests.small_corpus import SMALL_MODELS, SPEAKERS, write_grid, write_speaker
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.storage.people import delete_speaker
 from workbench.engine.storage.session import Session
-from workbench.engine.study.experiments.planning import Request
+from workbench.engine.storage.state import Tuning
+from workbench.engine.study.experiments.planning import Request, describe
 from workbench.engine.study.experiments.running import evaluate
 from workbench.gui.experiment.form import parse_snrs
 from workbench.gui.experiment.trial_session import trial_session
@@ -74,6 +75,7 @@ def test_a_grid_runs_from_the_form_survives_a_cancel_and_exports(experimenter, t
     assert not (view.resume_button.isEnabled() or view.messages.isVisible())
     for text, name, start in (
         ("Table as LaTeX…", "t.tex", b"\\begin"),
+        ("Plot as PDF…", "p.pdf", b"%PDF"),
         ("Plot as PNG…", "p.png", b"\x89PNG"),
     ):
         (action,) = (each for each in view.exports.actions() if each.text() == text)
@@ -89,6 +91,8 @@ def test_a_clicked_trial_opens_in_the_tracks_with_the_same_scores(experimenter, 
         **write_grid(tmp_path), noises=noises, snrs_db=[3], methods=methods, changes=SMALL_MODELS
     )
     experimenter.open(evaluate(request, tmp_path / "grid.experiment", jobs=1))
+    asked = experimenter.view.form.request(Tuning())
+    assert describe(asked) == experimenter.browser.result.experiment
     sessions = set()
     for cell, row in ((0, 1), (3, 4), (1, 7)):
         trial, found = experimenter.open_trial(cell, row)
@@ -99,9 +103,14 @@ def test_a_clicked_trial_opens_in_the_tracks_with_the_same_scores(experimenter, 
         )
         sessions.add(experimenter.driver.document.session.path)
     assert trial.stranger
+    assert "A stranger's trial" in experimenter.driver.window.views.notice.text()
+    assert experimenter.driver.document.shown.recording.name.startswith("Stranger top")
     assert len(sessions) == 1
 
     browser = experimenter.browser
+    browser.figures.setCurrentText("Counts of outcomes")
+    counts = [int(browser.table.currentItem().text(column)) for column in range(3, 14)]
+    assert (counts[0], sum(counts[1:6]), counts[6], sum(counts[7:])) == (6, 6, 2, 2)
     browser.tabs.setCurrentIndex(1)
     experimenter.settle()
     x, y, pair = browser.plot.marks[-1]
@@ -114,6 +123,7 @@ def test_a_two_speaker_trial_opens_with_the_experiments_own_classifiers(experime
     corpora = [write_speakers(tmp_path / "people", SPEAKERS, range(5))]
     request = Request(protocol="iyer-table1", corpora=corpora, changes=SMALL_MODELS)
     experimenter.open(evaluate(request, tmp_path / "iyer.experiment", jobs=1))
+    assert describe(experimenter.view.form.request(Tuning())) == experimenter.browser.result.experiment
     trial, found = experimenter.open_trial(0, 0)
     assert len(trial.ranking) == 2
     assert found.ranking == trial.ranking

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from tests.gui.conftest import names_in, picking
 from tests.voices import harmonic_tone
-from PySide6.QtWidgets import QLabel
 from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.usable import TREE_QUESTIONS
-from workbench.engine.speakers.usable_frames import usable_on_roster
 from workbench.engine.speakers.registry import all_methods
+from workbench.engine.speakers.usable_frames import usable_on_roster
 from workbench.gui.tracks.evidence import EvidenceTrack
 from workbench.gui.tracks.reliability import DetectorTrack, UsableTrack
 from workbench.gui.tracks.spectral import SpectrogramTrack
@@ -227,7 +227,9 @@ def test_the_truth_the_detectors_and_the_trees_path_are_on_show(sample):
         window.views.usable.path.topLevelItem(row)
         for row in range(window.views.usable.path.topLevelItemCount())
     )
-    answers = dict(zip(map(str.lower, TREE_QUESTIONS), analysis.tree_answers(range(100, 101))[0], strict=True))
+    answers = dict(
+        zip(map(str.lower, TREE_QUESTIONS), analysis.tree_answers(range(100, 101))[0], strict=True)
+    )
     assert asked
     for item in asked:
         assert (item.text(1) == "yes") == answers[item.text(0)[:-1].lower()]

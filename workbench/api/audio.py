@@ -122,7 +122,7 @@ class Audio(Shown):
 
     @public
     def plot(self, path: FilePath | None = None) -> "Figure":
-        """Its waveform and spectrogram. With a `path` that ends in .png or .svg, the figure is saved."""
+        """Its waveform and spectrogram. A `path` of .pdf, .svg or .png saves the figure."""
         from workbench.api import plots
 
         return plots.figure_of(plots.waveform_plot(self.name, self.signal), path)

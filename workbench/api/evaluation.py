@@ -5,7 +5,6 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -46,6 +45,7 @@ from workbench.engine.study.experiments.axes import NONE, gathered
 from workbench.engine.study.experiments.cells import summarise
 from workbench.engine.study.experiments.description import CLEAN, added_axes
 from workbench.engine.study.experiments.planning import Request, describe
+from workbench.engine.study.experiments.plot_kinds import PlotKind, plot_kinds
 from workbench.engine.study.experiments.protocols import PROTOCOLS
 from workbench.engine.study.experiments.result import RESULT_SUFFIX, Result
 from workbench.engine.study.experiments.status import Status
@@ -101,8 +101,10 @@ class Evaluation(Shown):
         """One of the window's plots.
 
         Args:
-            path: A name that ends in .png or .svg, to save the figure under.
-            kind: "error" for every cell, "confusion" for one, or "det" for all that share its noise and SNR.
+            path: A name that ends in .pdf, .svg or .png, to save the figure under.
+            kind: "error" for every cell, or "confusion" for one. For all the methods in that cell's
+                condition, "score-det" is the curve of the EER, and "det" that of the decisions on strangers.
+                Iyer et al.'s protocols also have "figure4" or "classes".
             cell: Its row in `cells`, from 0.
         """
         from workbench.api.plots import figure_of
@@ -111,14 +113,13 @@ class Evaluation(Shown):
         result, conditions = self._result, self._result.experiment.conditions
         if (row := a_whole_number("cell", cell, 0)) >= len(conditions):
             raise WorkbenchError(f"`cell` must be from 0 to {len(conditions) - 1}, not {cell}.")
-        kinds = {
-            "error": partial(plots.error_curves, summarise(result)),
-            "confusion": partial(plots.confusion_matrix, result, conditions[row]),
-            "det": partial(plots.det_curves, result, conditions[row]),
-        }
-        if one_of("kind", kind, kinds) == "det" and not result.experiment.strangers:
-            raise WorkbenchError("A DET curve needs an experiment with `strangers`.")
-        return figure_of(kinds[kind], path)
+        cells = summarise(result)
+        if kind == "det" and not result.experiment.strangers:
+            raise WorkbenchError("A DET curve of decisions needs an experiment with `strangers`.")
+        kinds: dict[str, PlotKind] = {each: each for each in plot_kinds(result.experiment, cells)}
+        return figure_of(
+            plots.plot_of(kinds[one_of("kind", kind, kinds)], result, cells, conditions[row]), path
+        )
 
     @public
     def save(self, path: FilePath) -> None:
@@ -189,7 +190,7 @@ def evaluate(
         sweep: More axes, by the name of a parameter or a column: `{"gmm.components": [8, 16, 32]}`.
         seed: Picks the excerpts of noise, and a protocol's speakers.
         protocol: In place of `enrol`, `test` and `methods`: "fujihara-table3", "iyer-table1",
-            "iyer-figure4" or "iyer-section5.1".
+            "iyer-table1-same-speakers", "iyer-figure4" or "iyer-section5.1".
         corpus: For the protocol to split.
         out: A `.experiment` file that keeps each trial as it finishes, so that the same call resumes. Audio
             that is only in memory is written into a folder of the same name, ending in `-audio`.

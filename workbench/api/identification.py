@@ -55,7 +55,7 @@ class Identification(Shown, decision.Identification):
 
     @public
     def plot(self, path: FilePath | None = None) -> "Figure":
-        """The ranking, and how the lead built up. With a `path` of .png or .svg, the figure is saved."""
+        """The ranking, and how the lead built up. A `path` of .pdf, .svg or .png saves the figure."""
         from workbench.api import plots
 
         return plots.figure_of(plots.decision_plot(self._title(), self._notes(), self), path)

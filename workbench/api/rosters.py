@@ -59,7 +59,7 @@ class Roster(Shown, roster.Roster):
 
     @public
     def plot(self, path: FilePath | None = None) -> "Figure":
-        """Each person's seconds of audio. With a `path` that ends in .png or .svg, the figure is saved."""
+        """Each person's seconds of audio. A `path` of .pdf, .svg or .png saves the figure."""
         from workbench.api import plots
 
         return plots.figure_of(plots.speakers_plot(self._title(), self.speakers), path)

@@ -37,7 +37,7 @@ class Tracks(Shown, tracks.Tracks):
 
     @public
     def plot(self, path: FilePath | None = None) -> "Figure":
-        """The spectrogram with F0, CM and the usable frames. A `path` of .png or .svg saves the figure."""
+        """The spectrogram with F0, CM and the usable frames. A `path` of .pdf, .svg or .png saves it."""
         from workbench.api import plots
 
         return plots.figure_of(plots.tracks_plot(self.name, self, self.overview), path)

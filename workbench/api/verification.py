@@ -26,7 +26,7 @@ class Verification(Shown, verification.Verification):
 
     @public
     def plot(self, path: FilePath | None = None) -> "Figure":
-        """The log likelihood ratio on its scale. With a `path` of .png or .svg, the figure is saved."""
+        """The log likelihood ratio on its scale. A `path` of .pdf, .svg or .png saves the figure."""
         from workbench.api import plots
 
         return plots.figure_of(plots.verification_plot(" and ".join(self.names), self), path)

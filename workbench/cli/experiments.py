@@ -22,7 +22,7 @@ from workbench.engine.errors import WorkbenchError
 if TYPE_CHECKING:
     from workbench.engine.study.experiments.result import Result
 
-_PROTOCOL_HELP = "fujihara-table3, iyer-table1, iyer-figure4 or iyer-section5.1."
+_PROTOCOL_HELP = "fujihara-table3, iyer-table1, iyer-table1-same-speakers, iyer-figure4 or iyer-section5.1."
 _NOISE_HELP = "A file, a folder of them, white, pink, hum, bursts, babble, or clean. Repeatable."
 _SWEEP_HELP = "Make any of the options above, or any parameter, an axis of the grid. Repeatable."
 
@@ -134,10 +134,10 @@ def _show(result: "Result", export_dir: Path | None) -> None:
     from workbench.engine.study.experiments.cells import summarise
     from workbench.engine.study.experiments.export import export_all
     from workbench.engine.study.experiments.markup import as_text
-    from workbench.engine.study.experiments.tables import cell_table
+    from workbench.engine.study.experiments.tables import all_tables
 
     terminal.report_skipped(result.experiment.skipped, "--export-dir lists them all.")
-    print(as_text(cell_table(result.experiment, summarise(result))), flush=True)
+    print("\n\n".join(map(as_text, all_tables(result, summarise(result)))), flush=True)
     if export_dir:
         with terminal.progress_bar("Exporting") as progress:
             export_all(result, export_dir, progress=progress)

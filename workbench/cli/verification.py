@@ -61,7 +61,8 @@ def _score_list(
 
     from workbench.engine.files import refuse_overwriting
     from workbench.engine.speakers.verification import verify_pairs
-    from workbench.engine.study.detection_metrics import TARGET_PRIOR, detection_metrics
+    from workbench.engine.study.detection_metrics import detection_metrics
+    from workbench.engine.study.experiments.metrics import TARGET_PRIOR
     from workbench.engine.study.trial_lists import read_trial_list, write_answers
 
     if out.suffix.lower() != ".csv" or out.is_dir():

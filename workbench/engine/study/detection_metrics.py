@@ -8,9 +8,6 @@ import numpy as np
 from workbench.engine.arrays import Floats
 from workbench.engine.study.experiments.metrics import det_curve
 
-TARGET_PRIOR = 0.01
-"""Of the detection cost, in which a miss and a false alarm cost the same."""
-
 
 class DetectionMetrics(NamedTuple):
     """Each is 0 for a perfect system. The last two are 1 for one that says nothing."""
@@ -25,7 +22,5 @@ class DetectionMetrics(NamedTuple):
 def detection_metrics(targets: Floats, nontargets: Floats) -> DetectionMetrics:
     """From the natural log likelihood ratios of same-speaker and of different-speaker trials."""
     curve = det_curve(targets, nontargets)
-    false_alarms, misses = curve
-    costs = misses + false_alarms * (1 - TARGET_PRIOR) / TARGET_PRIOR
     nats = (np.logaddexp(0, -targets).mean() + np.logaddexp(0, nontargets).mean()) / 2
-    return DetectionMetrics(curve.equal_error, float(costs.min()), float(nats) / math.log(2))
+    return DetectionMetrics(curve.equal_error_rate, curve.min_dcf, float(nats) / math.log(2))

@@ -1,12 +1,14 @@
 """A result: its cells, their plots and their trials."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
     QPlainTextEdit,
     QSplitter,
     QStackedWidget,
@@ -18,8 +20,9 @@ from PySide6.QtWidgets import (
 
 from workbench.engine.study.experiments.cells import Cell, summarise
 from workbench.engine.study.experiments.description import CellPlan
+from workbench.engine.study.experiments.plot_kinds import PlotKind, plot_kinds
 from workbench.engine.study.experiments.result import Result
-from workbench.engine.study.experiments.tables import cell_table, record_text
+from workbench.engine.study.experiments.tables import cell_table, outcome_table, record_text
 from workbench.engine.support.progress import Progress
 from workbench.gui.experiment.plot_view import PlotView
 from workbench.gui.experiment.trial_list import TrialList
@@ -30,7 +33,15 @@ from workbench.gui.widgets.controls import TableWidget, label
 if TYPE_CHECKING:
     from workbench.engine.study.experiments.rendering import Plot
 
-_TABS = ("Error", "Confusions", "DET", "Record")
+_PLOT_TABS: dict[PlotKind, str] = {
+    "error": "Error",
+    "confusion": "Confusions",
+    "score-det": "DET",
+    "det": "Open set",
+    "figure4": "Figure 4",
+    "classes": "Classes",
+}
+_RECORD_TAB = len(_PLOT_TABS)
 _EMPTY_HINT = "Choose corpora on the left and press Run, or open a result."
 
 
@@ -51,8 +62,11 @@ class ResultBrowser(QSplitter):
         self.plot = PlotView(theme)
         self.trials = TrialList()
         self.record = QPlainTextEdit(readOnly=True)
-        for text in _TABS:
+        self.figures = QComboBox(accessibleName="Figures in the table")
+        self.figures.addItems(["Rates", "Counts of outcomes"])
+        for text in (*_PLOT_TABS.values(), "Record"):
             self.tabs.addTab(text)
+        self._offer_plots(["error", "confusion"])
         self._pages = QStackedWidget()
         self._pages.addWidget(self.plot)
         self._pages.addWidget(self.record)
@@ -61,10 +75,16 @@ class ResultBrowser(QSplitter):
         lower.addWidget(self.trials)
         lower.setSizes([540, 430])
         lower.setContentsMargins(0, 6, 0, 0)
-        self.addWidget(_column(self.title, self.table, self.notes, spacing=4))
+        heading = QWidget()
+        row = QHBoxLayout(heading)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.addWidget(self.title, 1)
+        row.addWidget(self.figures)
+        self.addWidget(_column(heading, self.table, self.notes, spacing=4))
         self.addWidget(lower)
         self.setSizes([250, 450])
         self.table.currentItemChanged.connect(self._show_cell)
+        self.figures.currentIndexChanged.connect(lambda: self._fill_table(keep_place=True))
         self.tabs.currentChanged.connect(self._show_tab)
         self.plot.picked.connect(self._pick)
 
@@ -74,29 +94,48 @@ class ResultBrowser(QSplitter):
         row = self.table.currentIndex().row()
         return self.cells[row].condition if 0 <= row < len(self.cells) else None
 
-    def load(self, path: Path) -> None:
+    def load(self, path: Path, then: Callable[[Result], None] | None = None) -> None:
         """Read a result in the background. Reading the same file again keeps the user's place."""
+
+        def show(read: tuple[Result, list[Cell], str]) -> None:
+            self._show(*read)
+            if then:
+                then(read[0])
 
         def work(_: Progress) -> Iterator[tuple[Result, list[Cell], str]]:
             result = Result.open(path)
             yield result, summarise(result), record_text(result.experiment, path)
 
-        self.queue.submit("Reading the result", work, lambda read: self._show(*read))
+        self.queue.submit("Reading the result", work, show)
 
     def _show(self, result: Result, cells: list[Cell], record: str) -> None:
         same_file = self.result is not None and self.result.path == result.path
         if same_file and cells == self.cells:
             return
-        row, scrolled = max(self.table.currentIndex().row(), 0), self.table.verticalScrollBar().value()
-        self.table.clear()
         self.result, self.cells = result, cells
-        table = cell_table(result.experiment, cells)
-        self.title.setText(table.title)
-        self.notes.setText(" ".join(table.notes))
+        self._offer_plots(plot_kinds(result.experiment, cells))
         if record != self.record.toPlainText():
             self.record.setPlainText(record)
         skipped = len(result.experiment.skipped)
-        self.tabs.setTabText(_TABS.index("Record"), f"Record ({skipped} skipped)" if skipped else "Record")
+        self.tabs.setTabText(_RECORD_TAB, f"Record ({skipped} skipped)" if skipped else "Record")
+        self._fill_table(keep_place=same_file)
+        self.changed.emit()
+
+    def _offer_plots(self, kinds: list[PlotKind]) -> None:
+        for index, kind in enumerate(_PLOT_TABS):
+            if kind not in kinds and index == self.tabs.currentIndex():
+                self.tabs.setCurrentIndex(0)
+            self.tabs.setTabVisible(index, kind in kinds)
+
+    def _fill_table(self, *, keep_place: bool) -> None:
+        if self.result is None:
+            return
+        row, scrolled = max(self.table.currentIndex().row(), 0), self.table.verticalScrollBar().value()
+        self.table.clear()
+        rates = cell_table(self.result.experiment, self.cells)
+        table = outcome_table(self.result.experiment, self.cells) if self.figures.currentIndex() else rates
+        self.title.setText(rates.title)
+        self.notes.setText(" ".join(rates.notes if table is rates else [f"{table.title}."]))
         self.table.setColumnCount(len(table.header))
         self.table.setHeaderLabels(table.header)
         self.table.setHeaderHidden(False)
@@ -106,9 +145,8 @@ class ResultBrowser(QSplitter):
             side = Qt.AlignmentFlag.AlignLeft if column < table.text_columns else Qt.AlignmentFlag.AlignRight
             for item in (self.table.headerItem(), *items):
                 item.setTextAlignment(column, side | Qt.AlignmentFlag.AlignVCenter)
-        self.table.setCurrentItem(items[row if same_file and row < len(items) else 0])
-        self.table.verticalScrollBar().setValue(scrolled if same_file else 0)
-        self.changed.emit()
+        self.table.setCurrentItem(items[row if keep_place and row < len(items) else 0])
+        self.table.verticalScrollBar().setValue(scrolled if keep_place else 0)
 
     def _show_cell(self) -> None:
         if self.result and (condition := self.condition):
@@ -116,14 +154,12 @@ class ResultBrowser(QSplitter):
             self._show_tab()
 
     def _show_tab(self) -> None:
-        tab, result, condition = _TABS[self.tabs.currentIndex()], self.result, self.condition
-        self._pages.setCurrentWidget(self.record if tab == "Record" else self.plot)
-        if not (result and condition) or tab == "Record":
-            self.plot.show_plot(None)
-        elif tab == "DET" and not result.experiment.strangers:
-            self.plot.show_plot(None, "A DET curve needs strangers. Add them to a grid and run it again.")
+        tab, result, condition = self.tabs.currentIndex(), self.result, self.condition
+        self._pages.setCurrentWidget(self.record if tab == _RECORD_TAB else self.plot)
+        if result and condition and tab != _RECORD_TAB:
+            self.plot.show_plot(partial(_plot, list(_PLOT_TABS)[tab], result, self.cells, condition))
         else:
-            self.plot.show_plot(partial(_plot, tab, result, self.cells, condition))
+            self.plot.show_plot(None)
 
     def _pick(self, meaning: CellPlan | tuple[str, str | None]) -> None:
         if isinstance(meaning, CellPlan):
@@ -133,12 +169,10 @@ class ResultBrowser(QSplitter):
             self.trials.show_pair(*meaning)
 
 
-def _plot(tab: str, result: Result, cells: list[Cell], condition: CellPlan) -> "Plot":
-    from workbench.engine.study.experiments import plots
+def _plot(kind: PlotKind, result: Result, cells: list[Cell], condition: CellPlan) -> "Plot":
+    from workbench.engine.study.experiments.plots import plot_of  # matplotlib is slow to import
 
-    if tab == "Error":
-        return partial(plots.error_curves, cells)
-    return partial(plots.det_curves if tab == "DET" else plots.confusion_matrix, result, condition)
+    return plot_of(kind, result, cells, condition)
 
 
 def _column(*widgets: QWidget, spacing: int) -> QWidget:

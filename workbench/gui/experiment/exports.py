@@ -7,7 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from workbench.engine.study.experiments.export import export_all, export_table, export_trials, protect_inputs
+from workbench.engine.study.experiments.export import (
+    export_all,
+    export_differences,
+    export_scores,
+    export_table,
+    export_trials,
+    protect_inputs,
+)
 from workbench.engine.study.experiments.result import RESULT_SUFFIX, Result
 from workbench.engine.support.progress import Progress
 from workbench.gui.experiment.browser import ResultBrowser
@@ -28,7 +35,10 @@ class ExportMenu(QMenu):
         for kind, suffix in {"CSV": ".csv", "Markdown": ".md", "LaTeX": ".tex"}.items():
             add_action(self, f"Table as {kind}…", partial(self._to_file, suffix, export_table))
         add_action(self, "Trials as CSV…", partial(self._to_file, "-trials.csv", export_trials))
-        for kind in ("svg", "png"):
+        add_action(self, "Scores as CSV…", partial(self._to_file, "-scores.csv", export_scores))
+        differences = partial(self._to_file, "-differences.csv", export_differences)
+        add_action(self, "Differences of Methods as CSV…", differences)
+        for kind in ("pdf", "svg", "png"):
             action = add_action(self, f"Plot as {kind.upper()}…", partial(self._plot, kind))
             self.aboutToShow.connect(lambda each=action: each.setEnabled(browser.plot.make_plot is not None))
         self.addSeparator()

@@ -2,6 +2,7 @@
 
 import re
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -44,7 +45,7 @@ class ExperimentForm(QWidget):
         for protocol in PROTOCOLS.values():
             self.design.addItem(protocol.title, protocol.name)
         for preset in PRESETS:
-            self.parameters.addItem(f"{preset} preset", preset)
+            self.parameters.addItem(f"{preset} preset", Tuning(preset=preset))
         self.parameters.addItem("as in the open session")
         self.sources = {
             "Corpus": Sources.of_corpora("Corpus", _CORPUS_HINT),
@@ -101,8 +102,7 @@ class ExperimentForm(QWidget):
 
     def request(self, session_tuning: Tuning) -> Request:
         """Also remembers the files and folders for the next time."""
-        protocol, preset = self.design.currentData(), self.parameters.currentData()
-        tuning = Tuning(preset=preset) if preset else session_tuning
+        protocol, tuning = self.design.currentData(), self.parameters.currentData() or session_tuning
         methods = [name for name, box in self.method_boxes.items() if box.isChecked()]
         if not (protocol or methods):
             raise WorkbenchError("Tick at least one method.")
@@ -125,6 +125,38 @@ class ExperimentForm(QWidget):
             changes={name: value for name, value in tuning.changes.items() if name not in sweep},
             models_folder=next(iter(paths["Models"]), None),
         )
+
+    def fill(self, request: Request) -> None:
+        """Set every field, so that Run would ask for `request`."""
+        self.design.setCurrentIndex(max(self.design.findData(request.protocol), 0))
+        given = {
+            "Corpus": request.corpora,
+            "Enrol": request.enrol,
+            "Test": request.test,
+            "Strangers": request.strangers,
+            "Noises": request.noises,
+            "Models": [request.models_folder] if request.models_folder else [],
+        }
+        for name, values in given.items():
+            self.sources[name].set_values(list(map(str, values)))
+        self.snrs.setText(" ".join(str(each).removesuffix(".0") for each in request.snrs_db))
+        if request.methods:
+            for name, box in self.method_boxes.items():
+                box.setChecked(name in request.methods)
+        self.seed.setValue(min(request.seed, self.seed.maximum()))
+        self._choose_tuning(Tuning(preset=request.preset, changes=dict(request.changes)))
+
+    def _choose_tuning(self, tuning: Tuning) -> None:
+        """A preset with changes gets an entry of its own, after the presets and the session's."""
+        own_entry = len(PRESETS) + 1
+        self.parameters.removeItem(own_entry)
+        if tuning.changes:
+            changes = ", ".join(f"{name}={value}" for name, value in tuning.changes.items())
+            self.parameters.addItem("as in the opened result", tuning)
+            self.parameters.setItemData(
+                own_entry, f"{tuning.preset} preset, {changes}", Qt.ItemDataRole.ToolTipRole
+            )
+        self.parameters.setCurrentIndex(own_entry if tuning.changes else PRESETS.index(tuning.preset))
 
     def _show_design(self) -> None:
         protocol = PROTOCOLS.get(self.design.currentData())

@@ -33,7 +33,6 @@ class PlotView(QWidget):
         self.make_plot: Callable[[], Plot] | None = None
         self.marks: list[tuple[float, float, object]] = []
         self._theme = theme
-        self._hint = "Plots appear here as cells finish."
         self._image = QImage()
         self._draw_soon = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._draw_soon.timeout.connect(self._draw)
@@ -44,9 +43,9 @@ class PlotView(QWidget):
         """Whether a newer image is on its way."""
         return self._draw_soon.isActive() or self.queue.running is not None
 
-    def show_plot(self, make_plot: "Callable[[], Plot] | None", hint: str = "") -> None:
+    def show_plot(self, make_plot: "Callable[[], Plot] | None") -> None:
         """`make_plot` is called in the background, as is the slow import of matplotlib."""
-        self.make_plot, self._hint, self.marks = make_plot, hint, []
+        self.make_plot, self.marks = make_plot, []
         self.queue.cancel()
         if make_plot is None:
             self._image = QImage()
@@ -99,4 +98,4 @@ class PlotView(QWidget):
             if self._image.isNull():
                 painter.setPen(self.palette().placeholderText().color())
                 centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect(), centred, self._hint)
+                painter.drawText(self.rect(), centred, "Plots appear here as cells finish.")

@@ -34,11 +34,13 @@ def trial_session(result: Result, condition: CellPlan, trial: Trial, progress: P
     names = experiment.roster_names(clip.speaker, trial.rival)
     takes = [take for name in names for take in experiment.takes[name]]
     session = _enrolled_session(takes, progress)
-    recording = _add_recording(session, clip)
+    recording = _add_recording(session, clip, stranger=trial.stranger)
     session.set_true_speaker(recording, None if trial.stranger else clip.speaker)
     mix = _mix_in(session, experiment, condition, clip)
     _tune(session, result, condition, Tuning(preset=experiment.preset, changes=dict(experiment.changes)))
     notice = f"A trial of {result.path.stem}"
+    if trial.stranger:
+        notice = f"A stranger's trial of {result.path.stem}: the right answer is to name nobody"
     if experiment.provenance != result.experiment.provenance:
         notice += ". The program or its models have changed since, so scores may differ"
     session.save(mix, View(recording=recording, method=_method_to_show(condition)), About(notice=notice))
@@ -92,10 +94,11 @@ def _enrolled_session(takes: Sequence[Clip], progress: Progress) -> Session:
     return Session(path)
 
 
-def _add_recording(session: Session, clip: Clip) -> int:
+def _add_recording(session: Session, clip: Clip, *, stranger: bool) -> int:
     """A copy that the user has edited would score differently, so it gets an unedited one beside it."""
     samples, notes = clip_samples(clip), session.contents().notes
-    for name in numbered(f"{clip.speaker} {short_name(clip.utterance)}"):
+    speaker = f"Stranger {clip.speaker}" if stranger else clip.speaker
+    for name in numbered(f"{speaker} {short_name(clip.utterance)}"):
         recording = session.add_sound("recordings", NewSound(name, samples))
         if not (recording in notes and notes[recording].edits):
             break
@@ -109,7 +112,7 @@ def _tune(session: Session, result: Result, condition: CellPlan, tuning: Tuning)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "the experiment's")
         (folder / tuning.preset).mkdir(parents=True)
-        models = packed_models(result, condition.labelling, result.experiment.load_setup())
+        models = packed_models(result, condition, result.experiment.load_setup())
         for name, packed in models.items():
             (folder / tuning.preset / f"{name}.npz").write_bytes(packed)
         embed_models(session, folder, tuning)

@@ -107,9 +107,15 @@ class UsablePanel(QWidget):
         share = f"Truly usable, {self._results.truth.labelling}: {usable.mean():.0%} of the frames"
         lines = [f"{share} ({', '.join(classes)})." if classes else f"{share}."]
         ours = self._results.truth.prediction.value
-        for name, labels in (("The k-NN", tracks.usable_knn), ("The tree", tracks.usable_tree), ("Ours", ours)):
+        for name, labels in (
+            ("The k-NN", tracks.usable_knn),
+            ("The tree", tracks.usable_tree),
+            ("Ours", ours),
+        ):
             if labels is not None and len(labels) == len(truth.usable):
                 right = labels[truth.audible] == usable
-                hits = (f"{right[usable == kind].sum()} of {(usable == kind).sum()}" for kind in (True, False))
+                hits = (
+                    f"{right[usable == kind].sum()} of {(usable == kind).sum()}" for kind in (True, False)
+                )
                 lines.append("{} finds {} usable frames, and {} unusable ones.".format(name, *hits))
         return lines

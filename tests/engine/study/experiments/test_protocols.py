@@ -5,11 +5,20 @@ import pytest
 import soundfile
 
 from tests.small_corpus import SMALL_MODELS, SPEAKERS, write_speakers
-from workbench.engine.analysis.trained import unpack_arrays
+from workbench.engine.analysis.detectors import DETECTORS
+from workbench.engine.analysis.trained import TrainedModels
+from workbench.engine.analysis.usable import classifiers_labelling
+from workbench.engine.audio.mixing import mix
+from workbench.engine.audio.noise import generated_noise
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.speakers.enrolment import enrol
+from workbench.engine.speakers.scorers.vq import VQ
 from workbench.engine.study.experiments.cells import summarise
+from workbench.engine.study.experiments.classifiers import packed_models, speech_classes
 from workbench.engine.study.experiments.material import clip_samples
 from workbench.engine.study.experiments.planning import Request, describe
+from workbench.engine.study.experiments.plots import all_plots
+from workbench.engine.study.experiments.rendering import Ink, render_plot
 from workbench.engine.study.experiments.running import evaluate
 from workbench.engine.study.experiments.tables import cell_table
 
@@ -40,6 +49,11 @@ def run(tmp_path_factory):
     return protocol
 
 
+def own_models(result, cell):
+    setup = result.experiment.load_setup()
+    return TrainedModels(setup.models.folder, packed_models(result, cell.condition, setup))
+
+
 def sexes(clips):
     return Counter(name[0] for name in {clip.speaker for clip in clips})
 
@@ -66,6 +80,18 @@ def test_iyers_classifiers_train_on_36_speakers_and_are_tested_on_12_others(crow
     assert [experiment.trial_count(each) for each in experiment.conditions] == [792, 792, 72, 72]
 
 
+def test_on_the_same_speakers_the_classifiers_train_on_other_utterances(crowd):
+    unseen, same = (
+        describe(Request(protocol=name, corpora=crowd))
+        for name in ("iyer-table1", "iyer-table1-same-speakers")
+    )
+    assert (len(same.classifier_training), len(same.tests)) == (36, 36)
+    assert {*(clip.digest for clip in same.classifier_training + same.tests)} == {
+        clip.digest for clip in unseen.tests
+    }
+    assert {clip.speaker for clip in same.classifier_training} == {clip.speaker for clip in same.tests}
+
+
 def test_figure_4_has_the_papers_384_trials_over_every_pairing_of_sexes(crowd):
     experiment = describe(Request(protocol="iyer-figure4", corpora=crowd))
     pairings = Counter(clip.speaker[0] + rival[0] for clip in experiment.tests for rival in clip.rivals)
@@ -81,12 +107,20 @@ def test_a_corpus_too_small_for_a_protocol_is_refused(tmp_path):
 def test_table_3_runs_five_conditions_beside_the_published_values(run):
     result, cells = run("fujihara-table3", noises=["white"])
     table = cell_table(result.experiment, cells)
-    assert [(row[0], row[1], row[2], row[-1]) for row in table.rows] == [
+    published = table.header.index("Published †")
+    assert [(row[0], row[1], row[2], row[published]) for row in table.rows] == [
         ("(i)", "harmonic-weighted", "white", "10.7"),
         ("(ii)", "harmonic", "white", "26.5"),
         ("(iii)", "gmm", "white", "18.9"),
         ("(iv)", "harmonic-clean-f0", "white", "5.1"),
         ("(v)", "gmm", "clean", "1.5"),
+    ]
+    assert [cell.baseline and cell.baseline.label for cell in cells] == [
+        "(iii)",
+        "(iii)",
+        None,
+        "(iii)",
+        None,
     ]
     assert "From other data" in table.notes[0]
     assert "5 speakers, not 30" in table.notes[-1]
@@ -101,6 +135,11 @@ def test_figure_4s_usable_frames_widen_the_margin_on_less_speech(run):
     assert usable.figures["used_s"] < every_frame.figures["used_s"] == 2
     assert usable.figures["p1"] > every_frame.figures["p1"]
     assert usable.figures["correct_percent"] == 100
+    marks = render_plot(all_plots(result)["figure4"], Ink(), (600, 400), 1).marks
+    p1_tops = [
+        min(y for x, y, cell in marks if x > 300 and cell == each.condition) for each in (every_frame, usable)
+    ]
+    assert p1_tops[0] > p1_tops[1]  # pixels count downwards
 
 
 def test_each_labelling_trains_its_own_classifiers(run):
@@ -108,10 +147,31 @@ def test_each_labelling_trains_its_own_classifiers(run):
     figures = {cell.condition.system: cell.figures for cell in cells}
     assert figures["two-speaker vq"]["usable_hit_percent"] == 100
     assert figures["two-speaker vq"]["usable_percent"] > figures["whole-roster vq"]["usable_percent"]
-    key = result.experiment.material_key
-    paired, whole = (
-        unpack_arrays(result.models(key, kind)["usable_knn"]) for kind in ("two-speaker", "whole-roster")
-    )
+    paired, whole = (own_models(result, cells[row])["usable_knn"] for row in (0, -1))
+    meanings = [classifiers_labelling(own_models(result, cells[row])) for row in (0, -1)]
+    assert meanings == ["against one rival", "against everyone"]
     assert len(paired["points"]) == 3 * 250  # the training speakers' frames, and no others
     assert paired["own_labels"].mean() > whole["own_labels"].mean()
     assert figures["two-speaker vq-knn"]["used_s"] != figures["whole-roster vq-knn"]["used_s"]
+
+
+def test_given_a_noise_the_classifiers_train_in_it_and_the_classes_count_its_frames(run):
+    result, cells = run("iyer-table1", noises=["clean", "white"], snrs_db=[5])
+    experiment, in_noise = result.experiment, cells[-1].condition
+    setup = experiment.load_setup()
+    takes = {name: list(map(clip_samples, clips)) for name, clips in experiment.takes.items()}
+    roster, cepstra, truths, sonorants = enrol(takes, setup, method="vq"), [], [], []
+    for clip in experiment.classifier_training:
+        seed = experiment.noise_seed(clip, in_noise.noise)
+        heard = setup.analyse(mix(clip_samples(clip), generated_noise("white"), snr_db=5, seed=seed))
+        cepstra += heard.lpcc(heard.frames).tolist()
+        nearest = VQ.score_block(heard, heard.frames, roster.models_for(VQ)).argmax(axis=1)
+        truths += list(nearest == roster.names.index(clip.speaker))
+        sonorants += list(heard.detectors(heard.frames)[:, DETECTORS.index("sonorant")])
+    templates = own_models(result, cells[-1])["usable_knn"]["points"]
+    assert np.sort(templates, axis=0) == pytest.approx(np.sort(cepstra, axis=0), abs=1e-4)
+    assert not np.array_equal(own_models(result, cells[2])["usable_knn"]["points"], templates)
+    _, (everything, sonorant, *_) = speech_classes(result)[-1]
+    assert everything == ("all frames", 750, pytest.approx(100 * np.mean(truths)))
+    assert sonorant == ("sonorant", sum(sonorants), pytest.approx(100 * np.array(truths)[sonorants].mean()))
+    assert render_plot(all_plots(result)["classes"], Ink(), (600, 400), 1).rgba.shape == (400, 600, 4)

@@ -7,24 +7,44 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.study.experiments.description import CellPlan
-from workbench.engine.study.experiments.metrics import DetCurve, det_curve, wilson_interval
+from workbench.engine.study.experiments.differences import baseline_of, error_difference
+from workbench.engine.study.experiments.intervals import share_interval
+from workbench.engine.study.experiments.metrics import DetCurve, det_curve
 from workbench.engine.study.experiments.result import Result
+from workbench.engine.study.experiments.scores import read_scores
 
+OPEN_SET_FALSE_ALARM_PERCENT = 5
+
+_WRONG, _NAMED = "leader IS NOT speaker", "decision = 'identified'"
+_NOT_NAMED = {each: f"sum(decision = '{each}')" for each in ("ambiguous", "unknown", "too_little_speech")}
 _ENROLLED_FIGURES = {
     "trials": "count(*)",
-    "errors": "sum(leader IS NOT speaker)",
-    "error_percent": "100 * avg(leader IS NOT speaker)",
+    "errors": f"sum({_WRONG})",
+    "error_percent": f"100 * avg({_WRONG})",
     "correct_percent": "100 * avg(leader IS speaker)",
-    "named_rightly_percent": "100 * avg(decision = 'identified' AND leader IS speaker)",
-    "named_wrongly_percent": "100 * avg(decision = 'identified' AND leader IS NOT speaker)",
-    "unnamed_percent": "100 * avg(decision != 'identified')",
+    "named_rightly": f"sum({_NAMED} AND leader IS speaker)",
+    "named_wrongly": f"sum({_NAMED} AND {_WRONG})",
+    **_NOT_NAMED,
+    "named_rightly_percent": f"100 * avg({_NAMED} AND leader IS speaker)",
+    "named_wrongly_percent": f"100 * avg({_NAMED} AND {_WRONG})",
+    "unnamed_percent": f"100 * avg(NOT {_NAMED})",
+    "unscored": "sum(leader IS NULL)",
     "p1": "avg(p1)",
+    "p1_mean_square": "avg(p1 * p1)",
     "p2_s": "avg(p2_s)",
     "used_s": "avg(used_s)",
     "usable_percent": "100.0 * sum(usable_frames) / sum(usable_frames + unusable_frames)",
     "usable_hit_percent": "100.0 * sum(usable_kept) / sum(usable_frames)",
     "unusable_hit_percent": "100.0 * sum(unusable_dropped) / sum(unusable_frames)",
 }
+_STRANGER_FIGURES = {
+    "stranger_trials": "nullif(count(*), 0)",
+    "strangers_named": f"sum({_NAMED})",
+    **{f"strangers_{name}": count for name, count in _NOT_NAMED.items()},
+    "strangers_named_percent": f"100 * avg({_NAMED})",
+}
+
+Figures = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -33,8 +53,20 @@ class Cell:
 
     condition: CellPlan
     trials_left: int
-    figures: dict[str, float]
+    figures: Figures
     """By CSV column. A figure that has no trials to rest on is absent."""
+    baseline: CellPlan | None = None
+    """What `difference_percent` is measured from."""
+
+    def interval(self, name: str) -> tuple[float, float] | None:
+        """The 95% interval of a figure such as "error_percent", if it has one."""
+        if name == "correct_percent":
+            of_error = self.interval("error_percent")
+            return of_error and (100 - of_error[1], 100 - of_error[0])
+        stem = name.removesuffix("_percent")
+        if f"{stem}_low_percent" not in self.figures:
+            return None
+        return self.figures[f"{stem}_low_percent"], self.figures[f"{stem}_high_percent"]
 
 
 def summarise(result: Result, only: Sequence[CellPlan] | None = None) -> list[Cell]:
@@ -43,32 +75,49 @@ def summarise(result: Result, only: Sequence[CellPlan] | None = None) -> list[Ce
 
 
 def _summarise(result: Result, condition: CellPlan) -> Cell:
-    columns = ", ".join([*_ENROLLED_FIGURES.values(), "avg(p1 * p1)"])
-    query = f"SELECT {columns} FROM trials WHERE cell = :cell AND NOT stranger"
-    *values, mean_square_p1 = result.select(query, condition)[0]
-    named_values = zip(_ENROLLED_FIGURES, values, strict=True)
-    figures = {name: value for name, value in named_values if value is not None}
-    if figures["trials"]:
-        low, high = wilson_interval(figures["errors"], figures["trials"])
-        figures |= {"error_low_percent": 100 * low, "error_high_percent": 100 * high}
+    figures = _aggregated(result, condition, _ENROLLED_FIGURES, "NOT stranger")
+    figures |= _aggregated(result, condition, _STRANGER_FIGURES, "stranger")
     if "p1" in figures:
-        figures["p1_sd"] = math.sqrt(max(mean_square_p1 - figures["p1"] ** 2, 0))
-    query = "SELECT count(*), sum(decision = 'identified') FROM trials WHERE cell = :cell AND stranger"
-    strangers, named = result.select(query, condition)[0]
-    if strangers and (curve := det_curve_of(result, condition)):
-        low, high = wilson_interval(named, strangers)
-        figures |= {
-            "stranger_trials": strangers,
-            "strangers_named_percent": 100 * named / strangers,
-            "strangers_named_low_percent": 100 * low,
-            "strangers_named_high_percent": 100 * high,
-            "equal_error_percent": 100 * curve.equal_error,
-        }
-    return Cell(condition, result.experiment.trial_count(condition) - figures["trials"] - strangers, figures)
+        figures["p1_sd"] = math.sqrt(max(figures.pop("p1_mean_square") - figures["p1"] ** 2, 0))
+    figures |= _interval(result, condition, "error", _WRONG, "NOT stranger")
+    figures |= _interval(result, condition, "strangers_named", _NAMED, "stranger")
+    figures |= _from_scores(result, condition)
+    if curve := det_curve_of(result, condition):
+        figures["decision_crossover_percent"] = 100 * curve.crossover
+    baseline = baseline_of(result.experiment, condition)
+    if baseline and (difference := error_difference(result, condition, baseline)):
+        figures |= difference._asdict()
+    finished = int(figures["trials"] + figures.get("stranger_trials", 0))
+    return Cell(condition, result.experiment.trial_count(condition) - finished, figures, baseline)
+
+
+def _aggregated(result: Result, condition: CellPlan, columns: dict[str, str], of_trials: str) -> Figures:
+    query = f"SELECT {', '.join(columns.values())} FROM trials WHERE cell = :cell AND {of_trials}"
+    values = zip(columns, result.select(query, condition)[0], strict=True)
+    return {name: value for name, value in values if value is not None}
+
+
+def _interval(result: Result, condition: CellPlan, name: str, counted: str, of_trials: str) -> Figures:
+    query = f"SELECT sum({counted}), count(*) FROM trials WHERE cell = :cell AND {of_trials} GROUP BY speaker"
+    if not (by_speaker := result.select(query, condition)):
+        return {}
+    low, high = share_interval(*np.array(by_speaker).T)
+    return {f"{name}_low_percent": 100 * low, f"{name}_high_percent": 100 * high}
+
+
+def _from_scores(result: Result, condition: CellPlan) -> Figures:
+    scores, figures = read_scores(result, condition), {}
+    if scores and (pairs := scores.verification_curve()):
+        figures |= {"eer_percent": 100 * pairs.equal_error_rate, "min_dcf": pairs.min_dcf}
+    if scores and (open_set := scores.open_set_curve()):
+        missed = open_set.misses_at(OPEN_SET_FALSE_ALARM_PERCENT / 100)
+        figures["open_set_identified_percent"] = 100 * (1 - missed)
+        figures["open_set_false_alarm_percent"] = OPEN_SET_FALSE_ALARM_PERCENT
+    return figures
 
 
 def det_curve_of(result: Result, condition: CellPlan) -> DetCurve | None:
-    """None without trials of both kinds."""
+    """Strangers named and the enrolled not named rightly, at every strictness. None without both kinds."""
     query = "SELECT stranger, leader IS speaker, named_below FROM trials WHERE cell = :cell"
     rows = result.select(query, condition)
     enrolled = np.array([below if right else -np.inf for stranger, right, below in rows if not stranger])

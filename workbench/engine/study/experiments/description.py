@@ -29,7 +29,7 @@ AXIS_HEADINGS = {
     "codec": "Codec",
 }
 """By the column's name. A parameter's heading is its name."""
-_TRIALS_VERSION = 1  # raise it whenever the same scores would give other trials: a new decision rule, say
+_TRIALS_VERSION = 2  # raise it whenever the same scores would give other trials: a new decision rule, say
 
 Labelling = Literal["two-speaker", "whole-roster"]
 """Whom Iyer et al.'s Eq. 1 sets a frame against: one rival, or everyone enrolled."""
@@ -194,6 +194,8 @@ class Experiment(Frozen):
     """By the method's name: of its declared versions, and of its calibration if it is an outside one."""
     sources: tuple[Path, ...] = ()
     """The manifests and folders that it was read from."""
+    corpora: Mapping[str, tuple[Path, ...]] = {}
+    """Those that were asked for, by the field of `Request` that named them."""
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -290,6 +292,21 @@ class Experiment(Frozen):
         material_key = self.tuned(condition.changes).material_key
         digest = digest_of(material_key, method, heard, condition.paired, condition.labelling)
         return digest[:24]
+
+    def classifiers_key(self, condition: CellPlan) -> str:
+        """Cells with equal keys train equal usable-speech classifiers: they differ only in their method."""
+        return self.cell_key(condition.model_copy(update={"method": ""}))
+
+    def with_same_trials(self, condition: CellPlan) -> list[CellPlan]:
+        """The cells that hear the same sound with the same rosters and labels, this one among them."""
+        return self._by_trials[condition.hearing, condition.paired, condition.labelling]
+
+    @cached_property
+    def _by_trials(self) -> dict[object, list[CellPlan]]:
+        cells: dict[object, list[CellPlan]] = {}
+        for each in self.conditions:
+            cells.setdefault((each.hearing, each.paired, each.labelling), []).append(each)
+        return cells
 
     def inputs(self) -> Iterator[Path]:
         """Every file and folder that it reads, which no export may replace."""

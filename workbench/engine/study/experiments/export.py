@@ -6,10 +6,14 @@ from pathlib import Path
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import refuse_overwriting, replacing
 from workbench.engine.study.experiments.cells import Cell, summarise
-from workbench.engine.study.experiments.description import Experiment, added_axes
-from workbench.engine.study.experiments.markup import as_latex, as_markdown
+from workbench.engine.study.experiments.classifiers import speech_classes
+from workbench.engine.study.experiments.description import CellPlan, Experiment, added_axes
+from workbench.engine.study.experiments.differences import Difference, all_differences
+from workbench.engine.study.experiments.latex import as_latex
+from workbench.engine.study.experiments.markup import as_markdown
 from workbench.engine.study.experiments.result import Result
-from workbench.engine.study.experiments.tables import cell_table
+from workbench.engine.study.experiments.tables import all_tables
+from workbench.engine.study.experiments.trials import unpack_scores
 from workbench.engine.support.progress import Progress, ignore_progress, steps
 from workbench.engine.support.spreadsheet import write_csv
 
@@ -20,7 +24,17 @@ _CLOSED_SET_COLUMNS = (
 )
 _STRANGER_COLUMNS = (
     *("stranger_trials", "strangers_named_percent", "strangers_named_low_percent"),
-    *("strangers_named_high_percent", "equal_error_percent"),
+    *("strangers_named_high_percent", "decision_crossover_percent"),
+)
+# Columns that came later go last, so that the earlier ones keep their places.
+_LATER_COLUMNS = (
+    *Difference._fields,
+    *("eer_percent", "min_dcf", "unscored"),
+    *("named_rightly", "named_wrongly", "ambiguous", "unknown", "too_little_speech"),
+)
+_LATER_STRANGER_COLUMNS = (
+    *("open_set_identified_percent", "open_set_false_alarm_percent"),
+    *("strangers_named", "strangers_ambiguous", "strangers_unknown", "strangers_too_little_speech"),
 )
 _TRIAL_COLUMNS = (
     *("speaker", "stranger", "rival", "leader", "place", "decision", "confidence", "named_below"),
@@ -39,9 +53,10 @@ def export_table(result: Result, path: Path) -> None:
     cells, suffix = summarise(result), path.suffix.lower()
     if suffix == ".csv":
         write_csv(path, cell_rows(result.experiment, cells), for_excel=False)
-    elif suffix in (".md", ".tex"):
-        table = cell_table(result.experiment, cells)
-        _write_text(path, as_markdown(table) if suffix == ".md" else as_latex(table))
+    elif suffix == ".md":
+        _write_text(path, "\n".join(map(as_markdown, all_tables(result, cells))))
+    elif suffix == ".tex":
+        _write_text(path, as_latex(result.experiment, cells))
     else:
         raise WorkbenchError(f"A table is written as .csv, .md or .tex, unlike {path}.")
 
@@ -50,6 +65,22 @@ def export_trials(result: Result, path: Path) -> None:
     """Write `trial_rows` as CSV."""
     protect_inputs(path, result)
     write_csv(path, trial_rows(result))
+
+
+def export_scores(result: Result, path: Path) -> None:
+    """Write a CSV row for each trial, with its score for each person: all that EER and minDCF rest on."""
+    protect_inputs(path, result)
+    write_csv(path, _score_rows(result))
+
+
+def export_differences(result: Result, path: Path) -> None:
+    """Write a CSV row for every two methods that have the same trials."""
+    protect_inputs(path, result)
+    rows = (
+        [*_cell_values(result.experiment, cell), other.system, *map(_tidy, difference)]
+        for cell, other, difference in all_differences(result)
+    )
+    write_csv(path, [[*_cell_columns(result.experiment), "baseline", *Difference._fields], *rows])
 
 
 def export_all(result: Result, folder: Path, *, progress: Progress = ignore_progress) -> None:
@@ -64,10 +95,14 @@ def export_all(result: Result, folder: Path, *, progress: Progress = ignore_prog
     for suffix in (".csv", ".md", ".tex"):
         export_table(result, named(suffix))
     export_trials(result, named("-trials.csv"))
+    export_scores(result, named("-scores.csv"))
+    export_differences(result, named("-differences.csv"))
+    if result.experiment.classifier_training:
+        write_csv(named("-classes.csv"), _class_rows(result))
     write_csv(named("-skipped.csv"), [("file", "reason"), *result.experiment.skipped])
     _write_text(named(".json"), result.experiment.to_json())
     for (name, plot), _ in steps(list(plots.all_plots(result).items()), progress):
-        rendering.save_plot(plot, named(f"-{name}.svg"), named(f"-{name}.png"))
+        rendering.save_plot(plot, *(named(f"-{name}.{kind}") for kind in rendering.FILE_KINDS))
 
 
 def _write_text(path: Path, text: str) -> None:
@@ -78,13 +113,14 @@ def _write_text(path: Path, text: str) -> None:
 def cell_rows(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[list[object]]:
     """A header and a row for each cell, with the columns that docs/experiments.md lists."""
     figures = _CLOSED_SET_COLUMNS + (_STRANGER_COLUMNS if experiment.strangers else ())
+    later = _LATER_COLUMNS + (_LATER_STRANGER_COLUMNS if experiment.strangers else ())
     published = list(dict.fromkeys(name for cell in cells for name in cell.condition.published))
     axes = added_axes(experiment.conditions)
     settings = experiment.preset, experiment.seed, experiment.provenance.version
     yield [
         *("method", "noise", "snr_db", *axes, *figures),
         *(f"published_other_data_{name}" for name in published),
-        *("condition", "trials_left", "preset", "seed", "version"),
+        *("condition", "trials_left", "preset", "seed", "version", "baseline", *later),
     ]
     for cell in cells:
         condition = cell.condition
@@ -93,33 +129,73 @@ def cell_rows(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[list[ob
             *(_tidy(condition.axes.get(name)) for name in axes),
             *(_tidy(cell.figures.get(name)) for name in figures),
             *(condition.published.get(name) for name in published),
-            *(condition.label, cell.trials_left, *settings),
+            *(condition.label, cell.trials_left, *settings, cell.baseline and cell.baseline.system),
+            *(_tidy(cell.figures.get(name)) for name in later),
         ]
 
 
 def trial_rows(result: Result) -> Iterator[list[object]]:
     """A header and a row for each trial."""
     experiment = result.experiment
-    axes = added_axes(experiment.conditions)
     yield [
-        *("condition", "method", "noise", "snr_db", *axes),
+        *_cell_columns(experiment),
         *("noise_seed", "path", "sha256"),
         *_TRIAL_COLUMNS,
         *("right", "score", "start_s", "end_s"),
     ]
     for condition in experiment.conditions:
+        values = _cell_values(experiment, condition)
         for trial in result.trials(condition):
             clip = experiment.probes[trial.probe]
             is_random = condition.noise or condition.surroundings.room_s or condition.surroundings.talker
             noise_seed = experiment.noise_seed(clip, condition.noise) if is_random else None
             yield [
-                *(condition.label, condition.method, condition.noise_name, _tidy(condition.snr_db)),
-                *(_tidy(condition.axes.get(name)) for name in axes),
+                *values,
                 *(noise_seed, str(clip.path), clip.digest),
                 *(_tidy(getattr(trial, name)) for name in _TRIAL_COLUMNS),
                 *(int(trial.right), trial.ranking[0].score if trial.ranking else None),
                 *(_tidy(clip.start_s), _tidy(clip.end_s)),
             ]
+
+
+def _score_rows(result: Result) -> Iterator[list[object]]:
+    experiment = result.experiment
+    yield [
+        *_cell_columns(experiment),
+        "path",
+        "start_s",
+        "speaker",
+        *(f"score_{name}" for name in experiment.takes),
+    ]
+    for condition in experiment.conditions:
+        values = _cell_values(experiment, condition)
+        for trial in result.trials(condition):
+            if trial.scores is None:
+                continue
+            clip, roster = experiment.probes[trial.probe], experiment.roster_names(trial.speaker, trial.rival)
+            scores = dict(zip(roster, unpack_scores(trial.scores).tolist(), strict=True))
+            yield [
+                *values,
+                *(str(clip.path), _tidy(clip.start_s), trial.speaker),
+                *map(scores.get, experiment.takes),
+            ]
+
+
+def _class_rows(result: Result) -> Iterator[list[object]]:
+    yield [*_cell_columns(result.experiment), "detector", "frames", "usable_percent"]
+    for cell, classes in speech_classes(result):
+        values = _cell_values(result.experiment, cell.model_copy(update={"method": ""}))
+        yield from ([*values, *map(_tidy, each)] for each in classes)
+
+
+def _cell_columns(experiment: Experiment) -> list[str]:
+    """Those that say which cell a row belongs to."""
+    return ["condition", "method", "noise", "snr_db", *added_axes(experiment.conditions)]
+
+
+def _cell_values(experiment: Experiment, cell: CellPlan) -> list[object]:
+    places = (cell.axes.get(name) for name in ("snr_db", *added_axes(experiment.conditions)))
+    return [cell.label, cell.method, cell.noise_name, *map(_tidy, places)]
 
 
 def _tidy(value: object) -> object:

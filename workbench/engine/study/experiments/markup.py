@@ -1,15 +1,11 @@
-"""A table as plain text, HTML, Markdown or LaTeX."""
+"""A table as plain text, HTML or Markdown."""
 
 import html
 import re
 
-from tabulate import LATEX_ESCAPE_RULES, tabulate
+from tabulate import tabulate
 
 from workbench.engine.study.experiments.tables import Table
-
-_LATEX_ESCAPES = str.maketrans(
-    {**LATEX_ESCAPE_RULES, "|": r"\textbar{}", "[": "{[}", "*": "{*}", "†": r"\dag{}", "–": "--"}
-)
 
 
 def as_text(table: Table) -> str:
@@ -32,20 +28,6 @@ def as_markdown(table: Table) -> str:
 
     table = table.with_text(escaped)
     return "\n\n".join([f"**{table.title}**", _body(table, "pipe"), *table.notes]) + "\n"
-
-
-def as_latex(table: Table) -> str:
-    """A `table` environment, with the title and the notes as its caption. Every name stays text."""
-    table = table.with_text(lambda text: " ".join(text.split()).translate(_LATEX_ESCAPES))
-    caption = " ".join([f"{table.title}.", *table.notes])
-    lines = [
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{caption}}}",
-        _body(table, "latex_raw"),
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
 
 
 def _body(table: Table, style: str) -> str:

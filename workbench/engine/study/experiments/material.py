@@ -1,7 +1,7 @@
 """An experiment's audio: vetted and hashed when it is described, and checked again whenever it is read."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from workbench.engine.arrays import Floats
@@ -158,6 +158,19 @@ def talker_in(experiment: Experiment, source: NamedSound, target: Clip, length: 
     """Who talks over `length` samples of `target`. It is the same speech in every cell."""
     people = other_voices(experiment.talkers[source.source], target)
     return draw_talker(people, clip_samples, length, experiment.noise_seed(target, None))
+
+
+def hearer(experiment: Experiment, cell: CellPlan) -> Callable[[Clip], tuple[Floats, Floats]]:
+    """A function from a clip to its clean samples, and its samples in the cell's condition."""
+    sounds = fixed_sounds(cell)
+
+    def hear(clip: Clip) -> tuple[Floats, Floats]:
+        clean = clip_samples(clip)
+        if talkers := cell.surroundings.talker:
+            sounds[talkers.digest] = talker_in(experiment, talkers, clip, len(clean)).samples
+        return clean, experiment.heard_in(cell, clip).apply(clean, sounds)[:]
+
+    return hear
 
 
 def _unchanged(samples: Floats, digest: str, name: str) -> Floats:

@@ -1,15 +1,15 @@
 """Measures of one trial, and of many."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
-from workbench.engine.arrays import Floats
+from workbench.engine.arrays import Floats, Ints
 from workbench.engine.speakers.evidence import Evidence
 
-_Z_95 = 1.959964
+TARGET_PRIOR = 0.01
+"""Of the detection cost, in which a miss and a false alarm cost the same."""
 
 
 def seconds_until_right(evidence: Evidence, speaker: str) -> float | None:
@@ -26,38 +26,43 @@ def seconds_until_right(evidence: Evidence, speaker: str) -> float | None:
     return (frames_behind + 1) / FRAME_RATE_HZ
 
 
-def wilson_interval(count: int, trials: int) -> tuple[float, float]:
-    """The 95% interval of a share, which unlike the normal one holds at 0 and at 1.
-
-    It is Wilson's (1927) without continuity correction, as SciPy's `binomtest` offers it under "wilson".
-    """
-    centre = count + _Z_95**2 / 2
-    reach = _Z_95 * math.sqrt(count * (trials - count) / trials + _Z_95**2 / 4)
-    scale = trials + _Z_95**2
-    return max((centre - reach) / scale, 0.0), min((centre + reach) / scale, 1.0)
-
-
 class DetCurve(NamedTuple):
-    """Two shares at every strictness, from the most lenient.
+    """The detection error trade-off: two shares at every threshold, from the most lenient.
 
-    It is the detection error trade-off of scikit-learn's `det_curve`, except that a wrong name is a miss too.
+    A trial whose score is minus infinity is refused at all of them.
     """
 
-    strangers_named: Floats
-    enrolled_missed: Floats
-    """Not named rightly: rejected, or given another's name."""
+    false_alarms: Floats
+    misses: Floats
 
     @property
-    def equal_error(self) -> float:
-        """Where the two meet, or if they never do, the least that the larger gets."""
-        return float(np.maximum(self.strangers_named, self.enrolled_missed).min())
+    def equal_error_rate(self) -> float:
+        """Where the two are equal, on the straight line between the nearest thresholds."""
+        false_alarms, misses = np.append(1, self.false_alarms), np.append(0, self.misses)
+        return float(np.interp(0, misses - false_alarms, misses))
+
+    @property
+    def min_dcf(self) -> float:
+        """The least detection cost at `TARGET_PRIOR`, over that of refusing every trial."""
+        return float((self.misses + self.false_alarms * (1 - TARGET_PRIOR) / TARGET_PRIOR).min())
+
+    @property
+    def crossover(self) -> float:
+        """The least that the larger of the two gets at any one threshold."""
+        return float(np.maximum(self.false_alarms, self.misses).min())
+
+    def misses_at(self, false_alarms: float) -> float:
+        """At the most lenient threshold that gives no more than this share of false alarms."""
+        return float(self.misses[self.false_alarms <= false_alarms].min())
 
 
-def det_curve(enrolled: Floats, strangers: Floats) -> DetCurve:
-    """From each trial's `named_below`, which must be minus infinity where the wrong person leads."""
-    levels = np.unique(np.concatenate([[-np.inf], enrolled, strangers]))
+def det_curve(targets: Floats, nontargets: Floats) -> DetCurve:
+    """From the scores of the trials that should be accepted, and of those that should not."""
+    levels = np.unique(np.concatenate([[-np.inf], targets, nontargets]))
 
-    def share_refused(named_below: Floats) -> Floats:
-        return np.searchsorted(np.sort(named_below), levels, side="right") / len(named_below)
+    def refused(scores: Floats) -> Ints:
+        return np.searchsorted(np.sort(scores), levels, side="right")
 
-    return DetCurve(1 - share_refused(strangers), share_refused(enrolled))
+    return DetCurve(
+        (len(nontargets) - refused(nontargets)) / len(nontargets), refused(targets) / len(targets)
+    )

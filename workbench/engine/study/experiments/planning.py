@@ -17,6 +17,7 @@ from workbench.engine.study.experiments.axes import (
     surroundings_grid,
 )
 from workbench.engine.study.experiments.description import (
+    CLEAN,
     CellPlan,
     Clip,
     Experiment,
@@ -30,6 +31,8 @@ from workbench.engine.study.experiments.status import Watcher, ignore_status
 from workbench.engine.study.experiments.surroundings import Surroundings, Value
 from workbench.engine.study.layouts.listing import Entry
 from workbench.engine.support.skipping import Skipped
+
+_CORPUS_ROLES = ("enrol", "test", "strangers", "corpora")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,6 +101,7 @@ def describe(request: Request, *, progress: Watcher = ignore_status) -> Experime
         provenance=Provenance.of(setup),
         method_digests=digests_of(design.conditions),
         sources=tuple(dict.fromkeys(path.absolute() for path in sources)),
+        corpora={role: tuple(path.absolute() for path in getattr(request, role)) for role in _CORPUS_ROLES},
         skipped=tuple(intake.skipped),
         notes=tuple(dict.fromkeys(intake.notes)),
     )
@@ -133,6 +137,35 @@ def _check_talkers(probes: Sequence[Clip], enrolment: Sequence[Clip], intake: In
             )
         if any(clip.digest in enrolled for clip in clips):
             intake.notes.append("Some second talkers are heard in speech that they were enrolled from.")
+
+
+def request_of(experiment: Experiment) -> Request:
+    """What asks for this experiment again, but for any `sweep`. A folder of noises comes back as its files."""
+    cells, corpora = experiment.conditions, experiment.corpora or _corpora_by_order(experiment)
+    return Request(
+        enrol=corpora.get("enrol", ()),
+        test=corpora.get("test", ()),
+        strangers=corpora.get("strangers", ()),
+        methods=() if experiment.protocol else tuple(dict.fromkeys(each.method for each in cells)),
+        protocol=experiment.protocol,
+        corpora=corpora.get("corpora", ()),
+        noises=tuple(dict.fromkeys(each.noise.source if each.noise else CLEAN for each in cells)),
+        snrs_db=tuple(dict.fromkeys(each.snr_db for each in cells if each.snr_db is not None)),
+        seed=experiment.seed,
+        preset=experiment.preset,
+        changes=experiment.changes,
+        models_folder=experiment.models_folder,
+    )
+
+
+def _corpora_by_order(experiment: Experiment) -> dict[str, tuple[Path, ...]]:
+    """Release 0.2.0 kept a grid's corpora in one list. Their roles are clear only where each had one."""
+    if experiment.protocol:
+        return {"corpora": experiment.sources}
+    roles = _CORPUS_ROLES[: 3 if experiment.strangers else 2]
+    if len(roles) != len(experiment.sources):
+        return {}
+    return {role: (source,) for role, source in zip(roles, experiment.sources, strict=True)}
 
 
 def _check(request: Request) -> None:

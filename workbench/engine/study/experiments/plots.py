@@ -1,62 +1,85 @@
-"""Error curves, confusion matrices and DET curves."""
+"""Error curves, bar charts and confusion matrices, and the list of all that a result can plot."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import cycle
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
-from scipy.special import ndtr, ndtri
 
-from workbench.engine.study.experiments.cells import Cell, confusions, det_curve_of, summarise
+from workbench.engine.study.experiments.cells import Cell, confusions, summarise
+from workbench.engine.study.experiments.classifiers import speech_classes
 from workbench.engine.study.experiments.curves import curve_axis, panels_along
 from workbench.engine.study.experiments.description import AXIS_HEADINGS, CellPlan
+from workbench.engine.study.experiments.det_plots import det_curves, score_det_curves
+from workbench.engine.study.experiments.plot_kinds import PlotKind, plot_kinds
+from workbench.engine.study.experiments.plot_styles import (
+    LETTER_INCHES,
+    Look,
+    Looks,
+    add_legend,
+    hearing_text,
+    looks_of,
+    shortened,
+)
 from workbench.engine.study.experiments.rendering import Ink, Mark, Plot
 from workbench.engine.study.experiments.result import Result
 
-_MARKERS = "osD^vP<X>*"
-_DET_TICKS_PERCENT = (0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 95)
 _MOST_NAMES_ON_AN_AXIS = 50
-_LONGEST_NAME = 18
-_LETTER_INCHES = 0.07
 _NO_ONE = "(no one)"
+_ERROR_LABEL = "Error (%), with 95% interval"
 
-Styles = dict[str, dict[str, Any]]
-"""Each system's colour and marker."""
+Height = tuple[float, float, float]
+"""A value, and how far its bar of uncertainty reaches down and up."""
+
+
+def plot_of(kind: PlotKind, result: Result, cells: Sequence[Cell], condition: CellPlan) -> Plot:
+    """`cells` are all of the result's, and `condition` is the chosen one's."""
+    plots: dict[PlotKind, Plot] = {
+        "error": partial(error_curves, cells),
+        "confusion": partial(confusion_matrix, result, condition),
+        "det": partial(det_curves, result, condition),
+        "score-det": partial(score_det_curves, result, condition),
+        "figure4": partial(figure_4, cells),
+        "classes": partial(class_bars, result),
+    }
+    return plots[kind]
 
 
 def all_plots(result: Result) -> dict[str, Plot]:
     """By a name that fits in a file's."""
-    cells = summarise(result)
-    plots: dict[str, Plot] = {"error": partial(error_curves, cells)}
-    for number, cell in enumerate(cells, 1):
-        condition = cell.condition
+    cells, plots = summarise(result), {}
+    kinds = plot_kinds(result.experiment, cells)
+    for number, condition in enumerate(result.experiment.conditions, 1):
         slug = re.sub(r"[^\w.-]+", "_", condition.title).strip("_")[:80]
-        plots[f"confusion-{number}-{slug}"] = partial(confusion_matrix, result, condition)
-        first_of_its_noise = condition == _heard_alike(result, condition)[0]
-        if result.experiment.strangers and first_of_its_noise:
-            noise_slug = slug.removeprefix(f"{condition.method}_")
-            plots[f"det-{number}-{noise_slug}"] = partial(det_curves, result, condition)
+        names: dict[PlotKind, str] = {"confusion": f"confusion-{number}-{slug}"}
+        if condition == result.experiment.with_same_trials(condition)[0]:
+            ending = f"{number}-{slug.removeprefix(f'{condition.method}_')}"
+            names |= {"det": f"det-{ending}", "score-det": f"score-det-{ending}"}
+        if number == 1:
+            names |= {"error": "error", "figure4": "figure4", "classes": "classes"}
+        plots |= {names[kind]: plot_of(kind, result, cells, condition) for kind in kinds if kind in names}
     return plots
 
 
 def error_curves(cells: Sequence[Cell], figure: Figure, ink: Ink) -> list[Mark]:
     """Along the SNR or another numeric axis, with clean speech at the right. With no such axis, bars."""
-    styles = _styles([cell.condition for cell in cells], ink)
+    conditions = [cell.condition for cell in cells]
     cells = [cell for cell in cells if cell.figures["trials"]]
     if (axis := curve_axis([cell.condition for cell in cells])) is None:
-        return _error_bars(cells, styles, figure, ink)
-    styles, contents = _styles([cell.condition for cell in cells], ink, axis), panels_along(axis, cells)
+        return _error_bars(cells, looks_of(conditions, ink), figure, ink)
+    looks, contents = looks_of(conditions, ink, axis), panels_along(axis, cells)
     places = sorted({float(cell.condition.axes[axis]) for cell in cells if axis in cell.condition.axes})
+    shifts = dict(zip(looks, _side_by_side(len(looks), places), strict=True))
     step = (places[-1] - places[0]) / (len(places) - 1)
     # No noise and no talker lie past the highest ratio, and no room before the least.
     clean_x = places[-1] + step if axis.endswith("_db") else places[0] - step
-    ticks = {place: _decibels(place) for place in places}
+    ticks = {place: f"{place:g}".replace("-", "−") for place in places}
     if any(None in curve for panel in contents for curve in panel.curves.values()):
         ticks[clean_x] = "clean" if axis == "snr_db" else "none"
     columns = len(contents) if len(contents) < 4 else math.ceil(math.sqrt(len(contents)))
@@ -64,49 +87,116 @@ def error_curves(cells: Sequence[Cell], figure: Figure, ink: Ink) -> list[Mark]:
     marks = []
     for axes, panel in zip(panels, contents, strict=False):
         for system, own in panel.curves.items():
-            curve = {place: own[place] for place in places if place in own}
-            for points in filter(None, (curve, {clean_x: own[None]} if None in own else {})):
-                axes.errorbar(
-                    list(points), *_errors(list(points.values())), label=system, capsize=2, **styles[system]
-                )
-                marks += [
-                    Mark(axes, x, cell.figures["error_percent"], cell.condition) for x, cell in points.items()
-                ]
+            curve = {place + shifts[system]: own[place] for place in places if place in own}
+            for points in filter(None, (curve, {clean_x + shifts[system]: own[None]} if None in own else {})):
+                marks += _error_curve(axes, points, system, looks[system])
         axes.set_xticks(list(ticks), list(ticks.values()))
         axes.set(title=panel.title.replace(", ", ",\n"), xlabel=AXIS_HEADINGS.get(axis, axis))
     for axes in panels[len(contents) :]:
         axes.remove()
-    panels[0].set_ylim(bottom=-0.02 * panels[0].get_ylim()[1])
-    figure.supylabel("Error (%), with 95% interval", fontsize="medium")
-    _legend(figure)
+    panels[0].set_ylim(bottom=-0.03 * panels[0].get_ylim()[1])
+    figure.supylabel(_ERROR_LABEL, fontsize="medium")
+    add_legend(figure)
     return marks
 
 
-def _error_bars(cells: Sequence[Cell], styles: Styles, figure: Figure, ink: Ink) -> list[Mark]:
+def _side_by_side(count: int, places: Sequence[float]) -> list[float]:
+    """How far to move each of `count` curves, so that equal errors do not put markers on one spot."""
+    narrowest_gap = min(right - left for left, right in pairwise(places))
+    step = min(0.03 * (places[-1] - places[0]), 0.6 * narrowest_gap / count)
+    return [(number - (count - 1) / 2) * step for number in range(count)]
+
+
+def _error_curve(axes: Axes, points: dict[float, Cell], system: str, look: Look) -> list[Mark]:
+    errors, *reaches = zip(*(_with_interval("error_percent", cell) for cell in points.values()), strict=True)
+    axes.errorbar(list(points), errors, reaches, fmt="none", color=look.colour, linewidth=0.7, alpha=0.7)
+    axes.plot(list(points), errors, label=system, **look.point)
+    return [Mark(axes, x, cell.figures["error_percent"], cell.condition) for x, cell in points.items()]
+
+
+def _error_bars(cells: Sequence[Cell], looks: Looks, figure: Figure, ink: Ink) -> list[Mark]:
     axes = figure.subplots()
+    height = partial(_with_interval, "error_percent")
+    marks = _bars(axes, cells, height, lambda plan: plan.published_error_percent, looks, ink)
+    axes.set_ylabel(_ERROR_LABEL)
+    add_legend(figure)
+    return marks
+
+
+def figure_4(cells: Sequence[Cell], figure: Figure, ink: Ink) -> list[Mark]:
+    """Iyer et al.'s Figure 4: the accuracy and P1, on all frames and on the truly usable ones."""
+
+    def margin(cell: Cell) -> Height:
+        deviation = cell.figures.get("p1_sd", 0)
+        return cell.figures.get("p1", 0), deviation, deviation
+
+    looks = looks_of([cell.condition for cell in cells], ink)
+    cells = [cell for cell in cells if cell.figures["trials"]]
+    left, right = figure.subplots(1, 2)
+    correct = partial(_with_interval, "correct_percent")
+    marks = _bars(left, cells, correct, lambda plan: plan.published.get("correct_percent"), looks, ink)
+    marks += _bars(right, cells, margin, lambda _: None, looks, ink)
+    left.set(title="a) Accuracy", ylabel="Correct (%), with 95% interval", ylim=(0, 104))
+    right.set(title="b) Margin of the best two", ylabel="P1, with its standard deviation")
+    add_legend(figure)
+    return marks
+
+
+def class_bars(result: Result, figure: Figure, ink: Ink) -> list[Mark]:
+    """Iyer et al.'s section 4.2: the usable share of each detector's frames, in each set of labels."""
+    found, axes = speech_classes(result), figure.subplots()
+    plans = [cell.model_copy(update={"method": f"({hearing_text(cell, ' at ')})"}) for cell, _ in found]
+    width = 0.8 / max(len(found), 1)
+    looks = looks_of(plans, ink)
+    for number, (plan, (_, classes)) in enumerate(zip(plans, found, strict=True)):
+        places = np.arange(len(classes)) + (number - (len(found) - 1) / 2) * width
+        shares = [math.nan if each.usable_percent is None else each.usable_percent for each in classes]
+        axes.bar(places, shares, width, label=plan.system, **looks[plan.system].bar(ink))
+        axes.set_xticks(range(len(classes)), [each.name for each in classes], rotation=30, ha="right")
+    axes.set(ylabel="Truly usable (% of the frames)", ylim=(0, 100))
+    axes.grid(False, axis="x")
+    add_legend(figure)
+    return []
+
+
+def _bars(
+    axes: Axes,
+    cells: Sequence[Cell],
+    height_of: Callable[[Cell], Height],
+    published_of: Callable[[CellPlan], float | None],
+    looks: Looks,
+    ink: Ink,
+) -> list[Mark]:
+    """A group for each condition, with a bar for each system and a diamond for any published value."""
     diamond: dict[str, Any] = {"color": ink.text, "markerfacecolor": ink.paper, "clip_on": False}
     marks = []
-    groups: dict[str, list[Cell]] = {}
+    groups: dict[object, list[Cell]] = {}
     for cell in cells:
-        groups.setdefault(_hearing_text(cell.condition, "\n"), []).append(cell)
+        groups.setdefault(cell.condition.hearing, []).append(cell)
     width = 0.8 / max([3, *map(len, groups.values())])
     for place, group in enumerate(groups.values()):
         for number, cell in enumerate(group):
             x, system = place + (number - (len(group) - 1) / 2) * width, cell.condition.system
-            (error,), reach = _errors([cell])
-            axes.bar(x, error, 0.9 * width, color=styles[system]["color"], label=system)
-            axes.errorbar(x, error, reach, color=ink.text, capsize=2, linewidth=1)
-            marks += [Mark(axes, x, height, cell.condition) for height in np.linspace(0, error, 12)]
-            if (published := cell.condition.published_error_percent) is not None:
+            value, down, up = height_of(cell)
+            axes.bar(x, value, 0.9 * width, label=system, **looks[system].bar(ink))
+            axes.errorbar(x, value, [[down], [up]], color=ink.text, capsize=2, linewidth=1)
+            marks += [Mark(axes, x, height, cell.condition) for height in np.linspace(0, value, 12)]
+            if (published := published_of(cell.condition)) is not None:
                 axes.plot(x + width / 4, published, "D", label="published, from other data", **diamond)
-    longest = max((len(line) for name in groups for line in name.splitlines()), default=0)
-    crowded = _LETTER_INCHES * longest * len(groups) > figure.get_figwidth() - 0.8
+    names = [hearing_text(group[0].condition, "\n") for group in groups.values()]
+    longest = max((len(line) for name in names for line in name.splitlines()), default=0)
+    crowded = LETTER_INCHES * longest * len(names) > axes.bbox.width / axes.figure.dpi
     rotation, alignment = (30, "right") if crowded else (0, "center")
-    axes.set_xticks(range(len(groups)), list(groups), rotation=rotation, ha=alignment)
-    axes.set(ylabel="Error (%), with 95% interval", ylim=(0, None), xlim=(-0.5, max(len(groups), 1) - 0.5))
+    axes.set_xticks(range(len(names)), names, rotation=rotation, ha=alignment)
+    axes.set(ylim=(0, None), xlim=(-0.5, max(len(names), 1) - 0.5))
     axes.grid(False, axis="x")
-    _legend(figure)
     return marks
+
+
+def _with_interval(name: str, cell: Cell) -> Height:
+    value = cell.figures[name]
+    low, high = cell.interval(name) or (value, value)
+    return value, abs(value - low), abs(high - value)
 
 
 def confusion_matrix(result: Result, condition: CellPlan, figure: Figure, ink: Ink) -> list[Mark]:
@@ -126,84 +216,11 @@ def confusion_matrix(result: Result, condition: CellPlan, figure: Figure, ink: I
     squares = np.argwhere(matrix).tolist()
     if len(leaders) <= _MOST_NAMES_ON_AN_AXIS:
         size_pt = min(9, 48 * figure.get_figheight() / len(speakers))
-        axes.set_xticks(range(len(leaders)), [_short(each or _NO_ONE) for each in leaders], rotation=90)
-        axes.set_yticks(range(len(speakers)), list(map(_short, speakers)))
+        axes.set_xticks(range(len(leaders)), [shortened(each or _NO_ONE) for each in leaders], rotation=90)
+        axes.set_yticks(range(len(speakers)), list(map(shortened, speakers)))
         axes.tick_params(labelsize=size_pt, length=0)
         for row, column in squares:
             count = matrix[row, column]
             colour = ink.paper if depth[row, column] > 0.7 else ink.text
             axes.text(column, row, str(count), ha="center", va="center_baseline", size=size_pt, color=colour)
     return [Mark(axes, column, row, (speakers[row], leaders[column])) for row, column in squares]
-
-
-def det_curves(result: Result, condition: CellPlan, figure: Figure, ink: Ink) -> list[Mark]:
-    """Every method in `condition`'s noise, on normal-deviate axes, each with the strictness in use marked."""
-    styles = _styles(result.experiment.conditions, ink)
-    axes = figure.subplots()
-    marks = []
-    limits = _DET_TICKS_PERCENT[0], 98
-    for cell in summarise(result, _heard_alike(result, condition)):
-        if curve := det_curve_of(result, cell.condition):
-            style = styles[cell.condition.system]
-            axes.plot(*np.clip(100 * np.array(curve), *limits), color=style["color"], clip_on=False)
-            in_use = cell.figures["strangers_named_percent"], 100 - cell.figures["named_rightly_percent"]
-            x, y = np.clip(in_use, *limits)
-            axes.plot(x, y, label=cell.condition.system, clip_on=False, **style)
-            marks.append(Mark(axes, x, y, cell.condition))
-    deviates = (
-        lambda percent: ndtri(np.clip(percent / 100, 1e-6, 1 - 1e-6)),
-        lambda deviate: 100 * ndtr(deviate),
-    )
-    axes.set_xscale("function", functions=deviates)
-    axes.set_yscale("function", functions=deviates)
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_ticks(_DET_TICKS_PERCENT, ["≤0.1", *(f"{tick:g}" for tick in _DET_TICKS_PERCENT[1:])])
-        axis.set_minor_locator(NullLocator())
-    axes.set(xlim=limits, ylim=limits, xlabel="Strangers named (%)", ylabel="Enrolled not named rightly (%)")
-    axes.set_title(f"{_hearing_text(condition, ' at ')}; markers: the strictness in use")
-    _legend(figure)
-    return marks
-
-
-def _heard_alike(result: Result, condition: CellPlan) -> list[CellPlan]:
-    return [each for each in result.experiment.conditions if each.hearing == condition.hearing]
-
-
-def _styles(conditions: Sequence[CellPlan], ink: Ink, axis: str = "") -> Styles:
-    systems = dict.fromkeys(condition.system_text(leaving_out=axis) for condition in conditions)
-    looks = zip(systems, cycle((*ink.series, ink.text, "#b8a900", "#8c6239")), cycle(_MARKERS), strict=False)
-    return {system: {"color": colour, "marker": marker} for system, colour, marker in looks}
-
-
-def _errors(cells: Sequence[Cell]) -> tuple[list[float], list[list[float]]]:
-    """The errors, and how far their intervals reach down and up."""
-    errors = [cell.figures["error_percent"] for cell in cells]
-    ends = ("error_low_percent", "error_high_percent")
-    reaches = [[abs(cell.figures[end] - cell.figures["error_percent"]) for cell in cells] for end in ends]
-    return errors, reaches
-
-
-def _legend(figure: Figure) -> None:
-    entries: dict[str, Any] = {}
-    for axes in figure.axes:
-        handles, labels = axes.get_legend_handles_labels()
-        entries |= dict(zip(labels, handles, strict=True))
-    if entries:
-        column_inches = 0.6 + _LETTER_INCHES * max(map(len, entries))
-        columns = max(int(figure.get_figwidth() / column_inches), 1)
-        figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns)
-
-
-def _hearing_text(condition: CellPlan, joint: str) -> str:
-    if condition.surroundings.columns:
-        return condition.heard_text().replace(", ", ",\n" if joint == "\n" else ", ")
-    level = [] if condition.snr_db is None else [f"{_decibels(condition.snr_db)} dB"]
-    return joint.join([_short(condition.noise_name), *level])
-
-
-def _decibels(snr_db: float) -> str:
-    return f"{snr_db:g}".replace("-", "−")
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}"

@@ -1,7 +1,7 @@
 """The papers' own experiments, on any corpus."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, get_args
 
@@ -44,6 +44,8 @@ class Protocol:
     columns: tuple[str, ...]
     """Those of a `Cell` that the paper's table corresponds to."""
     fallback_noise: str | None = None
+    baseline: str | None = None
+    """The method that the others are compared with, if it is not the first."""
 
     @property
     def summary(self) -> str:
@@ -102,8 +104,30 @@ def _with_classifiers(
     published: dict[str, dict[str, float]], people: Sequence[Person], hearings: Sequence[Hearing], seed: int
 ) -> Design:
     """Three quarters of the speakers train the classifiers, and the rest test them."""
-    held_out = max(len(people) // 4, 2)
-    trainers, testers = people[:-held_out], people[-held_out:]
+    held_out = _held_out(people)
+    return _classifier_design(published, people[:-held_out], people[-held_out:], hearings)
+
+
+def _table_1_on_same_speakers(people: Sequence[Person], hearings: Sequence[Hearing], seed: int) -> Design:
+    """The speakers who test the classifiers also train them, with the first half of their utterances."""
+    testers = [each for each in people[-_held_out(people) :] if len(each.tests) > 1]
+    if len(testers) < 2:
+        raise WorkbenchError("This protocol needs speakers with two utterances besides those that enrol.")
+    first_halves = [replace(each, tests=each.tests[: len(each.tests) // 2]) for each in testers]
+    second_halves = [replace(each, tests=each.tests[len(each.tests) // 2 :]) for each in testers]
+    return _classifier_design(_TABLE_1, first_halves, second_halves, hearings)
+
+
+def _held_out(people: Sequence[Person]) -> int:
+    return max(len(people) // 4, 2)
+
+
+def _classifier_design(
+    published: dict[str, dict[str, float]],
+    trainers: Sequence[Person],
+    testers: Sequence[Person],
+    hearings: Sequence[Hearing],
+) -> Design:
     tests = [
         clip.model_copy(update={"rivals": tuple(other.name for other in testers if other is not person)})
         for person in testers
@@ -130,6 +154,7 @@ _TABLE_1 = {
     "vq-knn": {"usable_hit_percent": 77.64, "unusable_hit_percent": 67.99},
     "vq-tree": {"usable_hit_percent": 67.99, "unusable_hit_percent": 56.59},
 }
+_TABLE_1_COLUMNS = ("usable_percent", "usable_hit_percent", "unusable_hit_percent")
 _SECTION_5_1 = {
     "vq": {"correct_percent": 94.0},
     "vq-knn": {"correct_percent": 97.0},
@@ -146,8 +171,9 @@ PROTOCOLS = {
             "ASJ-JNAS speech in the authors' party noise",
             Shape(speakers=30, takes=10, tests=40),
             _table_3,
-            ("error_percent",),
+            ("error_percent", "difference_percent"),
             fallback_noise="pink",
+            baseline="gmm",
         ),
         Protocol(
             "iyer-table1",
@@ -155,7 +181,15 @@ PROTOCOLS = {
             "TIMIT",
             _SECTION_5_SHAPE,
             partial(_with_classifiers, _TABLE_1),
-            ("usable_percent", "usable_hit_percent", "unusable_hit_percent"),
+            _TABLE_1_COLUMNS,
+        ),
+        Protocol(
+            "iyer-table1-same-speakers",
+            "Iyer et al. 2004, Table 1, same speakers",
+            "TIMIT",
+            _SECTION_5_SHAPE,
+            _table_1_on_same_speakers,
+            _TABLE_1_COLUMNS,
         ),
         Protocol(
             "iyer-figure4",
@@ -171,7 +205,7 @@ PROTOCOLS = {
             "TIMIT",
             _SECTION_5_SHAPE,
             partial(_with_classifiers, _SECTION_5_1),
-            ("correct_percent", "used_s", "p1", "p2_s"),
+            ("correct_percent", "difference_percent", "used_s", "p1", "p2_s"),
         ),
     )
 }

@@ -18,6 +18,9 @@ from numpy.typing import NDArray
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import replacing
 
+FILE_KINDS = ("pdf", "svg", "png")
+
+_WITHOUT_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}  # so a rerun gives the same bytes
 _FILE_INCHES = (8.0, 5.5)
 _FILE_DPI = 200
 _SCREEN_DPI = 96
@@ -62,14 +65,12 @@ def save_plot(plot: Plot, *paths: Path) -> None:
 
 
 def save_figure(figure: Figure, path: Path) -> None:
-    """As SVG or PNG, by the name's ending. Call it within `plot_style`."""
+    """As PDF, SVG or PNG, by the name's ending. Call it within `plot_style`."""
     kind = path.suffix.lower().removeprefix(".")
-    if kind not in ("svg", "png"):
-        raise WorkbenchError(f"A plot is written as .svg or .png, unlike {path}.")
+    if kind not in FILE_KINDS:
+        raise WorkbenchError(f"A plot is written as .pdf, .svg or .png, unlike {path}.")
     with replacing(path) as scratch:
-        figure.savefig(
-            scratch, format=kind, dpi=_FILE_DPI, metadata={"Date": None} if kind == "svg" else None
-        )
+        figure.savefig(scratch, format=kind, dpi=_FILE_DPI, metadata=_WITHOUT_DATE.get(kind))
 
 
 def render_plot(plot: Plot, ink: Ink, size_px: tuple[int, int], scale: float) -> RenderedPlot:
@@ -93,10 +94,11 @@ def plot_style(ink: Ink) -> Iterator[None]:
         **dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), ink.text),
         **dict.fromkeys(("axes.edgecolor", "grid.color"), ink.grid),
         **{"axes.grid": True, "axes.axisbelow": True, "grid.linewidth": 0.5, "lines.markersize": 5},
-        **{"font.size": 9, "axes.titlesize": "medium", "legend.frameon": False},
+        **{"font.size": 9, "axes.titlesize": "medium", "legend.frameon": False, "hatch.linewidth": 0.6},
         "text.parse_math": False,  # a name such as `$5` stays text
         "text.usetex": False,
         "svg.fonttype": "none",  # so the reader's fonts draw any script, and labels can be edited
+        "pdf.fonttype": 42,  # TrueType, since publishers refuse Type 3
         "svg.hashsalt": "workbench",
     }
     with _ONE_AT_A_TIME, matplotlib.rc_context(settings), warnings.catch_warnings():

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -17,7 +18,7 @@ from workbench.engine.study.experiments.trials import Trial
 
 RESULT_SUFFIX = ".experiment"
 
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"SpWx")
 _LOCK_WAIT_S = 30
 _PAGE_TRIALS = 1000
@@ -53,6 +54,9 @@ class Result:
     def begin(cls, path: Path, experiment: Experiment, *, fresh: bool) -> Self:
         """Trials that the file holds already are kept, unless `fresh`."""
         with _transaction(path, write=True) as database:
+            if _format_version(database) == 1:
+                database.execute("ALTER TABLE trials ADD COLUMN scores")
+                database.execute("PRAGMA user_version = 2")
             for table in ("experiment", "models", "trials") if fresh else ("experiment",):
                 database.execute(f"DELETE FROM {table}")
             database.execute("INSERT INTO experiment VALUES (?)", (experiment.to_json(),))
@@ -62,6 +66,12 @@ class Result:
         """The same file, as the cells with these `changes` see it: they have models of their own."""
         return Result(self.path, self.experiment.tuned(changes))
 
+    @property
+    def keeps_scores(self) -> bool:
+        """Whether `trials` has the column `scores`. A file of format 1 gains it when it is run again."""
+        with _transaction(self.path) as database:
+            return _format_version(database) > 1
+
     def conclude(self) -> None:
         """Drop what earlier experiments left in the file, now that this one has finished."""
         experiment = self.experiment
@@ -70,10 +80,10 @@ class Result:
             query = "DELETE FROM trials WHERE cell NOT IN (SELECT value FROM json_each(?))"
             database.execute(query, (cells,))
             tunings = [experiment, *(experiment.tuned(each.changes) for each in experiment.conditions)]
-            keys = json.dumps([key for each in tunings for key in (each.enrolment_key, each.material_key)])
-            database.execute(
-                "DELETE FROM models WHERE material NOT IN (SELECT value FROM json_each(?))", (keys,)
-            )
+            keys = [each.enrolment_key for each in tunings]
+            keys += map(experiment.classifiers_key, experiment.conditions)
+            query = "DELETE FROM models WHERE material NOT IN (SELECT value FROM json_each(?))"
+            database.execute(query, (json.dumps(keys),))
 
     def copy_to(self, path: Path) -> None:
         """Write all that the file holds now to `path`, even while a run adds to it."""
@@ -98,7 +108,7 @@ class Result:
         )
         probe, rival = -1, ""
         while page := self.select(query, condition, probe=probe, rival=rival):
-            for trial in map(Trial._make, page):
+            for trial in starmap(Trial, page):
                 ranking = tuple(Candidate(*each) for each in json.loads(str(trial.ranking)))
                 yield trial._replace(stranger=bool(trial.stranger), ranking=ranking)
             probe, rival = trial.probe, trial.rival
@@ -125,6 +135,10 @@ class Result:
             database.executemany("REPLACE INTO models VALUES (?, ?, ?, ?)", rows)
 
 
+def _format_version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
 @contextmanager
 def _transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connection]:
     foreign = WorkbenchError(f"{path} is not an experiment's result file.")
@@ -142,7 +156,7 @@ def _transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connect
                     database.execute(statement)
             if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise foreign
-            if database.execute("PRAGMA user_version").fetchone()[0] > _FORMAT_VERSION:
+            if _format_version(database) > _FORMAT_VERSION:
                 raise WorkbenchError(f"{path} was saved by a newer Speaker Workbench. Please upgrade.")
             yield database
             database.execute("COMMIT")

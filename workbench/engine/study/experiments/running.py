@@ -13,9 +13,9 @@ from workbench.engine.speakers.backend.store import packed_calibrations
 from workbench.engine.speakers.registry import method_named
 from workbench.engine.speakers.scorers.vq import VQ
 from workbench.engine.study.experiments.classifiers import packed_models, train_classifiers
-from workbench.engine.study.experiments.description import CellPlan, Experiment, Labelling
+from workbench.engine.study.experiments.description import CellPlan, Experiment
 from workbench.engine.study.experiments.enrolling import enrol_everyone
-from workbench.engine.study.experiments.material import clip_samples, fixed_sounds, talker_in
+from workbench.engine.study.experiments.material import hearer
 from workbench.engine.study.experiments.planning import Request, describe
 from workbench.engine.study.experiments.result import Result
 from workbench.engine.study.experiments.status import Status, Watcher, ignore_status
@@ -78,18 +78,16 @@ def _prepare(result: Result, conditions: Sequence[CellPlan], jobs: int, progress
     result = result.tuned(changes)
     on_disk = result.experiment.load_setup()
 
-    def portable(labelling: Labelling | None) -> TrainedModels:
-        """They travel with each task, so that a worker on another machine needs no files."""
-        packed = {**packed_calibrations(methods), **packed_models(result, labelling, on_disk)}
-        return TrainedModels(on_disk.models.folder, packed)
-
-    setup = replace(on_disk, models=portable(None))
+    # The models travel with each task, so that a worker on another machine needs no files.
+    folder, packed = on_disk.models.folder, packed_calibrations(methods) | on_disk.models.packed()
+    setup = replace(on_disk, models=TrainedModels(folder, packed))
     rosters = enrol_everyone(enrolling, methods, setup, jobs, progress)
-    classifiers: dict[Labelling | None, TrainedModels] = {}
-    for labelling in dict.fromkeys(each.labelling for each in conditions if each.labelling):
+    classifiers: dict[str | None, TrainedModels] = {}
+    with_own = {result.experiment.classifiers_key(each): each for each in conditions if each.labelling}
+    for key, cell in with_own.items():
         codebooks = next(each for each in rosters.values() if VQ in each.method.scorers)
-        train_classifiers(result, labelling, codebooks, setup, jobs, progress)
-        classifiers[labelling] = portable(labelling)
+        train_classifiers(result, cell, codebooks, setup, jobs, progress)
+        classifiers[key] = TrainedModels(folder, packed_models(result, cell, setup))
     return Bench(setup, rosters, classifiers)
 
 
@@ -100,22 +98,16 @@ def _presentations(result: Result, conditions: Sequence[CellPlan]) -> Iterator[P
         alike = {experiment.cell_key(each): each for each in conditions if each.hearing == hearing}
         query = "SELECT DISTINCT probe FROM trials WHERE cell = :cell"
         finished = {cell: {probe for (probe,) in result.select(query, each)} for cell, each in alike.items()}
-        plan = next(iter(alike.values()))
-        sounds = fixed_sounds(plan)
+        hear = hearer(experiment, next(iter(alike.values())))
         for probe, clip in enumerate(experiment.probes):
             questions = [
-                Question(cell, each.method, each.labelling, rival)
+                Question(cell, each.method, each.labelling and experiment.classifiers_key(each), rival)
                 for cell, each in alike.items()
                 if probe not in finished[cell]
                 for rival in experiment.rivals_in(each, probe)
             ]
-            if not questions:
-                continue
-            clean = clip_samples(clip)
-            if talkers := plan.surroundings.talker:
-                sounds[talkers.digest] = talker_in(experiment, talkers, clip, len(clean)).samples
-            mixture = experiment.heard_in(plan, clip).apply(clean, sounds)[:]
-            yield Presentation(probe, clip.speaker, clean, mixture, questions)
+            if questions:
+                yield Presentation(probe, clip.speaker, *hear(clip), questions)
 
 
 def _batches(presentations: Iterator[Presentation]) -> Iterator[list[Presentation]]:

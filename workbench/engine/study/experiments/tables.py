@@ -4,31 +4,55 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
-from workbench.engine.study.experiments.cells import Cell
+from workbench.engine.study.experiments.cells import OPEN_SET_FALSE_ALARM_PERCENT, Cell
+from workbench.engine.study.experiments.classifiers import speech_classes
 from workbench.engine.study.experiments.description import AXIS_HEADINGS, Experiment, added_axes, value_text
+from workbench.engine.study.experiments.intervals import FEWEST_SPEAKERS
+from workbench.engine.study.experiments.metrics import TARGET_PRIOR
 from workbench.engine.study.experiments.protocols import PROTOCOLS
+from workbench.engine.study.experiments.result import Result
 
-_HEADINGS = {
-    "error_percent": ("Error %", 1),
-    "correct_percent": ("Correct %", 1),
-    "named_rightly_percent": ("Named rightly %", 1),
-    "named_wrongly_percent": ("Named wrongly %", 1),
-    "stranger_trials": ("Stranger trials", 0),
-    "strangers_named_percent": ("Strangers named %", 1),
-    "equal_error_percent": ("Equal error %", 1),
-    "usable_percent": ("Usable frames %", 1),
-    "usable_hit_percent": ("Usable hits %", 1),
-    "unusable_hit_percent": ("Unusable hits %", 1),
-    "used_s": ("Speech used (s)", 2),
-    "p1": ("P1", 3),
-    "p1_sd": ("SD of P1", 3),
-    "p2_s": ("P2 (s)", 2),
+
+class Heading(NamedTuple):
+    """What a table calls a figure, and the `format` of its values."""
+
+    text: str
+    style: str
+
+
+HEADINGS = {
+    "error_percent": Heading("Error %", ".1f"),
+    "correct_percent": Heading("Correct %", ".1f"),
+    "difference_percent": Heading("Error less baseline", "+.1f"),
+    "eer_percent": Heading("EER %", ".2f"),
+    "min_dcf": Heading("minDCF", ".3f"),
+    "open_set_identified_percent": Heading(f"Open-set ID % at {OPEN_SET_FALSE_ALARM_PERCENT}% FA", ".1f"),
+    "named_rightly_percent": Heading("Named rightly %", ".1f"),
+    "strangers_named_percent": Heading("Strangers named %", ".1f"),
+    "usable_percent": Heading("Usable frames %", ".1f"),
+    "usable_hit_percent": Heading("Usable hits %", ".1f"),
+    "unusable_hit_percent": Heading("Unusable hits %", ".1f"),
+    "used_s": Heading("Speech used (s)", ".2f"),
+    "p1": Heading("P1", ".3f"),
+    "p1_sd": Heading("SD of P1", ".3f"),
+    "p2_s": Heading("P2 (s)", ".2f"),
 }
-_OPEN_SET_COLUMNS = (
-    *("named_rightly_percent", "named_wrongly_percent"),
-    *("stranger_trials", "strangers_named_percent", "equal_error_percent"),
-)
+_GRID_FIGURES = ("error_percent", "difference_percent", "eer_percent", "min_dcf")
+_OPEN_SET_FIGURES = ("open_set_identified_percent", "named_rightly_percent", "strangers_named_percent")
+_NOT_NAMED = {"ambiguous": "Ambiguous", "unknown": "Unknown", "too_little_speech": "Too little speech"}
+_OUTCOMES = {
+    "trials": "Trials",
+    "named_rightly": "Named rightly",
+    "named_wrongly": "Named wrongly",
+    **_NOT_NAMED,
+}
+_STRANGERS_OUTCOMES = {
+    "stranger_trials": "Strangers",
+    "strangers_named": "Named",
+    **{f"strangers_{name}": heading for name, heading in _NOT_NAMED.items()},
+}
 _PUBLISHED_REDUCTION_PERCENT = 43
 
 Column = tuple[str, list[str]]
@@ -53,39 +77,71 @@ class Table:
         return Table(change(self.title), header, rows, self.text_columns, notes)
 
 
+def all_tables(result: Result, cells: Sequence[Cell]) -> list[Table]:
+    """The table of `cells`, and after it a grid's outcomes or a protocol's classes of speech."""
+    experiment = result.experiment
+    second = class_table(result) if experiment.protocol else outcome_table(experiment, cells)
+    return [cell_table(experiment, cells), *([second] if second else [])]
+
+
+def shown_figures(experiment: Experiment) -> tuple[str, ...]:
+    """Those of a `Cell` that suit the experiment."""
+    if protocol := PROTOCOLS.get(experiment.protocol or ""):
+        return protocol.columns
+    return _GRID_FIGURES + (_OPEN_SET_FIGURES if experiment.strangers else ())
+
+
 def cell_table(experiment: Experiment, cells: Sequence[Cell]) -> Table:
     """A row for each of `cells`, with the columns that suit the experiment, and notes on them."""
-    protocol = PROTOCOLS.get(experiment.protocol or "")
-    open_set = _OPEN_SET_COLUMNS if experiment.strangers else ()
-    shown = protocol.columns if protocol else ("error_percent", *open_set)
-    conditions = [cell.condition for cell in cells]
-    texts = _if_filled("Condition", [each.label for each in conditions])
-    texts.append(("Method", [each.method for each in conditions]))
-    texts.append(("Noise", [each.noise_name for each in conditions]))
+    protocol, shown = PROTOCOLS.get(experiment.protocol or ""), shown_figures(experiment)
     columns = [
-        *texts,
-        *_if_filled("SNR (dB)", [f"{each.snr_db:g}" if each.noise else "" for each in conditions]),
-        *(
-            (AXIS_HEADINGS.get(name, name), [value_text(each.axes.get(name)) for each in conditions])
-            for name in added_axes(conditions)
-        ),
         ("Trials", [_trials_text(cell) for cell in cells]),
         *(column for name in shown for column in _figure_columns(name, cells)),
     ]
-    notes = [*_means(cells), *_reductions(cells), *experiment.notes]
-    if protocol and any(each.published for each in conditions):
+    notes = [*_explanations(experiment, cells), *_means(cells), *_reductions(cells), *experiment.notes]
+    if protocol and any(cell.condition.published for cell in cells):
         notes.insert(0, f"† From other data ({protocol.published_on}): not a measurement on this corpus.")
     if left := sum(cell.trials_left for cell in cells):
         notes.insert(0, f"Unfinished: {left} trials have yet to run.")
     if experiment.skipped:
         notes.append(f"Files skipped: {len(experiment.skipped)}.")
-    return Table(
-        title=f"{protocol.title if protocol else 'Identification error'}: {_settings_text(experiment)}",
-        header=[heading for heading, _ in columns],
-        rows=[list(row) for row in zip(*(values for _, values in columns), strict=True)],
-        text_columns=len(texts),
-        notes=notes,
-    )
+    title = f"{protocol.title if protocol else 'Identification error'}: {_settings_text(experiment)}"
+    return _table_of_cells(title, cells, columns, notes)
+
+
+def outcome_table(experiment: Experiment, cells: Sequence[Cell]) -> Table:
+    """A row for each of `cells`, with the number of its trials that ended in each decision."""
+    headings = _OUTCOMES | (_STRANGERS_OUTCOMES if experiment.strangers else {})
+    columns = [
+        (heading, [_number_text(cell.figures.get(name), "d") for cell in cells])
+        for name, heading in headings.items()
+    ]
+    whose = "the enrolled, and then of the strangers" if experiment.strangers else "the trials"
+    return _table_of_cells(f"Outcomes of {whose}", cells, columns, [])
+
+
+def class_table(result: Result) -> Table | None:
+    """Iyer et al.'s section 4.2, if the experiment has trained classifiers."""
+    if not (found := speech_classes(result)):
+        return None
+    columns = [("Detector", [each.name for each in found[0][1]])]
+    for cell, classes in found:
+        texts = [f"{_number_text(each.usable_percent, '.1f') or '–'} ({each.frames})" for each in classes]
+        columns.append((cell.model_copy(update={"method": ""}).title, texts))
+    title = "Usable share of each detector's frames in %, and their number (section 4.2)"
+    return _table(title, columns, 1, ["These are the frames that the classifiers were trained on."])
+
+
+def figure_text(cell: Cell, name: str) -> str:
+    """One of `HEADINGS`, or "" if the cell lacks it."""
+    return _number_text(cell.figures.get(name), HEADINGS[name].style)
+
+
+def interval_text(cell: Cell, name: str) -> str:
+    """The 95% interval of one of `HEADINGS`, or "" if it has none."""
+    style = HEADINGS[name].style
+    joint = " to " if style.startswith("+") else "–"
+    return joint.join(_number_text(end, style) for end in cell.interval(name) or ())
 
 
 def record_text(experiment: Experiment, path: Path) -> str:
@@ -109,14 +165,51 @@ def record_text(experiment: Experiment, path: Path) -> str:
     return "\n\n".join("\n    ".join([title, *lines]) for title, lines in sections.items() if lines)
 
 
+def _table_of_cells(title: str, cells: Sequence[Cell], figures: list[Column], notes: list[str]) -> Table:
+    conditions = [cell.condition for cell in cells]
+    texts = _if_filled("Condition", [each.label for each in conditions])
+    texts.append(("Method", [each.method for each in conditions]))
+    texts.append(("Noise", [each.noise_name for each in conditions]))
+    snrs = _if_filled("SNR (dB)", [f"{each.snr_db:g}" if each.noise else "" for each in conditions])
+    axes = [
+        (AXIS_HEADINGS.get(name, name), [value_text(each.axes.get(name)) for each in conditions])
+        for name in added_axes(conditions)
+    ]
+    return _table(title, [*texts, *snrs, *axes, *figures], len(texts), notes)
+
+
+def _table(title: str, columns: list[Column], text_columns: int, notes: list[str]) -> Table:
+    rows = [list(row) for row in zip(*(values for _, values in columns), strict=True)]
+    return Table(title, [heading for heading, _ in columns], rows, text_columns, notes)
+
+
 def _figure_columns(name: str, cells: Sequence[Cell]) -> list[Column]:
     """The figure, and beside it any interval and published value."""
-    heading, decimals = _HEADINGS[name]
-    columns = [(heading, [_number_text(cell.figures.get(name), f".{decimals}f") for cell in cells])]
-    if name in ("error_percent", "correct_percent"):
-        columns += _if_filled("95% interval", [_interval_text(cell, name) for cell in cells])
     published = [_number_text(cell.condition.published.get(name), "g") for cell in cells]
-    return columns + _if_filled("Published †", published)
+    return [
+        *_if_filled(HEADINGS[name].text, [figure_text(cell, name) for cell in cells]),
+        *_if_filled("95% interval", [interval_text(cell, name) for cell in cells]),
+        *_if_filled("Published †", published),
+    ]
+
+
+def _explanations(experiment: Experiment, cells: Sequence[Cell]) -> list[str]:
+    """What a reader must know of the columns that are on show."""
+    shown = [name for name in shown_figures(experiment) if any(name in cell.figures for cell in cells)]
+    notes = []
+    if any(cell.interval(name) for cell in cells for name in shown):
+        groups = filter(None, (experiment.tests, experiment.strangers))
+        few = any(len({clip.speaker for clip in clips}) < FEWEST_SPEAKERS for clips in groups)
+        caveat = f"; with fewer than {FEWEST_SPEAKERS}, they are too narrow" if few else ""
+        notes.append(f"Intervals come from resampling speakers{caveat}.")
+    if "difference_percent" in shown:
+        baselines = dict.fromkeys(cell.baseline.system for cell in cells if cell.baseline)
+        notes.append(f"The baseline is {' or '.join(baselines)}, on the same trials.")
+    if "eer_percent" in shown:
+        notes.append(f"EER and minDCF (target prior {TARGET_PRIOR}) set each clip against each person.")
+        if unscored := sum(cell.figures.get("unscored", 0) for cell in cells):
+            notes.append(f"In {unscored} trials no frame counted; they are errors and misses.")
+    return notes
 
 
 def _if_filled(heading: str, texts: list[str]) -> list[Column]:
@@ -124,7 +217,7 @@ def _if_filled(heading: str, texts: list[str]) -> list[Column]:
 
 
 def _number_text(value: float | None, style: str) -> str:
-    return "" if value is None else format(value, style)
+    return "" if value is None else format(value, style).replace("-", "−")
 
 
 def _settings_text(experiment: Experiment) -> str:
@@ -137,13 +230,6 @@ def _settings_text(experiment: Experiment) -> str:
 
 def _trials_text(cell: Cell) -> str:
     return str(cell.figures["trials"]) + (" so far" if cell.trials_left else "")
-
-
-def _interval_text(cell: Cell, name: str) -> str:
-    if "error_percent" not in cell.figures:
-        return ""
-    low, high = cell.figures["error_low_percent"], cell.figures["error_high_percent"]
-    return f"{low:.1f}–{high:.1f}" if name == "error_percent" else f"{100 - high:.1f}–{100 - low:.1f}"
 
 
 def _errors_over_noises(cells: Sequence[Cell]) -> dict[tuple[str, float | None], list[float]]:

@@ -4,17 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.analysis.usable import usable_truth
 from workbench.engine.arrays import Floats
-from workbench.engine.speakers.decision import Candidate, identify
+from workbench.engine.speakers.decision import Candidate, Identification, identify
 from workbench.engine.speakers.roster import Roster
+from workbench.engine.speakers.scorers.cepstral import CepstralScorer
 from workbench.engine.speakers.setup import Setup, VoiceAnalysis
-from workbench.engine.study.experiments.description import Labelling
 from workbench.engine.study.experiments.metrics import seconds_until_right
 
 KEPT_CANDIDATES = 5
+_SCORE_TYPE = "<f4"
 
 
 class Trial(NamedTuple):
@@ -42,6 +45,8 @@ class Trial(NamedTuple):
     usable_kept: int = 0
     unusable_frames: int = 0
     unusable_dropped: int = 0
+    scores: bytes | None = None
+    """Everyone's, in the roster's order, for `unpack_scores`. Release 0.2.0 did not keep them."""
 
     @property
     def right(self) -> bool:
@@ -54,7 +59,8 @@ class Question(NamedTuple):
 
     cell: str
     method: str
-    labelling: Labelling | None
+    classifiers: str | None
+    """The key in `Bench.classifiers`, if the cell has its own."""
     rival: str
 
 
@@ -76,7 +82,7 @@ class Bench:
     setup: Setup
     rosters: Mapping[str, Roster]
     """By the method's name. Each carries its method, so a worker need not have heard of it."""
-    classifiers: Mapping[Labelling | None, TrainedModels]
+    classifiers: Mapping[str | None, TrainedModels]
 
 
 def run_trials(presentations: Sequence[Presentation], bench: Bench) -> list[Trial]:
@@ -86,12 +92,31 @@ def run_trials(presentations: Sequence[Presentation], bench: Bench) -> list[Tria
         # Copies of an analysis share its cache, so each stage is computed once for all the methods.
         shared = replace(bench.setup.analyse(heard.mixture), clean=heard.clean, true_speaker=heard.speaker)
         for question in heard.questions:
-            analysis = replace(shared, models=bench.classifiers.get(question.labelling, shared.models))
+            analysis = replace(shared, models=bench.classifiers.get(question.classifiers, shared.models))
             roster = bench.rosters[question.method]
             if question.rival:
                 roster = roster.only((heard.speaker, question.rival))
             trials.append(_judge(analysis, roster, heard, question))
     return trials
+
+
+def unpack_scores(packed: bytes) -> Floats:
+    """(people,): a trial's `scores`. They are minus infinity if no frame counted."""
+    return np.frombuffer(packed, _SCORE_TYPE)
+
+
+def _comparable_scores(found: Identification, roster: Roster) -> Floats:
+    """Scores that one threshold can serve across clips.
+
+    The papers' likelihoods and distances shift with the clip, so each has the others' mean taken off.
+    """
+    totals = found.evidence.totals
+    if not found.ranking:
+        return np.full(len(totals), -np.inf)
+    if len(totals) > 1 and all(isinstance(each, CepstralScorer) for each in roster.method.scorers):
+        others_mean: Floats = (totals.sum() - totals) / (len(totals) - 1)
+        return totals - others_mean
+    return totals
 
 
 def _judge(analysis: VoiceAnalysis, roster: Roster, heard: Presentation, question: Question) -> Trial:
@@ -112,6 +137,7 @@ def _judge(analysis: VoiceAnalysis, roster: Roster, heard: Presentation, questio
         p1=found.margin,
         used_s=int(kept.sum()) / FRAME_RATE_HZ,
         ranking=found.ranking[:KEPT_CANDIDATES],
+        scores=_comparable_scores(found, roster).astype(_SCORE_TYPE).tobytes(),
     )
     if trial.stranger:
         return trial

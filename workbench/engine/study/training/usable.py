@@ -9,7 +9,13 @@ from sklearn.metrics import pairwise_distances_argmin
 
 from workbench.engine.analysis.noise_cues import NoiseCues
 from workbench.engine.analysis.roster_usable import ROSTER_CLASSIFIER, roster_features
-from workbench.engine.analysis.usable import HEARS_NOISE, knn_features, tree_answers, usable_truth
+from workbench.engine.analysis.usable import (
+    HEARS_NOISE,
+    WHOLE_ROSTER,
+    knn_features,
+    tree_answers,
+    usable_truth,
+)
 from workbench.engine.arrays import Flags, Floats, NamedArrays
 from workbench.engine.speakers.scorers.vq import VQ
 from workbench.engine.speakers.setup import Setup, VoiceAnalysis
@@ -54,7 +60,7 @@ def _codebook_of(voice: Floats, setup: Setup) -> NamedArrays:
     return VQ.fit(analysis.lpcc(analysis.frames)[analysis.audible(analysis.frames)], analysis)
 
 
-def fit_usable(frames: LabelledFrames, setup: Setup) -> None:
+def fit_usable(frames: LabelledFrames, setup: Setup, *, whole_roster: bool = False) -> None:
     """Save the k-NN and the tree, each as the paper has it and in the variant that hears noise."""
 
     def fitted(cues: NoiseCues | None, labels: Flags) -> tuple[NamedArrays, NamedArrays]:
@@ -67,7 +73,8 @@ def fit_usable(frames: LabelledFrames, setup: Setup) -> None:
     printed_knn, printed_tree = fitted(None, frames.labels)
     knn, tree = fitted(NoiseCues(frames.band_snrs_db, frames.voice), frames.labels & frames.clear[:, None])
     setup.models.save("usable_knn", both(printed_knn, knn), setup.parameters.lpcc)
-    setup.models.save("usable_tree", both(printed_tree, tree))
+    labelling = {WHOLE_ROSTER: np.array(True)} if whole_roster else {}
+    setup.models.save("usable_tree", {**both(printed_tree, tree), **labelling})
 
 
 def _fit_templates(features: Floats, labels: Flags) -> NamedArrays:
