@@ -15,6 +15,10 @@ import typer
 from tests.small_corpus import SPEAKERS, write_grid, write_speakers
 from workbench.cli import main
 from workbench.cli.commands import app
+from workbench.engine.study.experiments.cells import summarise
+from workbench.engine.study.experiments.planning import Request, request_of
+from workbench.engine.study.experiments.result import Result
+from workbench.engine.study.experiments.running import evaluate
 
 RELEASE = Path(__file__).with_name("release-0.2.0")
 MANUAL = (RELEASE / "manual.txt").read_text(encoding="utf-8")
@@ -151,12 +155,28 @@ def test_a_saved_experiment_opens_with_all_its_trials_and_tables(tmp_path):
     """The files beside it are what 0.2.0 exported from it. Later releases may add columns."""
     saved = shutil.copy(RELEASE / "grid.experiment", tmp_path)
     assert main(["report", saved, "--export-dir", str(tmp_path)]) == 0
+    # The changelog gives the upgrade steps: one column has a new name, and intervals may be wider.
+    renamed = {"equal_error_percent": "decision_crossover_percent"}
     for name, count in (("grid.csv", 6), ("grid-trials.csv", 42), ("grid-skipped.csv", 1)):
         then, now = rows_of(RELEASE / name), rows_of(tmp_path / name)
-        assert [{column: row[column] for column in then[0]} for row in now] == then
         assert len(now) == count
-    assert (tmp_path / "grid.md").read_text(encoding="utf-8") == (RELEASE / "grid.md").read_text(
-        encoding="utf-8"
+        for old, new in zip(then, now, strict=True):
+            if "error_low_percent" in old:
+                assert float(new["error_low_percent"]) <= float(old.pop("error_low_percent"))
+                assert float(new["error_high_percent"]) >= float(old.pop("error_high_percent"))
+            assert {column: new[renamed.get(column, column)] for column in old} == old
+    then, now = (
+        [[text.strip() for text in line.split("|")[:6]] for line in path.read_text("utf-8").splitlines()[:10]]
+        for path in (RELEASE / "grid.md", tmp_path / "grid.md")
     )
+    assert now == then  # the title, the cells and their errors
     assert len(list(tmp_path.glob("*.svg"))) == 10
     assert Path(saved).read_bytes() == (RELEASE / "grid.experiment").read_bytes()
+
+
+def test_a_saved_experiment_can_be_run_into_and_then_keeps_scores(tmp_path):
+    saved = Path(shutil.copy(RELEASE / "grid.experiment", tmp_path))
+    asked = request_of(Result.open(saved).experiment)
+    assert (asked.methods, asked.snrs_db, asked.seed) == (("gmm", "vq-oracle"), (-5, 10), 1)
+    (cell,) = summarise(evaluate(Request(**write_grid(tmp_path)), saved, jobs=1))
+    assert "eer_percent" in cell.figures
