@@ -239,7 +239,7 @@ def test_the_truth_the_detectors_and_the_trees_path_are_on_show(sample):
     own, rival = (evidence.scores[:, evidence.names.index(name)] for name in ("Alto", "Bass"))
     assert np.array_equal(queues(UsableTrack)[3], own >= rival)
     assert "ours: against everyone · truth: against Bass" in legend()
-    sample.document.set_true_speaker(None)
+    choose(window.views.why.true_speaker, "not known")
     sample.settle()
     assert np.array_equal(queues(UsableTrack), [tracks.usable_knn, tracks.usable_tree, ours])
     sample.menu("Usable speech")  # which hides the track

@@ -62,7 +62,8 @@ class ResultBrowser(QSplitter):
         self.plot = PlotView(theme)
         self.trials = TrialList()
         self.record = QPlainTextEdit(readOnly=True)
-        self.figures = QComboBox(accessibleName="Figures in the table")
+        self.figures = QComboBox()
+        self.figures.setAccessibleName("Figures in the table")
         self.figures.addItems(["Rates", "Counts of outcomes"])
         for text in (*_PLOT_TABS.values(), "Record"):
             self.tabs.addTab(text)

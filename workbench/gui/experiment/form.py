@@ -18,8 +18,8 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.registry import all_methods, default_method
 from workbench.engine.speakers.setup import PRESETS
 from workbench.engine.storage.state import Tuning
-from workbench.engine.study.experiments.description import CLEAN
-from workbench.engine.study.experiments.planning import Request
+from workbench.engine.study.experiments.description import CLEAN, Experiment
+from workbench.engine.study.experiments.planning import Request, request_of
 from workbench.engine.study.experiments.protocols import PROTOCOLS
 from workbench.gui.experiment.axes import AxisFields
 from workbench.gui.experiment.sources import Sources
@@ -126,8 +126,10 @@ class ExperimentForm(QWidget):
             models_folder=next(iter(paths["Models"]), None),
         )
 
-    def fill(self, request: Request) -> None:
-        """Set every field, so that Run would ask for `request`."""
+    def fill(self, experiment: Experiment) -> None:
+        """Set every field, so that Run would ask for `experiment`."""
+        request = request_of(experiment)
+        self.axes.fill(experiment.conditions)
         self.design.setCurrentIndex(max(self.design.findData(request.protocol), 0))
         given = {
             "Corpus": request.corpora,

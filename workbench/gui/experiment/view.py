@@ -12,7 +12,6 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import data_folder
 from workbench.engine.study.experiments.comparison import compare
 from workbench.engine.study.experiments.description import CellPlan
-from workbench.engine.study.experiments.planning import request_of
 from workbench.engine.study.experiments.result import RESULT_SUFFIX, Result
 from workbench.engine.study.experiments.running import evaluate
 from workbench.engine.study.experiments.status import Status
@@ -89,7 +88,7 @@ class ExperimentView(QWidget):
         kinds = f"Experiment results (*{RESULT_SUFFIX});;All files (*)"
         if path := dialogs.choose_file(self, "Open Result", kinds, str(_results_folder())):
             self._clear_messages()
-            self.browser.load(path, lambda result: self.form.fill(request_of(result.experiment)))
+            self.browser.load(path, lambda result: self.form.fill(result.experiment))
 
     def _lay_out(self) -> None:
         buttons = QGridLayout()

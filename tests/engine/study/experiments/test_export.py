@@ -110,7 +110,7 @@ def test_methods_with_equal_figures_stay_apart_in_the_plots(finished):
     drowned = [cell for cell in cells if cell.condition.snr_db == -20]
     assert {(each.figures["named_rightly"], each.figures["strangers_named"]) for each in drowned} == {(0, 0)}
     det_curves(finished, drowned[0].condition, figure := Figure(), Ink())
-    points = [line for line in figure.axes[0].lines if len(line.get_xdata()) == 1]
+    points = [line for line in figure.axes[0].lines if len(line.get_xdata()) and line.get_marker() != "None"]
     assert [each.get_markerfacecolor() for each in points] == ["none"] * 3
     assert len({each.get_markersize() for each in points}) == 3
 

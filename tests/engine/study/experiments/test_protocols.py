@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -152,7 +153,11 @@ def test_each_labelling_trains_its_own_classifiers(run):
     assert meanings == ["against one rival", "against everyone"]
     assert len(paired["points"]) == 3 * 250  # the training speakers' frames, and no others
     assert paired["own_labels"].mean() > whole["own_labels"].mean()
-    assert figures["two-speaker vq-knn"]["used_s"] != figures["whole-roster vq-knn"]["used_s"]
+    setup, clip = result.experiment.load_setup(), clip_samples(result.experiment.tests[0])
+    for row in (1, 4):  # each labelling's vq-knn
+        analysis = replace(setup, models=own_models(result, cells[row])).analyse(clip)
+        kept = analysis.usable_knn(analysis.frames).usable
+        assert next(result.trials(cells[row].condition)).used_s == kept.sum() / 100
 
 
 def test_given_a_noise_the_classifiers_train_in_it_and_the_classes_count_its_frames(run):

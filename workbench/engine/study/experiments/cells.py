@@ -106,7 +106,8 @@ def _interval(result: Result, condition: CellPlan, name: str, counted: str, of_t
 
 
 def _from_scores(result: Result, condition: CellPlan) -> Figures:
-    scores, figures = read_scores(result, condition), {}
+    scores = read_scores(result, condition)
+    figures: Figures = {}
     if scores and (pairs := scores.verification_curve()):
         figures |= {"eer_percent": 100 * pairs.equal_error_rate, "min_dcf": pairs.min_dcf}
     if scores and (open_set := scores.open_set_curve()):

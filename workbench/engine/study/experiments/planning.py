@@ -140,7 +140,7 @@ def _check_talkers(probes: Sequence[Clip], enrolment: Sequence[Clip], intake: In
 
 
 def request_of(experiment: Experiment) -> Request:
-    """What asks for this experiment again, but for any `sweep`. A folder of noises comes back as its files."""
+    """What asks for this experiment again, without any `sweep`. A folder of noises becomes its files."""
     cells, corpora = experiment.conditions, experiment.corpora or _corpora_by_order(experiment)
     return Request(
         enrol=corpora.get("enrol", ()),

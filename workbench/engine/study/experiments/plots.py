@@ -53,7 +53,8 @@ def plot_of(kind: PlotKind, result: Result, cells: Sequence[Cell], condition: Ce
 
 def all_plots(result: Result) -> dict[str, Plot]:
     """By a name that fits in a file's."""
-    cells, plots = summarise(result), {}
+    cells = summarise(result)
+    plots: dict[str, Plot] = {}
     kinds = plot_kinds(result.experiment, cells)
     for number, condition in enumerate(result.experiment.conditions, 1):
         slug = re.sub(r"[^\w.-]+", "_", condition.title).strip("_")[:80]

@@ -1,11 +1,11 @@
 """What the usable-speech classifiers learn from (Iyer et al., section 3)."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.engine.analysis.spectrum import levels_db
 from workbench.engine.analysis.usable import usable_truth
 from workbench.engine.arrays import Flags, Floats, NamedArrays
 from workbench.engine.speakers.scorers.vq import VQ
@@ -50,14 +50,26 @@ def label_frames(
         for rivals in rival_sets
     ]
     cues, audible = analysis.noise_cues(frames), analysis.audible(frames)
-    inputs = analysis.lpcc(frames), analysis.detectors(frames), cues.band_snrs_db, cues.voice
-    return LabelledFrames(*(each[audible] for each in (*inputs, np.stack(labels, axis=1), _clear(analysis))))
+    return LabelledFrames(
+        cepstra=analysis.lpcc(frames)[audible],
+        detections=analysis.detectors(frames)[audible],
+        band_snrs_db=cues.band_snrs_db[audible],
+        voice=cues.voice[audible],
+        labels=np.stack(labels, axis=1)[audible],
+        clear=_clear(analysis, own)[audible],
+    )
 
 
-def _clear(analysis: VoiceAnalysis) -> Flags:
-    """(frames,): not a pause, and well above any added noise."""
-    heard_db = analysis.levels_db(analysis.frames)
-    speech_db = heard_db if analysis.clean is None else levels_db(analysis.clean, analysis.frames)
+def _clear(analysis: VoiceAnalysis, own: NamedArrays) -> Flags:
+    """(frames,): a voice is heard, and added noise has changed neither its level nor its cepstra much."""
+    frames = analysis.frames
+    clean = analysis if analysis.clean is None else replace(analysis, signal=analysis.clean)
+    speech_db = clean.levels_db(frames)
     spoken = speech_db > np.percentile(speech_db, 95) + _FAINTEST_SPEECH_DB
-    clear: Flags = spoken & (heard_db < speech_db + _MOST_ADDED_DB)
+    as_loud = analysis.levels_db(frames) < speech_db + _MOST_ADDED_DB
+    moved = np.linalg.norm(analysis.lpcc(frames) - clean.lpcc(frames), axis=1)
+    usual_distance = -np.median(VQ.score_block(clean, frames, [own]))
+    # Without this, loud sounds that are no voice would be usable, since the training has few of them.
+    heard_as_voice = analysis.noise_cues(frames).voice > 0.5
+    clear: Flags = spoken & as_loud & (moved <= usual_distance) & heard_as_voice
     return clear
