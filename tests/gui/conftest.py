@@ -54,6 +54,12 @@ class Driver:
         timer.stop()
         self.settle()
 
+    def parameter_editors(self):
+        """Unfolds the parameters."""
+        self.window.views.details.show_panel("Settings")
+        self.window.views.settings.fold_button.setChecked(True)
+        return self.window.views.parameters.editors
+
     def pixel(self, plot, time_s, height=None):
         height = sum(plot.box.viewRange()[1]) / 2 if height is None else height
         return plot.mapFromScene(plot.box.mapViewToScene(QPointF(time_s, height)))

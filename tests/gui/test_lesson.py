@@ -39,7 +39,7 @@ def clean_speech(driver, says):
 def broken_baseline(driver, says):
     says("at 5 dB", round(driver.results.analysed.achieved_snr_db, 2) == 5)
     says("someone else first", driver.document.settings.method == "gmm" and driver.ranking[0] != "Baritone")
-    says("too weakly to give a name", driver.headline == "Unknown")
+    says("too weakly to give a name", driver.results.judge.verdict.identification.speaker is None)
     says("30 dB and watch Baritone come back", first_at(driver, 30) == "Baritone")
 
 
@@ -85,7 +85,7 @@ def adaptive(driver, says):
 
 def stranger(driver, says):
     says("Someone still comes first", len(driver.ranking) == 6)
-    says("the outcome is unknown", driver.headline == "Unknown")
+    says("the outcome is unknown", driver.results.judge.verdict.identification.decision == "unknown")
 
 
 def test_every_caption_is_true(start):

@@ -74,7 +74,7 @@ def test_the_next_start_resumes_where_the_last_one_stopped(start, data_folder):
     installed, first = SAMPLE.read_bytes(), start()
     first.document.shown.show_recording(3)
     first.window.views.mix.snr.setValue(17.5)
-    first.window.views.parameters.editors["harmonics.count"].setValue(12)
+    first.parameter_editors()["harmonics.count"].setValue(12)
     first.document.view.set_visible(1, 3)
     first.document.view.select(1.5, 2.5)
     first.window.close()
@@ -83,7 +83,7 @@ def test_the_next_start_resumes_where_the_last_one_stopped(start, data_folder):
     assert second.document.contents == first.document.contents
     assert second.window.views.mix.snr.value() == 17.5
     assert second.window.views.stack.ruler.box.viewRange()[0] == [1, 3]
-    assert second.window.views.parameters.editors["harmonics.count"].value() == 12
+    assert second.parameter_editors()["harmonics.count"].value() == 12
     assert SAMPLE.read_bytes() == installed
 
 
@@ -146,9 +146,22 @@ def test_a_noise_file_joins_the_session_and_save_as_copies_it(sample, wav, spoke
     assert sample.results.analysed.achieved_snr_db == pytest.approx(10, abs=0.01)
 
 
-def test_the_form_has_every_parameter_and_drives_the_analysis(sample):
-    form = sample.window.views.parameters
-    assert list(form.editors) == list(all_declarations())
+def test_the_form_has_the_parameters_in_use_and_drives_the_analysis(sample):
+    form, stack = sample.window.views.parameters, sample.window.views.stack
+
+    def groups():
+        return {name.partition(".")[0] for name in form.editors}
+
+    assert not form.editors
+    sample.parameter_editors()
+    assert {"adaptive", "pitch", "usable"} <= groups()
+    stack.show_only(["Spectrogram"])
+    sample.document.settings.set_method("gmm")
+    assert groups() == {"enrolment", "gmm", "lpmcc", "pitch"}
+    sample.document.settings.set_method("adaptive")
+    stack.show_only(())
+    form.show_all.click()
+    assert form.editors.keys() == all_declarations().keys() - {"decision.strictness"}
     form.editors["harmonics.count"].setValue(3)
     sample.settle()
     assert not sample.results.picture.lower.image[60:].any()

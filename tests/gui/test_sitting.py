@@ -5,9 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from benchmarks.room import DEVICE
 from tests.conftest import SAMPLE
@@ -57,33 +61,72 @@ def stop(driver):
     finish(driver)
 
 
-def test_a_sitting_enrols_a_voice_names_it_and_enrols_a_stranger_from_the_log(empty, say, spoken, tmp_path):
-    window = empty.window
-    empty.menu("Enrol by Microphone…")
-    assert not window.views.guided.record_button.isEnabled()
-    window.views.guided.name.setText("Ἄλτο")
-    say(empty, window.views.guided.record_button.click, np.concatenate(spoken("Alto")[:3]))
-    assert window.views.guided.progress.value() > 30
-    assert window.views.guided.microphone.text() == "Monitor of Null Output"
-    window.views.guided.record_button.click()
-    finish(empty)
-    assert names_in(window.views.speakers.table) == ["Ἄλτο"]
-    assert window.views.guided.takes.topLevelItem(0).text(3) == "Good"
-    assert empty.document.session.stored(empty.document.contents.speakers[0].takes[0]).rate_hz >= 44_100
-    window.views.guided.accept()
+def press(driver, keys):
+    """As the window system would deliver them: to the active window, and so through its shortcuts."""
+    QTest.keySequence(QApplication.activeWindow().windowHandle(), QKeySequence(keys))
+    driver.qtbot.wait(30)
 
-    say(empty, window.views.stage.voice_button.click, spoken("Alto", new=True))
+
+def activate(driver, window):
+    window.activateWindow()
+    driver.qtbot.waitUntil(window.isActiveWindow)
+
+
+def test_an_operator_enrols_identifies_and_scores_by_keyboard(empty, say, spoken, tmp_path):
+    window, views = empty.window, empty.window.views
+    guided, stage, log = views.guided, views.stage, views.log
+    activate(empty, window)
+    press(empty, "Alt+2")
+    assert not stage.voice_button.isEnabled()
+    press(empty, "Ctrl+Shift+E")
+    activate(empty, guided)
+    assert not guided.record_button.isEnabled()
+    guided.name.setText("Ἄλτο")
+    say(empty, partial(press, empty, "Return"), np.concatenate(spoken("Alto")[:3]))
+    empty.qtbot.waitUntil(lambda: 50 < guided.progress.value() < 100)
+    assert guided.microphone.text() == "Monitor of Null Output"
+    press(empty, "Return")
     finish(empty)
-    assert empty.headline == "Ἄλτο"
-    window.views.log.truth.activated.emit(window.views.log.truth.findText("Ἄλτο"))
-    say(empty, window.views.stage.voice_button.click, spoken("Bass", new=True))
+    assert names_in(views.speakers.table) == ["Ἄλτο"]
+    assert guided.takes.topLevelItem(0).text(2) == "Good"
+    assert "needs" in views.speakers.table.topLevelItem(0).text(2)
+    assert empty.document.session.stored(empty.document.contents.speakers[0].takes[0]).rate_hz >= 44_100
+    press(empty, "Esc")
+    activate(empty, window)
+
+    said = []
+    window.services.attempting.changed.connect(lambda: said.append(stage.headline.text()))
+    say(empty, partial(press, empty, "Ctrl+I"), spoken("Alto", new=True))
     finish(empty)
-    assert empty.headline == "Unknown"
-    empty.answering(window.views.log.enrol_button.click, naming("Bass"))
-    assert names_in(window.views.speakers.table) == ["Ἄλτο", "Bass"]
-    assert window.views.log.accuracy.text() == "2 of 2 right (100%)"
-    empty.answering(window.views.log.export_button.click, picking(tmp_path / "log"))
+    assert said.index("Speak now") < said.index("Keep speaking…")
+    assert stage.headline.text() == "Ἄλτο"
+    assert "Monitor of Null Output" in stage.microphone.name_button.text()
+    assert not views.identification.log_action.isEnabled()
+    press(empty, "Alt+R")
+    press(empty, "End")
+    say(empty, partial(press, empty, "Ctrl+I"), spoken("Bass", new=True))
+    finish(empty)
+    assert stage.headline.text() == "Unknown voice"
+    empty.answering(log.enrol_button.click, naming("Bass"))
+    assert names_in(views.speakers.table) == ["Ἄλτο", "Bass"]
+    counts = {outcome: count.text() for outcome, count in log.counts.items()}
+    assert counts == {"named": "1", "missed": "0", "wrongly named": "0", "turned away": "1"}
+    empty.answering(log.export_button.click, picking(tmp_path / "log"))
     assert len((tmp_path / "log.csv").read_text(encoding="utf-8").splitlines()) == 3
+
+
+def test_escape_cancels_an_attempt_and_leaves_nothing_behind(sample, say, spoken):
+    stage = sample.window.views.stage
+    activate(sample, sample.window)
+    press(sample, "Alt+2")
+    say(sample, partial(press, sample, "Return"), spoken("Stranger", new=True), wait=False)
+    sample.qtbot.waitUntil(stage.time_bar.isVisible, timeout=20_000)
+    press(sample, "Esc")
+    finish(sample)
+    assert (stage.headline.text(), stage.ranking.isVisible()) == ("Cancelled", False)
+    assert not sample.window.views.messages.isVisible()
+    assert recorder.recover_takes(sample.document.session) == []
+    assert sample.document.session.contents().attempts == ()
 
 
 def test_a_bad_take_is_explained_and_redone_and_one_too_short_is_kept(sample, say, spoken):
@@ -99,7 +142,7 @@ def test_a_bad_take_is_explained_and_redone_and_one_too_short_is_kept(sample, sa
     assert len(guided.speaker.takes) == 1
     assert guided.speaker.takes != first
     assert "Clipped" not in guided.advice.text()
-    assert "Sounds like Mezzo" in guided.takes.topLevelItem(0).text(3)
+    assert "Sounds like Mezzo" in guided.takes.topLevelItem(0).text(2)
     assert "Double and Mezzo" in guided.advice.text()
     assert guided.advice.text().count("Mezzo") == 1
     say(sample, guided.record_button.click, spoken("Bass", new=True)[:8000])
@@ -209,6 +252,9 @@ def test_live_names_each_voice_in_turn_and_freezes_into_a_recording(sample, say,
     assert sample.results.picture.mixture is not None
     assert named.index("Alto") < named.index("Bass")
     stop(sample)
+    end_s = sample.document.shown.duration_s
+    assert sample.document.view.visible_s == pytest.approx((end_s - 6, end_s))
+    assert sample.headline == "Bass"
     strip = window.views.stack.tracks[TurnsTrack]
     assert strip.isVisible()
     assert [turn.text for turn in strip.strip.rows[0] if turn.text and turn.stop_s - turn.start_s > 1] == [
@@ -360,6 +406,14 @@ def test_the_roster_check_suggests_a_strictness_and_a_result_can_be_logged(start
     assert check.table.topLevelItemCount() == 30
     assert "Suggested for this room" in check.summary.text()
     check.accept()
-    driver.menu("Log this Result")
+    log_button = driver.window.views.identification.log_button
+    log_button.click()
+    log_button.click()
+    driver.settle()
+    assert (log_button.text(), log_button.isEnabled()) == ("Logged", False)
     (attempt,) = driver.document.contents.attempts
     assert (attempt.speaker, attempt.noise, attempt.snr_db) == ("Alto", "babble", 10)
+    driver.window.views.mix.snr.setValue(20)
+    driver.settle()
+    driver.menu("Log this Result")
+    assert len(driver.document.contents.attempts) == 2

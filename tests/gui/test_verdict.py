@@ -4,7 +4,7 @@ import pytest
 
 from tests.gui.conftest import names_in, picking
 from workbench.engine.speakers.verification import verify
-from workbench.engine.speakers.wording import explain
+from workbench.engine.speakers.wording import answer
 from workbench.gui.formatting import number
 from workbench.gui.panels.ranking import BAR, NOBODY
 
@@ -21,8 +21,11 @@ def test_the_verdict_has_its_method_its_reason_and_a_bar_for_each_probability(sa
         sample.document.shown.show_recording(next(each.id for each in recordings if voice in each.name))
         sample.settle()
         found, shown = sample.results.judge.verdict.identification, bars(sample)
-        assert panel.detail.text().startswith("By adaptive in the whole recording")
-        assert panel.reason.text()[1:] == explain(found)[1:]
+        assert panel.detail.text().startswith("In the whole recording")
+        assert (sample.headline, panel.reason.text()) == (
+            answer(found)[0],
+            " ".join(answer(found)[1:]).strip(),
+        )
         assert shown[NOBODY][0] == found.nobody_probability
         assert next(iter(shown.values()))[0] == max(found.confidence, found.nobody_probability)
         assert shown[found.ranking[0].speaker][0] == found.confidence
@@ -34,6 +37,7 @@ def test_the_verdict_has_its_method_its_reason_and_a_bar_for_each_probability(sa
     assert sample.headline == "Too little speech"
     assert set(bars(sample).values()) == {None}
     assert "%" not in panel.reason.text()
+    assert "speak longer" in panel.reason.text()
 
 
 def test_the_sound_on_show_is_verified_as_it_is_heard(sample, wav, spoken):

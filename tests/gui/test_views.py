@@ -194,6 +194,8 @@ def test_each_track_explains_itself(sample):
         popup = QApplication.activePopupWidget()
         assert popup is not None
         assert "=" in track.explanation or "Σ" in track.explanation or "argmax" in track.explanation
+        assert track.summary.endswith(".")
+        assert not set(track.summary) & set("=Σ<")
         popup.close()
 
 

@@ -18,6 +18,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 RESOURCES = _BUNDLE / "resources"
 SAMPLE_SESSIONS = _BUNDLE / "sample_sessions"
+DOCS = _BUNDLE / "docs"
 
 _SMALLEST_DATABASE_BYTES = 512
 

@@ -68,15 +68,23 @@ QStatusBar {{ border-top: 1px solid {c.border}; }}
 QStatusBar::item {{ border: none; }}
 QSplitter::handle {{ background: {c.border}; }}
 QTreeView {{ border: 1px solid {c.border}; border-radius: 3px; }}
-QTreeView[role="plain"] {{ border: none; background: transparent; }}
+QTreeView[role="plain"] {{ border: none; background: {c.window}; }}
+QTreeView[role="bare"] {{ border: none; }}
+QSlider::groove:horizontal {{ height: 4px; background: {c.faint}; border-radius: 2px; }}
+QSlider::handle:horizontal {{ width: 12px; margin: -6px 0; border-radius: 8px; }}
+QSlider::handle:horizontal {{ background: {c.blue}; border: 2px solid {c.window}; }}
+QSlider::handle:horizontal:focus {{ border-color: {c.text}; }}
+QSlider::handle:horizontal:disabled {{ background: {c.faint}; }}
+QSlider:horizontal {{ min-height: 18px; }}
+QCheckBox::indicator:unchecked {{ border: 1px solid {c.faint}; background: {c.surface}; }}
 QTreeView::item {{ padding: 2px 0; }}
 QTreeView::item:selected {{ background: {c.pale_blue}; color: {c.text}; }}
 QLabel[role="muted"] {{ color: {c.muted}; }}
 QLabel[role="heading"] {{ font-weight: bold; }}
 QLabel[role="title"] {{ font-weight: bold; padding: 7px 8px 0 8px; }}
 QLabel[role="headline"] {{ font-size: 15pt; font-weight: bold; }}
-QLabel[role="prompt"] {{ font-size: 13pt; background: {c.surface}; border-radius: 3px; padding: 10px; }}
-QLabel[role="verdict"] {{ font-size: 30pt; font-weight: bold; }}
+QLabel[role="prompt"] {{ font-size: 12pt; background: {c.surface}; border-radius: 3px; padding: 10px; }}
+QLabel[role="verdict"] {{ font-size: 32pt; font-weight: bold; }}
 QLabel[role="advice"] {{ font-size: 13pt; }}
 QPushButton[role="main"] {{ font-size: 15pt; font-weight: bold; padding: 12px; border-radius: 6px; }}
 QPushButton[role="main"] {{ color: {c.surface}; background: {c.blue}; border: 2px solid {c.blue}; }}
@@ -97,6 +105,9 @@ QToolButton[role="workspace"]:checked {{ background: {c.blue}; border-color: {c.
 QToolButton[role="workspace"]:focus {{ border-color: {c.text}; }}
 QToolButton[role="fold"] {{ background: none; border: 1px solid transparent; font-weight: bold; }}
 QToolButton[role="fold"]:focus {{ border-color: {c.blue}; }}
+QToolButton[role="link"] {{ color: {c.text}; font-weight: bold; }}
+QFrame[role="welcome"] {{ background: {c.pale_blue}; }}
+QLabel[role="count"] {{ font-size: 17pt; font-weight: bold; }}
 *[role="notice"] {{ background: {c.pale_orange}; border-radius: 3px; padding: 3px 6px; }}
 """
 

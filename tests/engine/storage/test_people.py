@@ -6,7 +6,7 @@ import pytest
 from tests.engine.storage.conftest import outcome
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.setup import load_setup
-from workbench.engine.storage.attempts import accuracy, enrol_attempt, export_log, log_attempt, set_truth
+from workbench.engine.storage.attempts import enrol_attempt, export_log, log_attempt, set_truth, tally
 from workbench.engine.storage.history import undo
 from workbench.engine.storage.people import delete_speaker, delete_take, merge_speakers, rename_speaker
 from workbench.engine.storage.rosters import load_roster
@@ -108,13 +108,15 @@ def test_the_log_is_scored_and_exported_with_names_as_text(session, tmp_path):
     set_truth(session, log(session, 5, outcome("=1+1", **scores)), None, stranger=True)
     enrol_attempt(session, log(session, 6, outcome(None, **scores)), "newcomer")
     log(session, 7, outcome(None, **scores))
-    assert accuracy(session.contents().attempts) == (2, 4)
+    counts = tally(session.contents().attempts)
+    assert counts == {"named": 1, "missed": 0, "wrongly named": 2, "turned away": 1}
     assert np.array_equal(session.samples(person(session, "newcomer").takes[0]), sound(6).samples)
 
     export_log(session, tmp_path / "log.csv")
     with (tmp_path / "log.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [row["right"] for row in rows] == ["1", "0", "0", "1", ""]
+    assert [row["outcome"] for row in rows] == ["named", "wrongly named", "wrongly named", "turned away", ""]
     assert [row["truth"] for row in rows] == ["'=1+1", "话者", "", "newcomer", ""]
     assert (rows[0]["speaker"], rows[0]["score =1+1"], rows[0]["score newcomer"]) == ("'=1+1", "-2.5", "")
     with pytest.raises(WorkbenchError, match="also an input"):

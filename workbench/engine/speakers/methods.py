@@ -16,6 +16,9 @@ from workbench.engine.speakers.scorers.vq import VQ
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.support.digests import digest_of
 
+CM_GROUPS = ("pitch", "harmonics", "reliability")
+"""The parameter groups that CM rests on."""
+
 
 @dataclass(frozen=True, repr=False)
 class Method:
@@ -34,6 +37,8 @@ class Method:
     """A built-in method with the same scorers, whose back end serves."""
     relative_weights: bool = False
     """Its weights only compare frames. Otherwise a frame of weight 0.1 is a tenth of a frame of speech."""
+    reads: tuple[str, ...] = ()
+    """The parameter groups that it reads, besides its scorers' `depends_on`."""
 
     def __repr__(self) -> str:
         return f"Method({self.name!r}: {self.description})" if self.description else f"Method({self.name!r})"
@@ -43,6 +48,12 @@ class Method:
         """Methods with the same key give the same scores."""
         scorers = [scorer.key for scorer in self.scorers]
         return digest_of(ANALYSIS_VERSION, self.name, self.version, scorers)[:16]
+
+    @property
+    def parameter_groups(self) -> set[str]:
+        """Those whose parameters can change its results."""
+        of_scorers = (group for scorer in self.scorers for group in scorer.depends_on)
+        return {"decision", "enrolment", *self.reads, *of_scorers}
 
 
 def _by_reliability(analysis: VoiceAnalysis, frames: range) -> Floats:
@@ -64,6 +75,7 @@ BUILT_IN = (
         (ENCODER, ADAPTIVE),
         frame_weights,
         "The neural encoder and the adaptive method, each trusted where it is good",
+        reads=("adaptive",),
         relative_weights=True,
     ),
     Method("neural", (ENCODER,), equally, "A neural speaker encoder, CAM++"),
@@ -72,14 +84,29 @@ BUILT_IN = (
         (ADAPTIVE,),
         frame_weights,
         "Speaker models moved into the noise that is heard",
+        reads=("adaptive",),
         relative_weights=True,
     ),
-    Method("harmonic-weighted", (HARMONIC_GMM,), _by_reliability, "Harmonics, frames weighted by CM"),
+    Method(
+        "harmonic-weighted",
+        (HARMONIC_GMM,),
+        _by_reliability,
+        "Harmonics, frames weighted by CM",
+        reads=CM_GROUPS,
+    ),
     Method("harmonic", (HARMONIC_GMM,), equally, "Harmonics, all frames alike"),
-    Method("gmm-weighted", (GMM,), _by_reliability, "Whole signal, frames weighted by CM"),
+    Method("gmm-weighted", (GMM,), _by_reliability, "Whole signal, frames weighted by CM", reads=CM_GROUPS),
     Method("gmm", (GMM,), equally, "Whole signal, all frames alike"),
-    Method("vq-knn", (VQ,), _by_knn_label, "Codebooks, on frames that the k-NN calls usable"),
-    Method("vq-tree", (VQ,), _by_tree_label, "Codebooks, on frames that the decision tree calls usable"),
+    Method(
+        "vq-knn", (VQ,), _by_knn_label, "Codebooks, on frames that the k-NN calls usable", reads=("usable",)
+    ),
+    Method(
+        "vq-tree",
+        (VQ,),
+        _by_tree_label,
+        "Codebooks, on frames that the decision tree calls usable",
+        reads=("usable",),
+    ),
     Method("vq", (VQ,), equally, "Codebooks, on all frames"),
     Method(
         "harmonic-clean-f0",

@@ -1,16 +1,18 @@
-"""What is wrong with a take, judged from its sound alone."""
+"""What is wrong with a take, judged from its sound alone, and whether a person's takes are good enough."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.analysis.spectrum import SILENCE_DB
-from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.audio.signal import Signal, blocks_of
+from workbench.engine.speakers.enrolment import spoken_part
+from workbench.engine.speakers.setup import VoiceAnalysis
 
-WANTED_USABLE_S = 12.0
-"""About half a minute of reading."""
+WANTED_SPEECH_S = 20.0
 
 _FULL_SCALE = 0.99
 _MOST_CLIPPED_SHARE = 2e-4
@@ -20,11 +22,19 @@ _LEAST_CLEARANCE_DB = 20.0
 
 @dataclass(frozen=True)
 class TakeQuality:
-    """How much of a take is usable, in seconds, and what spoils it."""
+    """How many seconds of a take would be enrolled, and what spoils it."""
 
-    usable_s: float
+    speech_s: float
     faults: tuple[str, ...]
-    """Each says what is wrong and what to do."""
+    """Each sums up what is wrong, and after a colon says more."""
+
+
+class Rating(NamedTuple):
+    """Whether a person's enrolment is good enough, in a word or two and in a sentence."""
+
+    good: bool
+    summary: str
+    advice: str
 
 
 def clipped_share(samples: Signal) -> float:
@@ -33,20 +43,39 @@ def clipped_share(samples: Signal) -> float:
     return float(clipped / len(samples))
 
 
-def usable_speech_s(tracks: Tracks) -> float:
-    """Frames that are voiced, and that the k-NN calls usable."""
-    return int((tracks.voiced & tracks.usable_knn).sum()) / FRAME_RATE_HZ
+def enrollable_s(analysis: VoiceAnalysis) -> float:
+    """The speech, with the short pauses between its words."""
+    return float(spoken_part(analysis).weights.sum()) / FRAME_RATE_HZ
 
 
-def judge_take(as_recorded: Signal, tracks: Tracks) -> TakeQuality:
-    """From the samples before any resampling, which would hide clipping, and the take's tracks."""
+def judge_take(as_recorded: Signal, analysis: VoiceAnalysis) -> TakeQuality:
+    """From the samples before any resampling, which would hide clipping, and the take's analysis."""
     faults = []
     if clipped_share(as_recorded) > _MOST_CLIPPED_SHARE:
         faults.append("Clipped: turn the microphone down, or move back.")
-    sounding_db = tracks.level_db[tracks.level_db > SILENCE_DB]
+    levels_db = analysis.levels_db(analysis.frames)
+    sounding_db = levels_db[levels_db > SILENCE_DB]
     pause_db, speech_db = np.percentile(sounding_db if len(sounding_db) else [SILENCE_DB], [5, 90])
     if speech_db < _LEAST_SPEECH_DB:
         faults.append("Too quiet: turn the microphone up, or move closer.")
     if speech_db - pause_db < _LEAST_CLEARANCE_DB:
         faults.append(f"Too noisy: the voice is only {speech_db - pause_db:.0f} dB above the background.")
-    return TakeQuality(usable_speech_s(tracks), tuple(faults))
+    return TakeQuality(enrollable_s(analysis), tuple(faults))
+
+
+def rate_enrolment(enrolled_s: float, takes: Sequence[TakeQuality]) -> Rating:
+    """It is good with `WANTED_SPEECH_S` of the person's own speech, in takes that have no fault.
+
+    Args:
+        enrolled_s: What went into their model, which leaves out any other voice.
+        takes: The quality of each of their takes.
+    """
+    if enrolled_s < WANTED_SPEECH_S:
+        lacking_s = int(np.ceil(WANTED_SPEECH_S - enrolled_s))
+        advice = f"{enrolled_s:.0f} s of speech are enrolled, of {WANTED_SPEECH_S:g} s. Add a take."
+        return Rating(False, f"needs {lacking_s} s more", advice)
+    faulty = [take for take in takes if take.faults]
+    if enrolled_s - sum(take.speech_s for take in faulty) < WANTED_SPEECH_S:
+        fault = max(faulty, key=lambda take: take.speech_s).faults[0]
+        return Rating(False, fault.partition(":")[0].lower(), f"{fault} Record that take again.")
+    return Rating(True, "good", f"{enrolled_s:.0f} s of speech are enrolled.")

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Literal, get_args
 
 from workbench.engine.speakers.decision import Identification
 from workbench.engine.storage.database import PERSON_NAMED, drop_unused_audio, transaction
 from workbench.engine.storage.session import Session, person_id, store_audio
-from workbench.engine.storage.state import Attempt, Mix, NewSound, Speaker
+from workbench.engine.storage.state import Attempt, Mix, NewSound, Speaker, Stretch
 from workbench.engine.support.names import clean_name, printable
 from workbench.engine.support.spreadsheet import write_csv
+
+Outcome = Literal["named", "missed", "wrongly named", "turned away"]
 
 
 def log_attempt(session: Session, sound: NewSound, found: Identification, mix: Mix, noise_name: str) -> int:
@@ -60,10 +63,31 @@ def delete_attempt(session: Session, attempt: Attempt) -> None:
         drop_unused_audio(database)
 
 
-def accuracy(attempts: Sequence[Attempt]) -> tuple[int, int]:
-    """How many were right, of those whose truth is known."""
-    judged = [attempt.right for attempt in attempts if attempt.right is not None]
-    return sum(judged), len(judged)
+def outcome_of(attempt: Attempt) -> Outcome | None:
+    """None until the user has said who it really was. A stranger who got a name was wrongly named."""
+    if attempt.right is None:
+        return None
+    if attempt.speaker is None:
+        return "turned away" if attempt.truth_is_stranger else "missed"
+    return "named" if attempt.right else "wrongly named"
+
+
+def tally(attempts: Sequence[Attempt]) -> dict[Outcome, int]:
+    """How many had each outcome, of those whose truth is known."""
+    outcomes = [outcome_of(attempt) for attempt in attempts]
+    return {outcome: outcomes.count(outcome) for outcome in get_args(Outcome)}
+
+
+def is_logged(
+    attempts: Sequence[Attempt], heard: Stretch, found: Identification, mix: Mix, noise_name: str
+) -> bool:
+    """Whether one of them is this very result, on this audio in this noise."""
+    result = heard, found.method, found.decision, found.confidence, found.speech_s, noise_name
+    return any(
+        (each.origin, each.method, each.decision, each.confidence, each.speech_s, each.noise) == result
+        and (not noise_name or (each.snr_db, each.seed) == (mix.snr_db, mix.seed))
+        for each in attempts
+    )
 
 
 def export_log(session: Session, path: Path) -> None:
@@ -79,7 +103,7 @@ def log_rows(session: Session) -> list[list[object]]:
         query = "SELECT attempt, person, max(score) FROM scores JOIN people ON id = speaker GROUP BY 1, 2"
         scores = {(attempt, person): score for attempt, person, score in database.execute(query)}
     columns = ["attempt", "time", "audio", "duration_s", "noise", "snr_db", "seed", "method", "decision"]
-    columns += ["speaker", "confidence", "speech_s", "truth", "stranger", "right"]
+    columns += ["speaker", "confidence", "speech_s", "truth", "stranger", "right", "outcome"]
     rows: list[list[object]] = [[*columns, *(f"score {speaker.name}" for speaker in contents.speakers)]]
     for each in contents.attempts:
         mix = (each.noise, each.snr_db, each.seed) if each.noise else (None,) * 3
@@ -87,7 +111,7 @@ def log_rows(session: Session) -> list[list[object]]:
         rows.append(
             [
                 *(each.id, each.time, each.name, round(each.duration_s, 3), *mix, each.method, each.decision),
-                *(each.speaker, each.confidence, each.speech_s, each.truth, *judged),
+                *(each.speaker, each.confidence, each.speech_s, each.truth, *judged, outcome_of(each)),
                 *(scores.get((each.id, speaker.id)) for speaker in contents.speakers),
             ]
         )

@@ -11,6 +11,7 @@ from workbench.engine.files import SAMPLE_SESSIONS, data_folder, is_database
 SESSION_SUFFIX = ".workbench"
 UNTITLED = "Untitled"
 FIRST_SAMPLE = SAMPLE_SESSIONS / f"Voices in babble{SESSION_SUFFIX}"
+LESSON = SAMPLE_SESSIONS / f"Lesson{SESSION_SUFFIX}"
 
 
 def sessions_folder() -> Path:

@@ -18,6 +18,7 @@ from workbench.engine.speakers.scorers.protocol import Scorer
 from workbench.engine.speakers.setup import Setup
 from workbench.engine.storage.database import transaction
 from workbench.engine.storage.locations import is_sample
+from workbench.engine.storage.sample_models import keep_sample_model, read_sample_model
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Speaker
 from workbench.engine.support.digests import digest_of
@@ -74,7 +75,7 @@ def _models_for(
     session: Session, speakers: Sequence[Speaker], scorer: Scorer, setup: Setup, jobs: int, progress: Progress
 ) -> dict[int, NamedArrays]:
     keys = {speaker.id: _model_key(speaker, scorer, setup) for speaker in speakers}
-    models = _stored_models(session, scorer, keys)
+    models = _stored_models(session, speakers, scorer, keys)
     stale = [speaker for speaker in speakers if speaker.id not in models]
     takes = ([session.samples(take) for take in speaker.takes] for speaker in stale)
     for done, trained in enumerate(train_people(takes, [scorer], setup, jobs=jobs)):
@@ -91,10 +92,15 @@ def _model_key(speaker: Speaker, scorer: Scorer, setup: Setup) -> str:
     return digest_of(ANALYSIS_VERSION, scorer.version, setup.models.digest, parameters, takes)
 
 
-def _stored_models(session: Session, scorer: Scorer, keys: Mapping[int, str]) -> dict[int, NamedArrays]:
+def _stored_models(
+    session: Session, speakers: Sequence[Speaker], scorer: Scorer, keys: Mapping[int, str]
+) -> dict[int, NamedArrays]:
     with transaction(session.path) as database:
         rows = database.execute("SELECT speaker, key, arrays FROM models WHERE family = ?", (scorer.name,))
         current = {speaker: packed for speaker, key, packed in rows if keys.get(speaker) == key}
+    if is_sample(session.path):
+        kept = {each.id: read_sample_model(each, scorer.name, keys[each.id]) for each in speakers}
+        current |= {speaker: packed for speaker, packed in kept.items() if packed}
     models = {}
     for speaker, packed in current.items():
         with suppress(ValueError, TypeError):  # a damaged model is retrained like a stale one
@@ -106,6 +112,7 @@ def _stored_models(session: Session, scorer: Scorer, keys: Mapping[int, str]) ->
 
 def _store_model(session: Session, speaker: Speaker, scorer: Scorer, key: str, model: NamedArrays) -> None:
     if is_sample(session.path):
+        keep_sample_model(speaker, scorer.name, key, pack_arrays(model))
         return
     # A session that cannot be written to still identifies, only without the cache.
     with suppress(WorkbenchError), transaction(session.path, write=True) as database:

@@ -1,7 +1,7 @@
 """What a session holds, as plain frozen values."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -284,6 +284,13 @@ class NewSound:
     def signal(self) -> Floats:
         """(samples,) at the analysis rate."""
         return self._once("signal", lambda: at_analysis_rate(self.samples, self.rate_hz))
+
+    def between(self, start_s: float, stop_s: float) -> "NewSound":
+        """That stretch of it, as a sound of its own."""
+        samples = self.samples[round(start_s * self.rate_hz) : round(stop_s * self.rate_hz)]
+        within = (each for each in self.dropouts if start_s <= each.time_s < stop_s)
+        dropouts = tuple(Dropout(each.time_s - start_s, each.samples) for each in within)
+        return replace(self, samples=samples, dropouts=dropouts, origin=None)
 
     def _once(self, name: str, make: Callable[[], Made]) -> Made:
         if name not in self._made:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from workbench.engine.analysis.tracks import compute_tracks
 from workbench.engine.speakers.enrolment_doubts import Doubt
 from workbench.engine.speakers.roster_check import check_person, confused_pairs
 from workbench.engine.speakers.setup import Setup
@@ -68,8 +67,7 @@ def review_takes(
     """First each take's sound, which is quick, then the doubts, and then its likeness to other people."""
     sounds = {take.id: session.stored(take) for take in speaker.takes}
     qualities = {
-        id: earlier.qualities.get(id)
-        or judge_take(sound.samples, compute_tracks(setup.analyse(sound.signal), progress=progress))
+        id: earlier.qualities.get(id) or judge_take(sound.samples, setup.analyse(sound.signal))
         for id, sound in sounds.items()
     }
     yield Review(qualities)

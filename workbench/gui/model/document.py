@@ -44,6 +44,8 @@ class Document(QObject):
     """
 
     opened = Signal()
+    audio_requested = Signal()
+    """Files are about to be read as recordings."""
     audio_opened = Signal(object)
     """With the path of a file that became a recording."""
     enrolled = Signal(list)
@@ -183,6 +185,8 @@ class Document(QObject):
             self.audio_opened.emit(path)
             then()
 
+        if paths:
+            self.audio_requested.emit()
         for path in paths:
             self.change("Reading audio", partial(add, path), partial(show, path))
 

@@ -1,5 +1,6 @@
 """What the app remembers between runs, apart from sessions."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -18,13 +19,13 @@ class Preferences(QSettings):
         super().__init__(str(data_folder() / "preferences.ini"), QSettings.Format.IniFormat)
 
     def recent(self, kind: Literal["sessions", "audio"]) -> list[Path]:
-        """Newest first, without those that have gone."""
+        """Newest first, without those that have gone. A file is listed once, by whichever path it came."""
         names = self.value(f"recent_{kind}", [], list)
-        return [Path(name) for name in names if Path(name).exists()] if isinstance(names, list) else []
+        return _each_file_once(map(Path, names)) if isinstance(names, list) else []
 
     def remember(self, kind: Literal["sessions", "audio"], path: Path) -> None:
         """Put it first among the recent ones."""
-        recent = dict.fromkeys([path.absolute(), *self.recent(kind)])
+        recent = _each_file_once([path.absolute(), *self.recent(kind)])
         self.setValue(f"recent_{kind}", [str(each) for each in recent][:_MOST_RECENT])
 
     def device(self, direction: Direction) -> str | None:
@@ -35,3 +36,11 @@ class Preferences(QSettings):
     def choose_device(self, direction: Direction, name: str | None) -> None:
         """By a name from `device_names`, or None for the system's default."""
         self.setValue(f"{direction}_device", name or "")
+
+
+def _each_file_once(paths: Iterable[Path]) -> list[Path]:
+    kept: list[Path] = []
+    for path in paths:
+        if path.exists() and not any(map(path.samefile, kept)):
+            kept.append(path)
+    return kept

@@ -49,6 +49,7 @@ class ShownSound(QObject):
     """The sound that the tracks show, and what is known of it."""
 
     recording_changed = Signal()
+    unkept_shown = Signal()
     notes_changed = Signal()
     """The shown recording's edits, or its true speaker."""
 
@@ -130,6 +131,7 @@ class ShownSound(QObject):
         if transient not in self.unkept:
             self.unkept += (transient,)
         self._show(self._view.recording, transient=transient)
+        self.unkept_shown.emit()
 
     def show_attempt(self, id: int) -> None:
         """The audio of a logged attempt, under the present settings."""

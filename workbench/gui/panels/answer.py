@@ -1,43 +1,47 @@
 """A verdict in words and bars."""
 
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.speakers.wording import explain
+from workbench.engine.speakers.wording import Answer, answer
 from workbench.gui.compute.judging import Verdict
 from workbench.gui.compute.results import Results
-from workbench.gui.formatting import duration_text
 from workbench.gui.model.document import Document
 from workbench.gui.panels.ranking import Ranking
-from workbench.gui.theme import Theme
 from workbench.gui.widgets.controls import label
-
-_HEADLINES = {"ambiguous": "Ambiguous", "unknown": "Unknown", "too_little_speech": "Too little speech"}
 
 
 class AnswerView(QWidget):
     """The parts that Inspect and Identify both show. A subclass places them."""
 
-    def __init__(self, document: Document, results: Results, theme: Theme) -> None:
+    between_sentences = " "
+
+    def __init__(self, document: Document, results: Results, ranking: Ranking) -> None:
         super().__init__()
         self._document, self._results = document, results
         self.headline = label(role="headline", wrap=True)
         self.reason = label(wrap=True)
         self.detail = label(role="muted", wrap=True)
         self.enrolled_notice = label(role="notice", wrap=True)
-        self.ranking = Ranking(theme)
+        self.ranking = ranking
 
     def show_verdict(self) -> None:
         """The present one, or why there is none."""
-        if (verdict := self._results.judge.verdict) is None:
-            self.say(*self._why_no_verdict())
+        shown, verdict = self._document.shown, self._results.judge.verdict
+        if verdict is None:
+            self.say(self._why_no_verdict())
         else:
-            self.say(*_outcome(verdict), verdict)
+            # Coming closer is no help against noise that the window adds.
+            at_microphone = (shown.live or bool(shown.attempt)) and self._document.settings.condition.is_clean
+            self.say(answer(verdict.identification, at_microphone=at_microphone), verdict)
 
-    def say(self, headline: str, reason: str, verdict: Verdict | None = None) -> None:
+    def say(self, words: Answer, verdict: Verdict | None = None) -> None:
         """Show these words, over the grounds and the bars of `verdict` if there is one."""
-        self.headline.setText(headline)
-        self.reason.setText(reason)
-        self.detail.setText(_grounds(verdict) if verdict else "")
+        named = verdict is not None and verdict.identification.speaker is not None
+        self.headline.setText(words.headline)
+        self.headline.setForegroundRole(QPalette.ColorRole.Link if named else QPalette.ColorRole.WindowText)
+        self.reason.setText(self.between_sentences.join(filter(None, (words.reason, words.next_step))))
+        self.detail.setText(self.grounds(verdict) if verdict else "")
         enrolled_from = ", ".join(verdict.enrolled_from) if verdict else ""
         self.enrolled_notice.setVisible(bool(enrolled_from))
         self.enrolled_notice.setText(
@@ -45,27 +49,22 @@ class AnswerView(QWidget):
         )
         self.ranking.show_result(verdict.identification if verdict else None)
 
-    def _why_no_verdict(self) -> tuple[str, str]:
-        if not self._document.contents.speakers:
-            return "No speakers", "Press Enrol, under Speakers, to add someone."
-        if self._document.shown.recording is None and not self._document.shown.live:
-            return "No recording", "Open audio to find out who speaks."
+    def grounds(self, verdict: Verdict) -> str:
+        """The small print: what was judged, and how."""
+        raise NotImplementedError
+
+    def nothing_to_judge(self) -> Answer:
+        """What to say while no sound is on show."""
+        return Answer("No recording", "Open audio to find out who speaks.")
+
+    def _why_no_verdict(self) -> Answer:
+        document = self._document
+        if document.session is None:
+            return Answer("Working…", "")
+        if not document.contents.speakers:
+            return Answer("No one to name yet", "Press Enrol, under Speakers, to add someone.")
         if self._results.stopped:
-            return "Stopped", "View ▸ Analyse Again starts over."
-        return "Working…", ""
-
-
-def _outcome(verdict: Verdict) -> tuple[str, str]:
-    """The headline, and how sure a name is or why none was given."""
-    found = verdict.identification
-    headline = "Not calibrated" if found.reason == "not_calibrated" else _HEADLINES.get(found.decision, "")
-    reason = explain(found)
-    return found.speaker or headline, reason[0].upper() + reason[1:]
-
-
-def _grounds(verdict: Verdict) -> str:
-    found = verdict.identification
-    figures = [] if found.margin is None else [f"margin {found.margin:.2f}"]
-    figures.append(f"speech {duration_text(found.speech_s)}")
-    source = f"By {found.method} in {verdict.scope}{', as edited' if verdict.edited else ''}"
-    return " · ".join([source, *(each.replace(" ", "\N{NO-BREAK SPACE}") for each in figures)])
+            return Answer("Stopped", "View ▸ Analyse Again starts over.")
+        if document.shown.live:
+            return Answer("Listening…", "")
+        return Answer("Working…", "") if document.shown.recording else self.nothing_to_judge()

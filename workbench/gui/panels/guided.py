@@ -1,7 +1,9 @@
 """Guided enrolment: a name, something to read, and advice on each take."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
+from itertools import cycle, islice
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import (
@@ -18,15 +20,17 @@ from PySide6.QtWidgets import (
 
 from workbench.engine.audio.mixing import power
 from workbench.engine.audio.playback import Audible
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+from workbench.engine.audio.stream import KEPT_S
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import RESOURCES
-from workbench.engine.speakers.take_quality import WANTED_USABLE_S
+from workbench.engine.speakers.take_quality import WANTED_SPEECH_S, enrollable_s
 from workbench.engine.storage.people import delete_take
 from workbench.engine.storage.state import Speaker, Take
 from workbench.engine.support.names import clean_name, refuse_lookalikes
+from workbench.engine.support.progress import Progress
 from workbench.gui.compute.results import Results
 from workbench.gui.compute.take_review import Review, review_takes
-from workbench.gui.formatting import duration_text
 from workbench.gui.jobs import JobQueue
 from workbench.gui.model.document import Document
 from workbench.gui.panels import commands
@@ -34,10 +38,13 @@ from workbench.gui.panels.level_meter import LevelMeter
 from workbench.gui.sound import purposes
 from workbench.gui.sound.capture import Capture
 from workbench.gui.sound.listening import Listening
-from workbench.gui.sound.live import Live
 from workbench.gui.theme import Theme
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import TableWidget, button, label
+
+_COUNT_MS = 700
+_PASSAGES_A_TAKE = 3  # about 100 words, which hold `WANTED_SPEECH_S` even at a quick pace
+_GO_ON = "If the bar is not full yet, go on in your own words: say what you did yesterday, for example."
 
 
 class GuidedEnrolment(QDialog):
@@ -49,22 +56,23 @@ class GuidedEnrolment(QDialog):
         document: Document,
         results: Results,
         capture: Capture,
-        live: Live,
         listening: Listening,
         theme: Theme,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Enrol by Microphone")
         self._document, self._results, self._capture = document, results, capture
-        self._live, self._listening = live, listening
+        self._listening = listening
+        self._taken_s = 0.0
+        """The speech so far in the take that is being recorded."""
         self._prompts = (RESOURCES / "prompts.txt").read_text(encoding="utf-8").splitlines()
         self._review = Review()
         self._redoing: Take | None = None
-        self.queues = [JobQueue(self, newest_only=True) for _ in range(2)]
-        self._reviewing, self._fetching = self.queues
+        self.queues = [JobQueue(self, newest_only=True) for _ in range(3)]
+        self._reviewing, self._fetching, self._counting = self.queues
         self._build(LevelMeter(capture, theme))
-        self._poll = QTimer(self, interval=200)
-        self._poll.timeout.connect(self._show_progress)
+        self._poll = QTimer(self, interval=_COUNT_MS)
+        self._poll.timeout.connect(self._count_speech)
         for queue in self.queues:
             queue.failed.connect(results.failed)
         capture.failed.connect(self._report)
@@ -96,14 +104,13 @@ class GuidedEnrolment(QDialog):
         self.name = QLineEdit(placeholderText="Who is speaking? Any script will do")
         self.name.setAccessibleName("Name")
         self.prompt = label(role="prompt", wrap=True)
-        self.prompt.setMinimumHeight(7 * self.fontMetrics().height())
         self.record_button = button("● Record", lambda: self._record(None))
         self.microphone = label(role="muted")
         self.microphone.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.progress, self.progress_text = QProgressBar(maximum=100, textVisible=False), label(role="muted")
-        self.progress.setAccessibleName("Usable speech")
+        self.progress.setAccessibleName("Speech so far")
         self.takes = TableWidget(
-            "Takes", columns=4, stretched=(0, 2, 3), hint="Takes appear here, and are saved at once."
+            "Takes", columns=3, stretched=(0, 1, 2), hint="Takes appear here, and are saved at once."
         )
         self.advice = label(role="notice", wrap=True)
         self.take_buttons = [
@@ -117,6 +124,7 @@ class GuidedEnrolment(QDialog):
             [label("Name"), self.name],
             [label("Press Record and read this aloud, in your usual voice:", role="muted")],
             [self.prompt],
+            [label(_GO_ON, role="muted", wrap=True)],
             [self.record_button, meter, self.microphone],
             [self.progress, self.progress_text],
             [self.takes],
@@ -126,11 +134,12 @@ class GuidedEnrolment(QDialog):
         for widgets in rows:
             column.addLayout(row := QHBoxLayout())
             for widget in widgets:
-                row.addWidget(widget, int(widget is self.microphone)) if widget else row.addStretch()
+                row.addWidget(widget, int(widget in (meter, self.microphone))) if widget else row.addStretch()
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)
         self.record_button.setDefault(True)
-        self.resize(600, 470)
+        self.takes.setMinimumHeight(4 * self.fontMetrics().height())
+        self.resize(760, 560)
 
     @property
     def _take(self) -> Take | None:
@@ -156,7 +165,7 @@ class GuidedEnrolment(QDialog):
         if self._recording:
             self._capture.stop()
             return
-        self._redoing = redoing
+        self._redoing, self._taken_s = redoing, 0.0
         self.advice.hide()
         name = clean_name(self.name.text())
         self._capture.listen(
@@ -225,8 +234,8 @@ class GuidedEnrolment(QDialog):
         for take in takes:
             quality, faults = review.qualities.get(take.id), review.faults_of(take)
             summary = "; ".join(re.split("[:,]", fault)[0] for fault in faults) or ("Good" if quality else "")
-            usable = f"{quality.usable_s:.1f} s usable" if quality else ""
-            QTreeWidgetItem(self.takes, [take.name, duration_text(take.duration_s), usable, summary])
+            speech = f"{quality.speech_s:.1f} s of speech" if quality else ""
+            QTreeWidgetItem(self.takes, [take.name, speech, summary])
         self.takes.setCurrentIndex(self.takes.model().index(len(takes) - 1 if grew else row, 0))
         advice = review.advice_on(takes)
         if fault_of_name := self._fault_of_name:
@@ -234,9 +243,25 @@ class GuidedEnrolment(QDialog):
         self.advice.setText("\n".join(advice[-3:]))
         self.advice.setVisible(bool(advice))
         if not self._recording:
-            self.prompt.setText(self._prompts[len(takes) % len(self._prompts)])
+            first = _PASSAGES_A_TAKE * len(takes)
+            self.prompt.setText("\n\n".join(islice(cycle(self._prompts), first, first + _PASSAGES_A_TAKE)))
         self._show_progress()
         self._enable()
+
+    def _count_speech(self) -> None:
+        run, setup = self._capture.run, self._document.settings.setup
+        if not (self._recording and run and run.stream and len(heard := run.stream.heard.clean)):
+            return
+
+        def work(_: Progress) -> Iterator[float]:
+            yield enrollable_s(setup.analyse(heard[-KEPT_S * SAMPLE_RATE_HZ :]))
+
+        def show(speech_s: float) -> None:
+            if run is self._capture.run:
+                self._taken_s = max(self._taken_s, speech_s)
+                self._show_progress()
+
+        self._counting.submit("Listening", work, show)
 
     def _show_progress(self) -> None:
         replaced, speaker = self._redoing if self._recording else None, self.speaker
@@ -245,11 +270,12 @@ class GuidedEnrolment(QDialog):
             for take in (speaker.takes if speaker else ())
             if take != replaced
         )
-        usable_s = sum(quality.usable_s for quality in kept if quality)
-        usable_s += self._live.usable_s if self._recording and self._document.shown.live else 0
-        self.progress.setValue(min(round(100 * usable_s / WANTED_USABLE_S), 100))
-        enough = ": enough" if usable_s >= WANTED_USABLE_S else ""
-        self.progress_text.setText(f"{usable_s:.1f} of {WANTED_USABLE_S:g} s of usable speech{enough}")
+        speech_s = sum(quality.speech_s for quality in kept if quality) + self._taken_s * self._recording
+        self.progress.setValue(min(round(100 * speech_s / WANTED_SPEECH_S), 100))
+        if speech_s < WANTED_SPEECH_S:
+            self.progress_text.setText(f"{int(speech_s)} of {WANTED_SPEECH_S:g} s of speech")
+        else:
+            self.progress_text.setText("Enough speech" + ": press Stop" * self._recording)
 
     def _enable(self) -> None:
         idle = self._capture.run is None

@@ -4,9 +4,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QStandardItemModel
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
+from workbench.gui.compute.judging import Verdict
 from workbench.gui.compute.results import Results
+from workbench.gui.formatting import duration_text
 from workbench.gui.model.document import Document
 from workbench.gui.panels.answer import AnswerView
+from workbench.gui.panels.ranking import Ranking
 from workbench.gui.sound import purposes
 from workbench.gui.sound.capture import Capture
 from workbench.gui.theme import Theme
@@ -17,13 +20,16 @@ class IdentificationPanel(AnswerView):
     """Inspect's verdict and ranking, over the choice of method."""
 
     def __init__(self, document: Document, results: Results, capture: Capture, theme: Theme) -> None:
-        super().__init__(document, results, theme)
+        super().__init__(document, results, Ranking(theme))
         self._capture = capture
         self.method = name_box("Method")
         self.log_action = QAction("&Log this Result", self)
         self.log_action.triggered.connect(self._log)
         self.log_button = button("Log", self._log)
         self.log_button.setToolTip("Log this result as an attempt. The log is in Identify.")
+        # The bars keep their place while the slider is dragged, whether the words take one line or two.
+        self.reason.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
         row = QHBoxLayout()
         row.addWidget(label("Method"))
         row.addWidget(self.method, 1)
@@ -53,6 +59,15 @@ class IdentificationPanel(AnswerView):
         self.ranking.set_brief(brief)
         self.log_button.setVisible(not brief)
 
+    def grounds(self, verdict: Verdict) -> str:
+        """The stretch, the speech heard in it, and the margin."""
+        found = verdict.identification
+        figures = [f"speech {duration_text(found.speech_s)}"]
+        if found.margin is not None:
+            figures.append(f"margin {found.margin:.2f}")
+        source = f"In {verdict.scope}{', as edited' if verdict.edited else ''}"
+        return " · ".join([source, *(each.replace(" ", "\N{NO-BREAK SPACE}") for each in figures)])
+
     def _list_methods(self) -> None:
         self.method.clear()
         for row, (name, method) in enumerate(self._document.settings.methods.items()):
@@ -74,6 +89,8 @@ class IdentificationPanel(AnswerView):
 
     def _show(self) -> None:
         verdict, idle = self._results.judge.verdict, self._capture.run is None
+        logged = verdict is not None and purposes.is_logged(self._document, verdict)
         for control in (self.log_action, self.log_button):
-            control.setEnabled(idle and verdict is not None and not verdict.edited)
+            control.setEnabled(idle and verdict is not None and not (verdict.edited or logged))
+        self.log_button.setText("Logged" if logged else "Log")
         self.show_verdict()

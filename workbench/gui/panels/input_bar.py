@@ -101,7 +101,8 @@ class IncomingRow(_Row):
         dropped = sum(dropout.samples for dropout in run.dropouts)
         details = run.microphone, f"about {dropped:,} samples dropped" if dropped else ""
         self.detail.setText(" – ".join(filter(None, details)))
-        self.stop_button.setText("Stop" if run.purpose else "Freeze")
+        stop = "Cancel" if run.purpose and run.purpose.wanted_part else "Stop"
+        self.stop_button.setText(stop if run.purpose else "Freeze")
         return True
 
 

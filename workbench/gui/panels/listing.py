@@ -16,9 +16,9 @@ Entry = TypeVar("Entry", Sound, Speaker)
 class ListPanel(QWidget, Generic[Entry]):
     """`name` is what a screen reader calls the list, and `hint` shows while it is empty."""
 
-    def __init__(self, name: str, hint: str) -> None:
+    def __init__(self, name: str, hint: str, columns: int = 2) -> None:
         super().__init__()
-        self.table = TableWidget(name, columns=2, hint=hint)
+        self.table = TableWidget(name, columns=columns, hint=hint)
         self._entries: Sequence[Entry] = ()
 
     def lay_out(self, *buttons: QPushButton) -> None:

@@ -1,7 +1,7 @@
 """The log of identification attempts."""
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from workbench.engine.storage import attempts
 from workbench.engine.storage.session import Session
@@ -13,7 +13,13 @@ from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import TableWidget, button, label, name_box
 
 _NOT_SAID, _STRANGER = range(2)
-_MARKS = {None: "", True: "✓", False: "✗"}
+_OUTCOMES: dict[attempts.Outcome, tuple[str, str]] = {
+    "named": ("✓", "Enrolled people who got their own name"),
+    "missed": ("✗", "Enrolled people who got no name"),
+    "wrongly named": ("✗", "Anyone, enrolled or not, who got someone else's name"),
+    "turned away": ("✓", "Strangers who got no name"),
+}
+"""Each one's mark and meaning."""
 
 
 class LogPanel(QWidget):
@@ -24,25 +30,27 @@ class LogPanel(QWidget):
         self._document = document
         self._attempts: tuple[Attempt, ...] = ()
         self._speakers: tuple[Speaker, ...] = ()
-        hint = "Each attempt is logged here. Press Identify a Voice, or Log for the result on show."
+        hint = "Each attempt is logged here. Say who it really was, and it is counted above."
         self.table = TableWidget("Attempts", columns=4, stretched=(1, 2), hint=hint)
-        self.table.setHeaderLabels(["Time", "Outcome", "Really", ""])
+        self.table.setHeaderLabels(["Time", "Answer", "Really", "Outcome"])
         self.table.setHeaderHidden(False)
-        self.accuracy = label(role="muted")
+        self.counts = {outcome: label(role="count") for outcome in _OUTCOMES}
         self.truth = name_box("Who it really was")
         self.enrol_button, self.delete_button = button("Enrol…", self._enrol), button("Delete…", self._delete)
         self.export_button = button("Export…", self._export)
         self.enrol_button.setToolTip("Enrol someone from this attempt's audio")
         truth_row, buttons = QHBoxLayout(), QHBoxLayout()
-        truth_row.addWidget(label("Really"))
+        question = label("It &really was")
+        question.setBuddy(self.truth)
+        truth_row.addWidget(question)
         truth_row.addWidget(self.truth, 1)
-        truth_row.addWidget(self.accuracy)
         for each in (self.enrol_button, self.delete_button, self.export_button):
             buttons.addWidget(each)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 4, 8, 8)
-        column.addWidget(self.table)
+        column.addLayout(self._count_tiles())
         column.addLayout(truth_row)
+        column.addWidget(self.table)
         column.addLayout(buttons)
         self.table.currentItemChanged.connect(self._choose)
         self.table.itemClicked.connect(self._choose)  # something else may be on show by now
@@ -56,6 +64,16 @@ class LogPanel(QWidget):
         row = self.table.currentIndex().row()
         return self._attempts[row] if row >= 0 else None
 
+    def _count_tiles(self) -> QGridLayout:
+        tiles = QGridLayout()
+        tiles.setContentsMargins(0, 0, 0, 6)
+        tiles.setVerticalSpacing(0)
+        for column, (outcome, (_, meaning)) in enumerate(_OUTCOMES.items()):
+            for row, part in enumerate((self.counts[outcome], label(outcome, role="muted"))):
+                part.setToolTip(meaning)
+                tiles.addWidget(part, row, column, Qt.AlignmentFlag.AlignHCenter)
+        return tiles
+
     def _show(self) -> None:
         contents = self._document.contents
         newest_first, current = contents.attempts[::-1], self.current
@@ -64,17 +82,19 @@ class LogPanel(QWidget):
         with QSignalBlocker(self.table):
             self.table.clear()
             for each in newest_first:
-                outcome = each.speaker or each.decision.replace("_", " ")
-                truth = each.truth or ("a stranger" if each.truth_is_stranger else "")
-                item = QTreeWidgetItem(self.table, [each.time[11:19], outcome, truth, _MARKS[each.right]])
-                item.setToolTip(1, f"By {each.method}")
+                answer, outcome = each.speaker or "no name", attempts.outcome_of(each)
+                marked = f"{_OUTCOMES[outcome][0]} {outcome}" if outcome else ""
+                truth = each.truth or ("stranger" if each.truth_is_stranger else "")
+                item = QTreeWidgetItem(self.table, [each.time[11:19], answer, truth, marked])
+                item.setToolTip(1, f"{each.decision.replace('_', ' ').capitalize()}, by {each.method}")
                 if highlighted and each.id == highlighted.id:
                     self.table.setCurrentItem(item)
+        if contents.speakers != self._speakers or not self.truth.count():  # not under a name being typed
+            self.truth.clear()
+            self.truth.addItems(["not said", "stranger", *(speaker.name for speaker in contents.speakers)])
         self._attempts, self._speakers = newest_first, contents.speakers
-        self.truth.clear()
-        self.truth.addItems(["not said", "a stranger", *(speaker.name for speaker in self._speakers)])
-        right, judged = attempts.accuracy(newest_first)
-        self.accuracy.setText(f"{right} of {judged} right ({right / judged:.0%})" if judged else "")
+        for counted, count in attempts.tally(newest_first).items():
+            self.counts[counted].setText(str(count))
         self.export_button.setEnabled(bool(newest_first))
         self._show_current()
 

@@ -1,16 +1,18 @@
 """A form generated from the parameters' declarations."""
 
 import math
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QSpinBox,
@@ -18,22 +20,36 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from workbench.engine.analysis.pipeline import AnalysisParameters
 from workbench.engine.speakers.setup import PRESETS, all_declarations
 from workbench.engine.support.parameter import Declaration
 from workbench.gui.model.document import Document
+from workbench.gui.panels.strictness import STRICTNESS
 from workbench.gui.widgets.controls import button, label
 
 _ABBREVIATIONS = {"f0": "F0", "lpc": "LPC", "em": "EM", "snr": "SNR"}
+_ANALYSIS_GROUPS = set(AnalysisParameters.model_fields)
+_CAPTION_WIDTH_PX = 165
+
+
+class _Group(NamedTuple):
+    """The editors of one group of parameters, and their captions, by the parameters' names."""
+
+    page: QWidget
+    editors: dict[str, QWidget]
+    captions: dict[str, QLabel]
 
 
 class ParametersPanel(QWidget):
-    """An editor for each parameter. A dot marks those that differ from the preset."""
+    """The groups that the method and `groups_of_tracks()` use, and any with a change, which a dot marks.
 
-    def __init__(self, document: Document) -> None:
+    A group's editors are made when it is first shown, since most starts need none of them.
+    """
+
+    def __init__(self, document: Document, groups_of_tracks: Callable[[], set[str]]) -> None:
         super().__init__()
-        self._document = document
-        self.editors: dict[str, QWidget] = {}
-        self._labels: dict[str, QLabel] = {}
+        self._document, self._groups_of_tracks = document, groups_of_tracks
+        self._groups: dict[str, _Group] = {}
         self.preset = QComboBox()
         self.preset.addItems(PRESETS)
         self.preset.setAccessibleName("Preset")
@@ -41,16 +57,51 @@ class ParametersPanel(QWidget):
         self.reset_button = button(
             "Reset", lambda: document.settings.set_preset(document.settings.tuning.preset)
         )
+        self.show_all = QCheckBox("Also those that are not in use")
+        self.show_all.setToolTip("Neither the chosen method nor a track on show reads them")
         top = QHBoxLayout()
         top.addWidget(label("Preset"))
         top.addWidget(self.preset, 1)
         top.addWidget(self.reset_button)
+        self._pages = QGridLayout()
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(top)
-        column.addWidget(self._form())
-        document.settings.tuning_changed.connect(self._show)
-        self._show()
+        column.addWidget(self.show_all)
+        column.addLayout(self._pages)
+        for signal in (
+            document.settings.tuning_changed,
+            document.settings.method_changed,
+            self.show_all.toggled,
+        ):
+            signal.connect(lambda *_: self.refresh())
+
+    @property
+    def editors(self) -> dict[str, QWidget]:
+        """Those on show, by the parameters' names."""
+        shown = (group for group in self._groups.values() if group.page.isVisible())
+        return {name: editor for group in shown for name, editor in group.editors.items()}
+
+    def refresh(self) -> None:
+        """Show the groups that are now in use, with their present values."""
+        if not self.isVisible():
+            return
+        settings = self._document.settings
+        self.preset.setCurrentText(settings.tuning.preset)
+        self.reset_button.setEnabled(bool(settings.tuning.changes))
+        changed = {name.partition(".")[0] for name in settings.tuning.changes}
+        in_use = settings.methods[settings.method].parameter_groups | self._groups_of_tracks() | changed
+        for row, (name, declarations) in enumerate(_declarations_by_group().items()):
+            wanted = name in in_use or self.show_all.isChecked()
+            if wanted and name not in self._groups:
+                self._groups[name] = self._make_group(declarations)
+                self._pages.addWidget(self._groups[name].page, row, 0)
+            if group := self._groups.get(name):
+                group.page.setVisible(wanted)
+                self._show_values(group, declarations)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Scrolling the form must not change whichever value passes under the pointer."""
@@ -59,26 +110,24 @@ class ParametersPanel(QWidget):
             return True
         return False
 
-    def _form(self) -> QWidget:
-        page = QWidget()
-        form = QFormLayout(page)
+    def _make_group(self, declarations: Sequence[Declaration]) -> _Group:
+        group, title = _Group(QWidget(self), {}, {}), declarations[0].group_title
+        form = QFormLayout(group.page)
         form.setContentsMargins(0, 0, 0, 0)
         form.setVerticalSpacing(3)
-        for title, group in groupby(all_declarations().values(), lambda declared: declared.group_title):
-            heading = label(title, role="heading")
-            heading.setContentsMargins(0, 6, 0, 0)
-            form.addRow(heading)
-            for declared in group:
-                editor = self.editors[declared.name] = self._editor(declared)
-                caption = self._labels[declared.name] = label(_caption(declared))
-                for widget in (editor, caption):
-                    widget.setToolTip(_tooltip(declared))
-                editor.setAccessibleName(f"{title}: {caption.text()}")
-                editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-                editor.setMinimumWidth(80)
-                editor.installEventFilter(self)
-                form.addRow(caption, editor)
-        return page
+        form.addRow(label(title, role="heading"))
+        for declared in declarations:
+            editor = group.editors[declared.name] = self._editor(declared)
+            caption = group.captions[declared.name] = label(_caption(declared))
+            caption.setMinimumWidth(_CAPTION_WIDTH_PX)
+            for widget in (editor, caption):
+                widget.setToolTip(_tooltip(declared))
+            editor.setAccessibleName(f"{title}: {caption.text()}")
+            editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            editor.setMinimumWidth(80)
+            editor.installEventFilter(self)
+            form.addRow(caption, editor)
+        return group
 
     def _editor(self, declared: Declaration) -> QWidget:
         change = partial(self._document.settings.set_parameter, declared.name)
@@ -102,17 +151,15 @@ class ParametersPanel(QWidget):
         editor: QWidget = box
         return editor
 
-    def _show(self) -> None:
-        tuning = self._document.settings.tuning
-        self.preset.setCurrentText(tuning.preset)
-        self.reset_button.setEnabled(bool(tuning.changes))
-        for name, declared in all_declarations().items():
-            value = getattr(getattr(self._document.settings.setup.parameters, declared.group), declared.field)
-            editor = self.editors[name]
+    def _show_values(self, group: _Group, declarations: Sequence[Declaration]) -> None:
+        settings = self._document.settings
+        for declared in declarations:
+            value = getattr(getattr(settings.setup.parameters, declared.group), declared.field)
+            editor = group.editors[declared.name]
             with QSignalBlocker(editor):
                 editor.setProperty(editor.metaObject().userProperty().name(), value)  # type: ignore[arg-type]
-            changed = value != (declared.paper if tuning.preset == "paper" else declared.default)
-            self._labels[name].setText(_caption(declared) + " •" * changed)
+            changed = value != (declared.paper if settings.tuning.preset == "paper" else declared.default)
+            group.captions[declared.name].setText(_caption(declared) + " •" * changed)
 
 
 class _NumberBox(QDoubleSpinBox):
@@ -123,6 +170,15 @@ class _NumberBox(QDoubleSpinBox):
 
     def textFromValue(self, value: float) -> str:
         return super().textFromValue(value).rstrip("0").removesuffix(self.locale().decimalPoint())
+
+
+def _declarations_by_group() -> dict[str, list[Declaration]]:
+    """The scorers' few come before the analysis's many. The strictness has a slider of its own."""
+    groups: dict[str, list[Declaration]] = {}
+    for declared in sorted(all_declarations().values(), key=lambda each: each.group in _ANALYSIS_GROUPS):
+        if declared.name != STRICTNESS:
+            groups.setdefault(declared.group, []).append(declared)
+    return groups
 
 
 def _caption(declared: Declaration) -> str:

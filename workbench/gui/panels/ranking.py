@@ -15,7 +15,6 @@ from workbench.gui.widgets.controls import TableWidget
 NOBODY = "nobody enrolled"
 BAR = Qt.ItemDataRole.UserRole
 _MOST_PEOPLE = 50
-_BAR_PX = 110
 _NAME, _BAR, _PERCENT, _SCORE = range(4)
 
 
@@ -30,13 +29,16 @@ class _Row(NamedTuple):
 class Ranking(TableWidget):
     """A bar's whole width is a probability of 1. A result without probabilities has no bars."""
 
-    def __init__(self, theme: Theme) -> None:
-        super().__init__("Ranking", columns=4, stretched=(_NAME,))
-        self.header().setSectionResizeMode(_BAR, self.header().ResizeMode.Fixed)
-        self.setColumnWidth(_BAR, _BAR_PX)
+    def __init__(self, theme: Theme, *, most_people: int | None = None) -> None:
+        """With `most_people`, it is just tall enough for those and `NOBODY`."""
+        super().__init__("Ranking", columns=4, stretched=(_NAME, _BAR))
+        self._most_people = most_people or _MOST_PEOPLE
         self.setItemDelegateForColumn(_BAR, _BarDelegate(self, theme))
-        self.setProperty("role", "plain")
-        self.setMinimumHeight(3 * (self.fontMetrics().height() + 4))
+        self.setProperty("role", "bare" if most_people else "plain")
+        row_px = self.fontMetrics().height() + 4
+        self.setMinimumHeight(3 * row_px)
+        if most_people:
+            self.setFixedHeight((most_people + 1) * row_px + 4)
         self.setSelectionMode(TableWidget.SelectionMode.NoSelection)
 
     def set_brief(self, brief: bool) -> None:
@@ -45,7 +47,7 @@ class Ranking(TableWidget):
 
     def show_result(self, found: Identification | None) -> None:
         """Rows are reused, so that the list keeps its scroll position while the SNR is dragged."""
-        rows = _rows_of(found) if found else []
+        rows = _rows_of(found, self._most_people) if found else []
         while self.topLevelItemCount() > len(rows):
             self.takeTopLevelItem(len(rows))
         while self.topLevelItemCount() < len(rows):
@@ -69,11 +71,11 @@ class Ranking(TableWidget):
             item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
 
-def _rows_of(found: Identification) -> list[_Row]:
+def _rows_of(found: Identification, most_people: int) -> list[_Row]:
     """`NOBODY` stands where its probability puts it."""
     rows = [
         _Row(name, found.probabilities[place] if found.probabilities else None, score, name == found.speaker)
-        for place, (name, score) in enumerate(found.ranking[:_MOST_PEOPLE])
+        for place, (name, score) in enumerate(found.ranking[:most_people])
     ]
     if (nobody := found.nobody_probability) is not None:
         rows.insert(sum(each >= nobody for each in found.probabilities), _Row(NOBODY, nobody, None))

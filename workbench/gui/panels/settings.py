@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from workbench.gui.model.settings import Settings
-from workbench.gui.panels.strictness import Strictness
+from workbench.gui.panels.strictness import STRICTNESS, Strictness
 from workbench.gui.widgets.controls import flat_button
 
 
@@ -29,7 +29,7 @@ class SettingsPanel(QWidget):
     def _show(self) -> None:
         """Folded, it still says whether they are the defaults."""
         unfolded, tuning = self.fold_button.isChecked(), self._settings.tuning
-        changed = len(tuning.changes.keys() - {"decision.strictness"})
+        changed = len(tuning.changes.keys() - {STRICTNESS})
         notes = [tuning.preset] * (tuning.preset != "default") + [f"{changed} changed"] * bool(changed)
         summary = f" ({', '.join(notes)})" if notes else ""
         self.fold_button.setText(f"{'▾' if unfolded else '▸'} Parameters{summary}")

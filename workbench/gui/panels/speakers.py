@@ -5,28 +5,37 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from workbench.engine.speakers.take_quality import WANTED_SPEECH_S
 from workbench.engine.storage.people import merge_speakers, rename_speaker
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Speaker
 from workbench.engine.study.corpus import is_one_speakers_folder, list_corpus, list_one_speaker
 from workbench.engine.study.layouts.listing import Listing
 from workbench.engine.support.progress import Progress
+from workbench.gui.compute.ratings import Ratings
 from workbench.gui.model.document import Document
 from workbench.gui.panels import commands
 from workbench.gui.panels.listing import ListPanel
+from workbench.gui.theme import Theme
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import add_action
 from workbench.gui.widgets.skipped import show_skipped
+
+_LENGTH, _RATING = 1, 2
 
 
 class SpeakersPanel(ListPanel[Speaker]):
     """`guide` opens guided enrolment for a name, which is empty for someone new."""
 
-    def __init__(self, document: Document, guide: Callable[[str], None]) -> None:
-        super().__init__("Speakers", "No one yet. Enrol 10 s or more of each person's clean speech.")
-        self._document = document
+    def __init__(
+        self, document: Document, ratings: Ratings, theme: Theme, guide: Callable[[str], None]
+    ) -> None:
+        hint = f"No one yet. Enrol {WANTED_SPEECH_S:g} s or more of each person's clean speech."
+        super().__init__("Speakers", hint, columns=3)
+        self._document, self._ratings, self._theme = document, ratings, theme
         enrol_menu = QMenu(self)
         sources: tuple[tuple[str, Callable[[], None]], ...] = (
             ("Enrol by M&icrophone…", lambda: guide("")),
@@ -36,6 +45,7 @@ class SpeakersPanel(ListPanel[Speaker]):
             ("Enrol the &Selection…", self._enrol_selection),
         )
         self.enrol_actions = [enrol_menu.addAction(text, action) for text, action in sources]
+        self.enrol_actions[0].setShortcut("Ctrl+Shift+E")
         edit_menu = QMenu(self)
         edits: tuple[tuple[str, Callable[[Speaker], None]], ...] = (
             ("&Takes…", lambda speaker: guide(speaker.name)),
@@ -60,7 +70,16 @@ class SpeakersPanel(ListPanel[Speaker]):
         ):
             signal.connect(self._show)
         self.table.currentItemChanged.connect(self._enable)
+        for signal in (document.contents_changed, ratings.changed, theme.changed):
+            signal.connect(self._show_ratings)
+        self.rate(False)
         self._show()
+
+    def rate(self, rated: bool) -> None:
+        """Say whether each person's enrolment is good enough, in place of the length of their takes."""
+        self.table.setColumnHidden(_LENGTH, rated)
+        self.table.setColumnHidden(_RATING, not rated)
+        self._ratings.want(rated)
 
     def enrol_folder(self, folder: Path) -> None:
         """A folder of folders holds a speaker in each. A folder of files is one speaker."""
@@ -75,6 +94,18 @@ class SpeakersPanel(ListPanel[Speaker]):
     def _show(self) -> None:
         self.show_entries(self._document.contents.speakers, self.current.id if self.current else None)
         self._enable()
+
+    def _show_ratings(self) -> None:
+        colours = self._theme.colours
+        with self.table.changing_cells() as items:
+            for item, speaker in zip(items, self._document.contents.speakers, strict=True):
+                rating = self._ratings.of(speaker)
+                item.setText(_RATING, f"{'✓' if rating.good else '!'} {rating.summary}" if rating else "…")
+                item.setToolTip(_RATING, rating.advice if rating else "")
+                item.setForeground(
+                    _RATING, QColor(colours.orange if rating and not rating.good else colours.muted)
+                )
+                item.setTextAlignment(_RATING, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
     def _enable(self) -> None:
         from_recording = self.enrol_actions[-1]

@@ -1,63 +1,139 @@
 """The middle of the Identify workspace."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QKeySequence, QPalette
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
+from workbench.engine.speakers.wording import Answer
+from workbench.gui.compute.judging import Verdict
 from workbench.gui.compute.results import Results
 from workbench.gui.model.document import Document
 from workbench.gui.panels.answer import AnswerView
-from workbench.gui.panels.level_meter import LevelMeter
-from workbench.gui.panels.strictness import Strictness
-from workbench.gui.sound import purposes
+from workbench.gui.panels.microphone import Microphone
+from workbench.gui.panels.ranking import Ranking
+from workbench.gui.sound.attempting import Attempting, State
 from workbench.gui.sound.capture import Capture
 from workbench.gui.theme import Theme
-from workbench.gui.widgets.controls import button, flat_button, label
+from workbench.gui.widgets.controls import button
 
-_WIDTH_PX = 460
+_WIDTH_PX = 560
+_PEOPLE_RANKED = 3
+_POLL_MS = 50
+_BEGIN = "Identify a Voice"
+_PROMPTS: dict[State, Answer] = {
+    "opening": Answer("One moment…", "The microphone is opening."),
+    "waiting": Answer("Speak now", "Say a sentence or two, in your usual voice."),
+    "listening": Answer("Keep speaking…", "It stops by itself."),
+    "judging": Answer("Working…", ""),
+    "cancelled": Answer("Cancelled", "Nothing was logged."),
+    "no_voice": Answer("No voice heard", "Nothing was logged.", "Check the microphone, and try again."),
+}
 
 
 class Stage(AnswerView):
     """One button, the microphone, and the verdict in large type."""
 
     began = Signal()
+    between_sentences = "\n"
 
-    def __init__(self, document: Document, results: Results, capture: Capture, theme: Theme) -> None:
-        super().__init__(document, results, theme)
-        self._capture = capture
+    def __init__(
+        self,
+        document: Document,
+        results: Results,
+        capture: Capture,
+        attempting: Attempting,
+        microphone: Microphone,
+        theme: Theme,
+    ) -> None:
+        super().__init__(document, results, Ranking(theme, most_people=_PEOPLE_RANKED))
+        self._capture, self._attempting, self.microphone = capture, attempting, microphone
         self.voice_action = QAction("Identify a &Voice", self, shortcut=QKeySequence("Ctrl+I"))
         self.voice_action.triggered.connect(self._begin)
-        self.voice_button = button("Identify a Voice", self.voice_action.trigger)
+        self.voice_button = button(_BEGIN, lambda: capture.stop() if capture.run else self._begin())
         self.voice_button.setProperty("role", "main")
-        self.why_button = flat_button("Why?")
-        self.meter, self.microphone = LevelMeter(capture, theme), label(role="muted")
-        self.strictness = Strictness(document.settings)
+        self.voice_button.setAutoDefault(True)  # so that Enter presses it, as Space does
+        self.why_button = QPushButton("&Why?")
+        self.why_button.setToolTip("Inspect this sound, and the evidence for the answer")
+        self.time_bar = QProgressBar(maximum=1000, textVisible=False)
+        self.time_bar.setAccessibleName("Time used")
+        self.time_bar.setFixedHeight(8)
         self.headline.setProperty("role", "verdict")
         self.reason.setProperty("role", "advice")
         self.ranking.set_brief(True)
         self._lay_out()
-        for signal in (document.contents_changed, results.judge.changed, capture.started, capture.ended):
+        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll.timeout.connect(lambda: self.time_bar.setValue(round(1000 * attempting.share_of_time)))
+        for signal in (
+            document.contents_changed,
+            document.shown.recording_changed,
+            results.judge.changed,
+            attempting.changed,
+            capture.started,
+            capture.ended,
+        ):
             signal.connect(self._show)
         self._show()
+
+    def grounds(self, verdict: Verdict) -> str:
+        """No track is on show here, so it names the sound, and whatever was added to it."""
+        document, found = self._document, verdict.identification
+        sound, attempt = document.shown.recording, document.shown.attempt
+        parts = ["Live" if sound is None else f"Attempt {attempt.time[11:19]}" if attempt else sound.name]
+        if sound and document.view.selection_s:
+            parts.append(verdict.scope)
+        if document.settings.noise:
+            parts.append(f"with {document.settings.noise_name} added")
+        parts.append(f"by {found.method}")
+        if sound and attempt and (attempt.speaker, attempt.decision) != (found.speaker, found.decision):
+            logged = attempt.speaker or attempt.decision.replace("_", " ")
+            parts.append(f"logged as {logged}, under other settings")
+        return " · ".join(parts)
+
+    def nothing_to_judge(self) -> Answer:
+        """The button is all that is needed."""
+        return Answer("Ready", f"Press {_BEGIN}, and ask them to speak.")
 
     def _lay_out(self) -> None:
         self.setAutoFillBackground(True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
+        for text in (self.headline, self.reason, self.detail):
+            text.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
         middle = QWidget(maximumWidth=_WIDTH_PX)
-        column, row = QVBoxLayout(middle), QHBoxLayout(self)
-        for text in (self.microphone, self.headline, self.reason, self.detail):
-            text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        for widget in (self.voice_button, self.meter, self.microphone, self.headline, self.reason):
-            column.addWidget(widget)
-        for part in (self.enrolled_notice, self.ranking, self.detail, self.why_button, self.strictness):
-            column.addWidget(part)
-        row.addWidget(middle)
+        # A long name must not widen the window, nor a verdict move the button.
+        verdict = QWidget()
+        verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        said = QVBoxLayout(verdict)
+        said.setContentsMargins(0, 0, 0, 0)
+        said.setSpacing(10)
+        for part in (self.headline, self.reason, self.time_bar, self.enrolled_notice, self.ranking):
+            said.addWidget(part)
+        said.addWidget(self.detail)
+        said.addWidget(self.why_button, alignment=Qt.AlignmentFlag.AlignHCenter)
+        said.addStretch()
+        column = QVBoxLayout(middle)
+        column.setSpacing(8)
+        column.addStretch(1)
+        column.addWidget(self.voice_button)
+        column.addWidget(self.microphone)
+        column.addStretch(1)
+        column.addWidget(verdict, 10)
+        QHBoxLayout(self).addWidget(middle)
 
     def _begin(self) -> None:
         self.began.emit()
-        self._capture.listen(purposes.for_attempt(self._document, self._results.rosters.reader()))
+        self._attempting.begin()
 
     def _show(self) -> None:
-        for control in (self.voice_action, self.voice_button):
-            control.setEnabled(self._capture.run is None and bool(self._document.contents.speakers))
-        self.show_verdict()
+        run, state = self._capture.run, self._attempting.state
+        can_begin = run is None and bool(self._document.contents.speakers)
+        self.voice_action.setEnabled(can_begin)
+        self.voice_button.setEnabled(can_begin or run is not None)
+        stop = "Cancel (Esc)" if self._attempting.under_way else "Stop (Esc)"
+        self.voice_button.setText(stop if run else _BEGIN)
+        self.time_bar.setVisible(state == "listening")
+        self._poll.start() if state == "listening" else self._poll.stop()
+        self.time_bar.setValue(round(1000 * self._attempting.share_of_time))
+        verdict = None if state in _PROMPTS else self._results.judge.verdict
+        self.say(_PROMPTS[state]) if state in _PROMPTS else self.show_verdict()
+        self.ranking.setVisible(bool(verdict and verdict.identification.probabilities))
+        self.why_button.setVisible(verdict is not None and run is None)

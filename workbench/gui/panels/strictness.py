@@ -8,7 +8,7 @@ from workbench.gui.formatting import number
 from workbench.gui.model.settings import Settings
 from workbench.gui.widgets.controls import label
 
-_PARAMETER = "decision.strictness"
+STRICTNESS = "decision.strictness"
 
 
 class Strictness(QWidget):
@@ -17,12 +17,12 @@ class Strictness(QWidget):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._settings = settings
-        declared = all_declarations()[_PARAMETER]
+        declared = all_declarations()[STRICTNESS]
         self.setToolTip(f"<p>{declared.help}</p>")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Strictness")
         self.slider.setRange(round(10 * (declared.lowest or 0)), round(10 * (declared.highest or 0)))
-        self.slider.valueChanged.connect(lambda tenths: settings.set_parameter(_PARAMETER, tenths / 10))
+        self.slider.valueChanged.connect(lambda tenths: settings.set_parameter(STRICTNESS, tenths / 10))
         self.value = label()
         self.value.setMinimumWidth(self.fontMetrics().horizontalAdvance("−0.0"))
         row = QHBoxLayout(self)

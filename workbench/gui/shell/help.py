@@ -1,11 +1,11 @@
 """The Help menu."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTreeWidgetItem, QVBoxLayout
 
-from workbench.gui.widgets.controls import TableWidget, add_action
+from workbench.gui.widgets.controls import TableWidget, add_action, bring_forward
 
 _IN_A_TRACK = (
     ("Place the cursor", "Click"),
@@ -21,11 +21,13 @@ _IN_A_TRACK = (
     ("Move this track; resize it", "Alt + ↑ ↓; Alt + Shift + ↑ ↓"),
     ("Fill the view with this track, or show all", "F"),
     ("Draw F0 on or off", "D"),
+    ("Identify: begin an attempt; cancel it", "Space or Enter on the button; Esc"),
+    ("Identify: say who it really was; ask why", "Alt + R, then type the name; Alt + W"),
     ("Open audio, labels or a session; enrol a folder", "Drop it on the window"),
 )
 
 
-def fill_help_menu(menu: QMenu, window: QMainWindow) -> None:
+def fill_help_menu(menu: QMenu, window: QMainWindow, open_lesson: Callable[[], None]) -> None:
     """The list of shortcuts is read from the window's menus when it is asked for."""
 
     def about() -> None:
@@ -35,7 +37,15 @@ def fill_help_menu(menu: QMenu, window: QMainWindow) -> None:
 
         AboutBox(window).exec()
 
+    def manual() -> None:
+        from workbench.gui.shell.manual import Manual
+
+        bring_forward(window.findChild(Manual) or Manual(window))
+
+    add_action(menu, "Take the &Lesson", open_lesson)
+    add_action(menu, "&Manual", manual, "Shift+F1")
     add_action(menu, "&Shortcuts", lambda: _list_shortcuts(window), "F1")
+    menu.addSeparator()
     add_action(menu, "&About", about)
 
 

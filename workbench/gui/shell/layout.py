@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from workbench.gui.panels import commands
+from workbench.gui.panels.welcome import WelcomeBar
 from workbench.gui.shell.experiment_menu import Experiments
 from workbench.gui.shell.services import Services
 from workbench.gui.shell.views import Views
@@ -27,7 +28,7 @@ from workbench.gui.widgets.controls import button, column_of, label, scrolling
 Workspace = Literal["Inspect", "Identify", "Experiments"]
 
 _FIRST_WIDTHS_PX: dict[Workspace, list[int]] = {
-    "Inspect": [190, 340],
+    "Inspect": [190, 350],
     "Identify": [250, 380],
     "Experiments": [0, 0],
 }
@@ -40,9 +41,15 @@ class Layout:
     """Three columns hold every view. A workspace is a choice of the views that are visible."""
 
     def __init__(
-        self, window: QMainWindow, services: Services, views: Views, experiments: Experiments
+        self,
+        window: QMainWindow,
+        services: Services,
+        views: Views,
+        experiments: Experiments,
+        welcome: WelcomeBar,
     ) -> None:
         self._window, self._services, self._views, self._experiments = window, services, views, experiments
+        self.welcome = welcome
         self.workspace: Workspace = "Inspect"
         self.workspace_actions = self._make_workspace_actions()
         self.lists_action = QAction("&Lists of Speakers and Recordings", window, checkable=True)
@@ -58,11 +65,13 @@ class Layout:
                 each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for signal in (services.document.audio_opened, views.scenes.moved, views.details.chosen):
             signal.connect(lambda *_: self.show_workspace("Inspect"))
+        services.document.shown.unkept_shown.connect(partial(self.show_workspace, "Inspect"))  # for Keep
         views.stage.began.connect(partial(self.show_workspace, "Identify"))
         views.stage.why_button.clicked.connect(lambda: views.details.choose("Why"))
         experiments.trial_opened.connect(partial(self.show_workspace, "Inspect"))
         experiments.wanted.connect(partial(self.show_workspace, "Experiments"))
         services.capture.opening.connect(self._make_input_visible)
+        welcome.dismissed.connect(self._show_parts)
         self.reset()
         self._restore()
 
@@ -91,7 +100,7 @@ class Layout:
         self.lists_action.setChecked(True)
         self._views.details.show_panel(None)
         self._views.stack.set_track_layout(FIRST_LAYOUT)
-        self._answer_and_details.setSizes([400, 600])
+        self._answer_and_details.setSizes([280, 340])
         self._arrange()
 
     def remember(self) -> None:
@@ -139,6 +148,7 @@ class Layout:
 
     def _arrange(self) -> None:
         self._show_parts()
+        self._views.speakers.rate(self.workspace == "Identify")
         left_px, right_px = self._widths_px[self.workspace]
         self._columns.setSizes([left_px, max(self._columns.width() - left_px - right_px, 1), right_px])
 
@@ -148,8 +158,10 @@ class Layout:
         editing = inspect and not self.presenting
         has_sound = document.session is None or document.shown.live or document.shown.recording is not None
         visible: dict[QWidget, bool] = {
+            self.welcome: editing and self.welcome.wanted and not document.contents.scenes,
             self._left: identify or (editing and self.lists_action.isChecked()),
             self._recordings: inspect,
+            self._strictness: identify,
             self._session_bars: inspect or identify,
             self._inspect_bars: inspect,
             self._beginning: inspect and not has_sound,
@@ -220,9 +232,11 @@ class Layout:
     def _lay_out_columns(self) -> None:
         views = self._views
         self._recordings = _titled("Recordings", views.recordings)
-        self._left = column_of(_titled("Speakers", views.speakers), self._recordings)
-        self._session_bars = column_of(views.doubts, views.input_bar)
-        self._inspect_bars = column_of(views.scenes)
+        self._strictness = column_of(views.strictness)
+        self._strictness.setContentsMargins(8, 2, 8, 10)
+        self._left = column_of(_titled("Speakers", views.speakers), self._recordings, self._strictness)
+        self._session_bars = column_of(views.doubts)
+        self._inspect_bars = column_of(views.scenes, views.input_bar)
         self._beginning = self._how_to_begin()
         self._tracks = scrolling(views.stack)  # more tracks than fit must not push the window off the screen
         pages = self._beginning, self._tracks, views.stage, self._experiments
@@ -234,7 +248,7 @@ class Layout:
         self._columns.setStretchFactor(1, 1)
         self._columns.splitterMoved.connect(self._note_widths)
         self._surroundings = column_of(views.mix.surroundings)
-        self._window.setCentralWidget(column_of(self._surroundings, stretched=[self._columns]))
+        self._window.setCentralWidget(column_of(self._surroundings, self.welcome, stretched=[self._columns]))
 
     def _how_to_begin(self) -> QWidget:
         page = QWidget(autoFillBackground=True)

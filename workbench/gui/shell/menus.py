@@ -1,11 +1,13 @@
 """The menu bar and its shortcuts."""
 
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from workbench.engine.storage.locations import sample_sessions
+from workbench.engine.storage.locations import is_sample, sample_sessions
 from workbench.engine.storage.take_export import export_takes
 from workbench.gui import theme
 from workbench.gui.model.document import Document
@@ -58,7 +60,7 @@ def add_menus(
     _fill_speakers_menu(bar.addMenu("&Speakers"), window, document, views)
     bar.addMenu(views.scenes.menu)
     fill_experiment_menu(bar.addMenu("E&xperiment"), window, document, experiments)
-    fill_help_menu(bar.addMenu("&Help"), window)
+    fill_help_menu(bar.addMenu("&Help"), window, sessions.open_lesson)
 
 
 def _fill_file_menu(
@@ -68,8 +70,10 @@ def _fill_file_menu(
 
     def list_recent() -> None:
         recent.clear()
-        for path in (*services.preferences.recent("sessions"), *services.preferences.recent("audio")):
-            add_action(recent, path.name.replace("&", "&&"), partial(sessions.open_paths, [path]))
+        for paths in (services.preferences.recent("sessions"), services.preferences.recent("audio")):
+            recent.addSeparator()
+            for path, title in zip(paths, _distinct_titles(paths), strict=True):
+                add_action(recent, title.replace("&", "&&"), partial(sessions.open_paths, [path]))
 
     add_action(menu, "&Open Audio…", partial(commands.open_audio, window, document), "Ctrl+O")
     menu.addSeparator()
@@ -80,6 +84,7 @@ def _fill_file_menu(
     samples = menu.addMenu("Sa&mple Sessions")
     for sample in sample_sessions():
         add_action(samples, sample.stem, partial(sessions.open_session, sample))
+    add_action(menu, "Sa&ve Session", sessions.save, "Ctrl+S")
     add_action(menu, "Save Session &As…", sessions.save_as, "Ctrl+Shift+S")
     menu.addSeparator()
     menu.addMenu(views.recordings.menu)
@@ -87,6 +92,15 @@ def _fill_file_menu(
     Exports(menu.addMenu("&Export"), window, document, services.results, views.stack)
     menu.addSeparator()
     add_action(menu, "&Quit", window.close, "Ctrl+Q")
+
+
+def _distinct_titles(paths: Sequence[Path]) -> list[str]:
+    """Their names, with the folder of any that shares its name with another."""
+    names = [f"{path.name} (sample)" if is_sample(path) else path.name for path in paths]
+    return [
+        name if names.count(name) == 1 else f"{name} – {path.parent}"
+        for name, path in zip(names, paths, strict=True)
+    ]
 
 
 def _fill_view_menu(menu: QMenu, services: Services, views: Views, layout: Layout) -> None:

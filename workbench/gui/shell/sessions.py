@@ -5,23 +5,24 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import (
-    QWidget,
+    QMainWindow,
 )
 
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.storage.annotations import ANNOTATION_SUFFIXES
-from workbench.engine.storage.locations import is_session
+from workbench.engine.storage.locations import LESSON, is_named_by_app, is_sample, is_session
 from workbench.gui.model import editing
 from workbench.gui.model.document import Document
 from workbench.gui.widgets import dialogs
 
 _BYTES_PER_SAMPLE = 4
+_ANNOUNCEMENT_MS = 5000
 
 
 class SessionCommands:
     """Every way out of a session passes through here, so that none drops sound without asking."""
 
-    def __init__(self, window: QWidget, document: Document, enrol_folder: Callable[[Path], None]) -> None:
+    def __init__(self, window: QMainWindow, document: Document, enrol_folder: Callable[[Path], None]) -> None:
         self._window, self._document, self._enrol_folder = window, document, enrol_folder
 
     def new_session(self) -> None:
@@ -33,6 +34,10 @@ class SessionCommands:
         """Leave for the one at `path`."""
         if self.may_leave():
             self._document.open_session(path, discarding=self._document.shown.unkept)
+
+    def open_lesson(self) -> None:
+        """Leave for the bundled lesson."""
+        self.open_session(LESSON)
 
     def choose_session(self) -> None:
         """Ask which to open."""
@@ -53,10 +58,20 @@ class SessionCommands:
                 self.open_session(path)
             elif not audio:
                 editing.import_labels(self._document, path)
-            elif len(audio) > 1 and path.stem not in {each.stem for each in audio}:
-                self._document.failed.emit(
-                    f"{path.name} was not imported: none of the audio files has its name."
-                )
+        for path in labels:
+            if len(audio) > 1 and path.stem not in {each.stem for each in audio}:
+                reason = "none of the audio files has its name"
+                self._document.failed.emit(f"{path.name} was not imported: {reason}.")
+
+    def save(self) -> None:
+        """Changes are saved as they are made, so this only asks for a name where the user has given none."""
+        if (session := self._document.session) is None:
+            return
+        if is_sample(session.path) or is_named_by_app(session.path):
+            self.save_as()
+        else:
+            self._document.store.save_settings()
+            self._document.change("Saving", lambda *_: None, lambda _: self._announce_saved(session.path))
 
     def save_as(self) -> None:
         """Ask where to put a copy, and whether it should hold the linked recordings."""
@@ -94,3 +109,7 @@ class SessionCommands:
             return unkept == self._document.shown.unkept or self.may_leave()  # more may have come meanwhile
         self._document.shown.show_transient(unkept[-1])
         return False
+
+    def _announce_saved(self, path: Path) -> None:
+        message = f"Saved in {path}. Every change is saved as it is made."
+        self._window.statusBar().showMessage(message, _ANNOUNCEMENT_MS)

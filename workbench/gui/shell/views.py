@@ -13,6 +13,7 @@ from workbench.gui.panels.input_bar import InputBar
 from workbench.gui.panels.inspector import Inspector
 from workbench.gui.panels.labels import LabelsPanel
 from workbench.gui.panels.log import LogPanel
+from workbench.gui.panels.microphone import Microphone
 from workbench.gui.panels.mix import MixBar
 from workbench.gui.panels.parameters import ParametersPanel
 from workbench.gui.panels.recordings import RecordingsPanel
@@ -22,6 +23,7 @@ from workbench.gui.panels.settings import SettingsPanel
 from workbench.gui.panels.speakers import SpeakersPanel
 from workbench.gui.panels.stage import Stage
 from workbench.gui.panels.status import StatusBar
+from workbench.gui.panels.strictness import Strictness
 from workbench.gui.panels.transport import Transport
 from workbench.gui.panels.usable import UsablePanel
 from workbench.gui.panels.verification import VerificationDialog
@@ -43,15 +45,18 @@ class Views:
         self.transport = Transport(document, capture, listening, services.preferences)
         self.mix = MixBar(document, results)
         self.input_bar = InputBar(document, capture, theme)
-        self.guided = GuidedEnrolment(window, document, results, capture, services.live, listening, theme)
+        self.guided = GuidedEnrolment(window, document, results, capture, listening, theme)
         self.roster_check = RosterCheck(window, document, results.rosters)
         self.verification = VerificationDialog(window, document)
         self.encoder_offer = EncoderOffer(document.settings, services.encoder)
-        self.speakers = SpeakersPanel(document, self.guided.begin)
+        self.speakers = SpeakersPanel(document, services.ratings, theme, self.guided.begin)
         self.recordings = RecordingsPanel(document)
         self.identification = IdentificationPanel(document, results, capture, theme)
-        self.stage = Stage(document, results, capture, theme)
-        self.parameters = ParametersPanel(document)
+        microphone = Microphone(capture, services.preferences, self.transport.device_menus["input"], theme)
+        self.stage = Stage(document, results, capture, services.attempting, microphone, theme)
+        self.strictness = Strictness(document.settings)
+        self.parameters = ParametersPanel(document, lambda: self.stack.parameter_groups)
+        self.stack.parameters_changed.connect(self.parameters.refresh)
         self.settings = SettingsPanel(document.settings, self.encoder_offer, self.parameters)
         self.log = LogPanel(document)
         self.inspector = Inspector(document, results, theme)
@@ -78,10 +83,20 @@ class Views:
         self.scenes.moved.connect(self.mix.show_what_is_in_use)
         for source in (document, results, capture, listening, services.doubts.queue, services.encoder):
             source.failed.connect(self.messages.report)
+        services.ratings.queue.failed.connect(self.messages.report)
         services.encoder.installed.connect(lambda: self._announce_encoder())
         services.notices.arrived.connect(self.messages.report)
         for signal in (self.input_bar.no_longer_true, results.loader.no_longer_true):
             signal.connect(self.messages.withdraw)
+        # A message is about the sound that it came with, so it goes when the user turns to another.
+        for signal in (
+            capture.opening,
+            document.audio_requested,
+            self.recordings.table.currentItemChanged,
+            self.log.table.currentItemChanged,
+            self.scenes.moved,
+        ):
+            signal.connect(lambda *_: self.messages.dismiss())
 
     def _announce_encoder(self) -> None:
         self.messages.dismiss()  # what an earlier try reported is no longer true

@@ -1,5 +1,6 @@
 """The main window."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from PySide6.QtWidgets import (
 
 from workbench.engine.storage.locations import FIRST_SAMPLE, is_sample, is_session
 from workbench.gui.jobs import JobQueue
+from workbench.gui.panels import commands
+from workbench.gui.panels.welcome import WelcomeBar
 from workbench.gui.shell.experiment_menu import Experiments
 from workbench.gui.shell.layout import Layout
 from workbench.gui.shell.menus import add_menus
@@ -30,7 +33,7 @@ class MainWindow(QMainWindow):
         self.views = views = Views(self, services)
         self.sessions = SessionCommands(self, document, views.speakers.enrol_folder)
         self.experiments = Experiments(self, services, self.sessions)
-        self.arrangement = Layout(self, services, views, self.experiments)
+        self.arrangement = Layout(self, services, views, self.experiments, self._welcome_bar())
         add_menus(self, services, views, self.arrangement, self.sessions, self.experiments)
         self.errors = ErrorReporter(self)
         self._remembered: Path | None = None
@@ -96,6 +99,14 @@ class MainWindow(QMainWindow):
         self.arrangement.remember()
         self.services.preferences.sync()
         event.accept()
+
+    def _welcome_bar(self) -> WelcomeBar:
+        offers: dict[str, Callable[[], object]] = {
+            "Take the Lesson": self.sessions.open_lesson,
+            "Open a File…": partial(commands.open_audio, self, self.document),
+            "Try the Microphone": self.views.transport.live.trigger,
+        }
+        return WelcomeBar(self.document, self.services.preferences, offers)
 
     def _show_session(self) -> None:
         name = ""

@@ -35,7 +35,10 @@ class Purpose:
     then: Callable[[Any], None]
     """Gets what `store` gave, once the document shows it."""
     mixed: bool = True
-    longest_s: float = LONGEST_TAKE_S
+    judged_live: bool = True
+    """Whether the window shows a running verdict meanwhile."""
+    wanted_part: Callable[[NewSound], NewSound | None] | None = None
+    """Gives what to store, where that is not all of it. A take of which no part is wanted is dropped."""
 
 
 @dataclass(eq=False)
@@ -129,7 +132,7 @@ class Capture(QObject):
         self.opening.emit()
         self.queue.submit("Listening", work, lambda on_gui_thread: on_gui_thread())
 
-    def _store(self, session: Session, purpose: Purpose, take: NewSound) -> Callable[[], None]:
+    def _store(self, session: Session, purpose: Purpose, whole: NewSound) -> Callable[[], None]:
         """Runs in the background, and gives what the GUI thread should do next."""
         document = self._document
 
@@ -143,10 +146,11 @@ class Capture(QObject):
             document.shown.show_transient(unsaved)  # at once: the session may not even be readable
             self.failed.emit(f"{fault} The take is on show but not saved: Keep it once that is mended.")
 
-        if not holds_sound(take):
-            with suppress(WorkbenchError):  # the next opening of the session discards it
-                discard_take(session, take)
-            return partial(self.failed.emit, "Nothing was recorded: the input was silent.")
+        take = purpose.wanted_part(whole) if purpose.wanted_part else whole
+        if take is None or not holds_sound(take):
+            with suppress(WorkbenchError):  # the next opening of the session deals with it
+                discard_take(session, whole)
+            return partial(show, lambda: None, "Nothing was recorded: the input was silent." if take else "")
         try:
             try:
                 return partial(show, partial(purpose.then, purpose.store(session, take)))
@@ -170,6 +174,5 @@ def _pump(source: Input, run: Run, recorder: Recorder | None) -> None:
             recorder.append(arrival.samples, dropped_before=arrival.dropped_before)
             if recorder.duration_s >= LONGEST_TAKE_S:
                 raise WorkbenchError(f"Recording stopped at its limit of {LONGEST_TAKE_S // 60} minutes.")
-            run.stopping = run.stopping or recorder.duration_s >= run.purpose.longest_s
         if run.stopping:
             return

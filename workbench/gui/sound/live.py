@@ -6,12 +6,10 @@ from datetime import datetime
 
 from PySide6.QtCore import QObject, Qt, QTimer
 
-from workbench.engine.analysis.blocks import rows_of
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, HOP_SAMPLES
 from workbench.engine.analysis.live import LiveTracks, extend_live
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ, duration_s
 from workbench.engine.audio.stream import KEPT_S
-from workbench.engine.speakers.take_quality import usable_speech_s
 from workbench.engine.speakers.turns.tracker import TurnTracker
 from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.storage.recorder import holds_sound
@@ -36,8 +34,9 @@ class _SoFar:
     """One run's analysis so far. Only the queues' threads change it."""
 
     tracks: LiveTracks | None = None
-    usable_s: float = 0.0
     turns: TurnTracker = field(default_factory=TurnTracker)
+    judged_s: tuple[float, float] | None = None
+    """The stretch that the latest verdict is about, if it held speech."""
 
 
 class Live(QObject):
@@ -58,11 +57,6 @@ class Live(QObject):
         capture.started.connect(self._begin)
         capture.ended.connect(self._end)
         document.settings.mix_changed.connect(self._mix)
-
-    @property
-    def usable_s(self) -> float:
-        """How much usable speech this run has heard."""
-        return self._so_far.usable_s
 
     @property
     def tracks(self) -> LiveTracks | None:
@@ -91,6 +85,15 @@ class Live(QObject):
         self._document.shown.set_live(False)
         if run.purpose is None and (frozen := self._freeze(run)):
             self._document.shown.show_transient(frozen)
+            self._keep_in_view(run.elapsed_s)
+
+    def _keep_in_view(self, elapsed_s: float) -> None:
+        """The frozen sound shows the seconds that were on screen, and the verdict stays on its stretch."""
+        view, end_s = self._document.view, self._document.shown.duration_s
+        view.set_visible(end_s - LIVE_VISIBLE_S, end_s)
+        if end_s > LIVE_VISIBLE_S and (judged_s := self._so_far.judged_s):
+            view.select(*(time_s - elapsed_s + end_s for time_s in judged_s))
+        view.set_cursor((view.selection_s or view.visible_s)[0])
 
     def _freeze(self, run: Run) -> Transient | None:
         if run.stream is None:
@@ -135,10 +138,7 @@ class Live(QObject):
             )
             if live is None or live is earlier:
                 return
-            settled_before = max(earlier.settled if earlier else 0, live.frames.start)
-            newly_settled = slice(settled_before - live.frames.start, live.settled - live.frames.start)
             so_far.tracks = live
-            so_far.usable_s += usable_speech_s(rows_of(live.tracks, newly_settled))
             now_s = live.frames.stop / FRAME_RATE_HZ
             yield replace(
                 draw_live_picture(heard, live, viewport),
@@ -149,15 +149,19 @@ class Live(QObject):
         self._drawing.submit("Drawing", work, self._results.show_picture)
 
     def _judge(self) -> None:
-        run, roster, tracker = self._capture.run, self._results.judge.roster, self._so_far.turns
+        run, roster, so_far = self._capture.run, self._results.judge.roster, self._so_far
         setup, method = self._document.settings.setup, self._document.settings.method
         if run is None or (stream := run.stream) is None or roster is None or not run.elapsed_s:
             return
+        if run.purpose and not run.purpose.judged_live:
+            return
 
         def work(_: Progress) -> Iterator[Verdict]:
-            yield Verdict(
-                tracker.update(stream.heard.mixture, setup, roster, method), "the last few seconds", ()
-            )
+            heard = stream.heard.mixture
+            found, now_s = so_far.turns.update(heard, setup, roster, method), duration_s(heard)
+            start_s = now_s - len(found.evidence.frames) / FRAME_RATE_HZ
+            so_far.judged_s = (start_s, now_s) if found.probabilities else None
+            yield Verdict(found, "the last few seconds", ())
 
         self._judging.submit("Identifying", work, self._results.judge.show)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from workbench.engine.speakers.decision import identify
-from workbench.engine.storage.attempts import log_attempt
+from workbench.engine.storage import attempts
 from workbench.engine.storage.people import delete_take
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import NewSound, Take
@@ -14,8 +14,6 @@ from workbench.gui.compute.judging import Verdict
 from workbench.gui.compute.rosters import RosterReader
 from workbench.gui.model.document import Document
 from workbench.gui.sound.capture import Purpose
-
-ATTEMPT_S = 6.0
 
 
 def for_recording(document: Document) -> Purpose:
@@ -37,11 +35,13 @@ def for_enrolment(document: Document, name: str, replacing: Take | None, then: C
         if replacing:  # only now, so that a failed redo costs nothing
             delete_take(session, replacing)
 
-    return Purpose("Enrolling", _timed("Take"), store, lambda _: then(), mixed=False)
+    return Purpose("Enrolling", _timed("Take"), store, lambda _: then(), mixed=False, judged_live=False)
 
 
-def for_attempt(document: Document, roster_for: RosterReader) -> Purpose:
-    """A short take is identified under the present mix and method, logged, and put on show."""
+def for_attempt(
+    document: Document, roster_for: RosterReader, spoken_part: Callable[[NewSound], NewSound | None]
+) -> Purpose:
+    """The take's `spoken_part` is identified under the present mix and method, logged, and put on show."""
     setup, chosen = document.settings.setup, document.settings.condition
     method = document.settings.blind_method
     read_sounds, noise_name = document.settings.sounds_reader(), document.settings.noise_name
@@ -49,18 +49,30 @@ def for_attempt(document: Document, roster_for: RosterReader) -> Purpose:
     def store(session: Session, take: NewSound) -> int:
         heard = chosen.apply(take.signal, read_sounds())
         found = identify(setup.analyse(heard), roster_for(method, ignore_progress), method=method)
-        return log_attempt(session, take, found, chosen, noise_name)
+        return attempts.log_attempt(session, take, found, chosen, noise_name)
 
-    return Purpose("Identifying", _timed("Attempt"), store, document.shown.show_attempt, longest_s=ATTEMPT_S)
+    show = document.shown.show_attempt
+    return Purpose("Identifying", _timed("Attempt"), store, show, judged_live=False, wanted_part=spoken_part)
+
+
+def is_logged(document: Document, verdict: Verdict) -> bool:
+    """Whether the log has the result on show. An attempt is in it once, whatever it is shown under."""
+    settings, heard = document.settings, document.view.chosen_stretch
+    if document.shown.attempt or heard is None:
+        return heard is not None
+    logged = document.contents.attempts
+    return attempts.is_logged(logged, heard, verdict.identification, settings.mix, settings.noise_name)
 
 
 def log_verdict(document: Document, verdict: Verdict) -> None:
-    """Log the result on show, with the audio that it is about."""
-    cut, chosen, noise_name = document.view.cutter(), document.settings.mix, document.settings.noise_name
+    """Log the result on show, with the audio that it is about, unless the log has it."""
+    cut, heard = document.view.cutter(), document.view.chosen_stretch
+    result = verdict.identification, document.settings.mix, document.settings.noise_name
 
     def log(session: Session, progress: Progress) -> None:
-        if cut:
-            log_attempt(session, cut(progress), verdict.identification, chosen, noise_name)
+        # A double click asks twice before the first is saved.
+        if cut and heard and not attempts.is_logged(session.contents().attempts, heard, *result):
+            attempts.log_attempt(session, cut(progress), *result)
 
     document.change("Logging", log)
 

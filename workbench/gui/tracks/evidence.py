@@ -18,6 +18,7 @@ class EvidenceTrack(Track):
     """Each frame's share of the winner's lead as a bar, and their running total as a line."""
 
     title = "Evidence"
+    summary = "Which moments speak for the winner, and which for the rival."
     explanation = (
         "Frame <i>i</i> adds <i>w<sub>i</sub></i> (<i>s<sub>i</sub></i>(winner) −"
         " <i>s<sub>i</sub></i>(rival)) / Σ<i>w</i> to the winner's lead: upwards for the winner, downwards"

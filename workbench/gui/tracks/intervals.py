@@ -51,6 +51,7 @@ class TurnsTrack(IntervalTrack):
     """The speakers' turns, wherever the picture has them."""
 
     title = "Who spoke when"
+    summary = "Who is heard at each moment."
     explanation = (
         "While live, the present turn's last 4 s are identified five times a second. When the newest sound"
         " favours someone else, the turn is cut at the frame <i>t</i> that maximises"
@@ -72,8 +73,9 @@ class TiersTrack(IntervalTrack):
     """A row for each tier of the shown recording."""
 
     title = "Labels"
+    summary = "Imported tiers and your own labels, of which a double click selects one."
     explanation = (
-        "Imported tiers and your own labels. Double-click one to select it. The Labels panel gives each"
+        "The Labels panel gives each"
         " text's usable share and mean CM: Σ CM<sub><i>i</i></sub> / <i>n</i> over its <i>n</i> frames."
     )
     _shown: object = None

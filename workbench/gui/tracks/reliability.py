@@ -11,6 +11,7 @@ from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.analysis.usable import classifiers_labelling
 from workbench.engine.arrays import Floats
+from workbench.engine.speakers.methods import CM_GROUPS
 from workbench.gui.drawing.pictures import column_means
 from workbench.gui.drawing.rasters import on_frames
 from workbench.gui.picture import Picture
@@ -25,8 +26,10 @@ class ReliabilityTrack(Track):
     """CM and its two factors, each from 0 to 1."""
 
     title = "CM reliability"
+    summary = "How far each frame can be trusted: near 1 for a clear voice, and near 0 for noise."
+    parameter_groups = CM_GROUPS
     explanation = (
-        "How far a frame can be trusted: CM = <i>P</i>(speech | <i>x</i>) · <i>w</i>(F0). The first factor"
+        "CM = <i>P</i>(speech | <i>x</i>) · <i>w</i>(F0). The first factor"
         " compares a speech and a noise GMM on the extracted harmonics. The second is the share of the"
         " spectrum that the tone model at F0 explains. The weighted methods count each frame by its CM."
     )
@@ -82,6 +85,8 @@ class UsableTrack(LaneTrack):
     """A lane for each classifier, and one for the truth where that is known."""
 
     title = "Usable speech"
+    summary = "Which frames would identify the speaker by themselves."
+    parameter_groups = ("usable", "lpcc", "vq")
     explanation = (
         "A frame is truly usable when its own speaker's codebook is nearer than the others': <i>d</i>(own) ="
         " min <i>d</i>. The others are everyone enrolled, or one rival; the legend says which each lane"
@@ -139,8 +144,9 @@ class DetectorTrack(LaneTrack):
     """A lane for each detector of speech features."""
 
     title = "Feature detectors"
+    summary = "The yes-or-no questions that the decision tree may ask of each frame."
     explanation = (
-        "The questions that the tree may ask; the status bar names the one under the pointer. Each compares"
+        "The status bar names the one under the pointer. Each compares"
         " the volume of the LPC envelope, VF = √Σ|<i>H</i>|², in two bands, or looks for an onset after a"
         " closure. The paper gives no bands or thresholds, so these are a reconstruction."
     )

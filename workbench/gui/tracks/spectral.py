@@ -31,6 +31,12 @@ _SKETCH_TITLE = "Spectrogram (zoom in to see the room and the codec)"
 _F0_TICKS_HZ = (50, 100, 200, 400, 800)
 _F0_PADDING = 1.15
 _LARGEST_GLIDE_OCTAVES = 0.25
+_LOWER_GROUPS = {"harmonics": ("pitch", "harmonics"), "salience": ("pitch",), "mask": ("adaptive",)}
+_LOWER_SUMMARIES = {
+    "harmonics": "What is left of the sound when only the harmonics of the voice are kept.",
+    "salience": "How strongly each possible pitch is present over time.",
+    "mask": "Where in time and frequency the voice is louder than the noise.",
+}
 _LOWER_EXPLANATIONS = {
     "harmonics": (
         "The spectrum's peak near each multiple of F0: <i>F<sub>l</sub></i> = argmax |<i>S</i>(<i>F</i>)|"
@@ -110,8 +116,10 @@ class SpectrogramTrack(FrequencyTrack):
     """As in Praat, F0 has an axis of its own on the right."""
 
     title = "Spectrogram"
+    summary = "How strong each frequency is over time, with the voice's pitch (F0) as a line."
+    parameter_groups = ("pitch",)
     explanation = (
-        "Level by time and frequency, 20 log<sub>10</sub> |<i>S</i>(<i>F</i>)|. The line, on the right-hand"
+        "The level is 20 log<sub>10</sub> |<i>S</i>(<i>F</i>)|. The line, on the right-hand"
         " axis, is PreFEst's F0: argmax <i>w</i>(<i>F</i>), tracked over time, where <i>w</i> is the weight"
         " of the harmonic series on <i>F</i> in the best explanation of the frame's peaks. It is dotted"
         " where the frame is unvoiced."
@@ -198,7 +206,8 @@ class HarmonicsTrack(FrequencyTrack):
     """The extracted harmonics, the F0 salience or the speech mask, as the display says."""
 
     title = LOWER_TITLES["harmonics"]
-    explanation = _LOWER_EXPLANATIONS["harmonics"]
+    summary, explanation = _LOWER_SUMMARIES["harmonics"], _LOWER_EXPLANATIONS["harmonics"]
+    parameter_groups = _LOWER_GROUPS["harmonics"]
     height_share = 15
 
     def build(self) -> None:
@@ -213,7 +222,8 @@ class HarmonicsTrack(FrequencyTrack):
     def draw(self, picture: Picture) -> None:
         colours, lower = self.colours, picture.display.lower
         self.heading.setText(LOWER_TITLES[lower])
-        self.explanation = _LOWER_EXPLANATIONS[lower]
+        self.summary, self.explanation = _LOWER_SUMMARIES[lower], _LOWER_EXPLANATIONS[lower]
+        self.parameter_groups = _LOWER_GROUPS[lower]
         ends = {"salience": ("0", "1"), "mask": ("noise", "speech")}.get(lower) or self.level_ends(picture)
         blues = [colours.surface, colours.pale_blue, colours.blue]
         if lower != "mask":

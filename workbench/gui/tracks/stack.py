@@ -41,6 +41,8 @@ class TrackStack(QWidget):
     reading_changed = Signal(str)
     """The values under the pointer, or at the cursor while the pointer is elsewhere."""
     play_requested = Signal()
+    parameters_changed = Signal()
+    """Other `parameter_groups` are in use."""
 
     def __init__(self, document: Document, results: Results, theme: Theme) -> None:
         super().__init__()
@@ -49,6 +51,8 @@ class TrackStack(QWidget):
         self._scene_titles: Sequence[str] = ()
         self._filling: Track | None = None
         self._heights_px: dict[str, int] = {}
+        self.parameter_groups: set[str] = set()
+        """Those that the tracks on show use."""
         self.overview, self.ruler = Overview(document), Ruler(document)
         self.tracks = {kind: kind(document, results) for kind in TRACKS}
         self.splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
@@ -230,7 +234,15 @@ class TrackStack(QWidget):
                 track.draw(picture)
         if rearranged:
             self._apply_heights()
+        self._note_parameter_groups()
         self._read()
+
+    def _note_parameter_groups(self) -> None:
+        shown = (track for track in self.tracks.values() if not track.isHidden())
+        groups = {group for track in shown for group in track.parameter_groups}
+        if groups != self.parameter_groups:
+            self.parameter_groups = groups
+            self.parameters_changed.emit()
 
     def _hover(self, track: Track, point: QPointF | None) -> None:
         self._pointer = None if point is None else (track, point)

@@ -20,7 +20,12 @@ class Track(QWidget):
     """A subclass names and explains itself, and gives `build`, `restyle` and `draw`."""
 
     title: str
+    summary: str
+    """What it shows, in a plain sentence. The ? gives this first."""
     explanation: str
+    """How that is computed, with the equation."""
+    parameter_groups: tuple[str, ...] = ()
+    """Those whose parameters change what it shows."""
     height_share: int
     least_height_px = 26
     shown_at_first = True
@@ -108,7 +113,7 @@ class Track(QWidget):
 
     def _explain(self) -> None:
         below_button = self.help_button.mapToGlobal(self.help_button.rect().bottomRight())
-        QWhatsThis.showText(below_button, f"<p>{self.explanation}</p>", self)
+        QWhatsThis.showText(below_button, f"<p><b>{self.summary}</b></p><p>{self.explanation}</p>", self)
 
 
 class TrackImage(pg.ImageItem):
