@@ -81,8 +81,8 @@ class Stage(AnswerView):
         parts = ["Live" if sound is None else f"Attempt {attempt.time[11:19]}" if attempt else sound.name]
         if sound and document.view.selection_s:
             parts.append(verdict.scope)
-        if document.settings.noise:
-            parts.append(f"with {document.settings.noise_name} added")
+        if not document.settings.condition.is_clean:
+            parts.append(f"with {document.settings.resolved_mix.described}")
         parts.append(f"by {found.method}")
         if sound and attempt and (attempt.speaker, attempt.decision) != (found.speaker, found.decision):
             logged = attempt.speaker or attempt.decision.replace("_", " ")

@@ -45,7 +45,7 @@ class WelcomeBar(QFrame):
         return not self._preferences.value("welcomed", False, bool)
 
     def _advise(self) -> None:
-        is_ready = self._document.shown.recording and self._document.settings.noise
+        is_ready = self._document.shown.recording and self._document.settings.condition.noise is not None
         self.advice.setText(_WITH_NOISE if is_ready else _WITHOUT_NOISE)
 
     def _dismiss(self) -> None:
