@@ -2,7 +2,9 @@ import gc
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent, QPointF, QTimer
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tests.conftest import SAMPLE
@@ -63,6 +65,26 @@ class Driver:
     def pixel(self, plot, time_s, height=None):
         height = sum(plot.box.viewRange()[1]) / 2 if height is None else height
         return plot.mapFromScene(plot.box.mapViewToScene(QPointF(time_s, height)))
+
+    def click(self, plot, time_s, height=None):
+        self.qtbot.mouseClick(
+            plot.viewport(), Qt.MouseButton.LeftButton, pos=self.pixel(plot, time_s, height)
+        )
+        self.settle()
+
+    def drag(self, plot, from_s, to_s, height=None):
+        start, end = self.pixel(plot, from_s, height), self.pixel(plot, to_s, height)
+        self.qtbot.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+        self.qtbot.mouseMove(plot.viewport(), end)
+        self.qtbot.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=end)
+        self.settle()
+
+    def press(self, plot, keys, *answers):
+        """As from the keyboard, so that the menus' shortcuts compete for them."""
+        self.window.activateWindow()
+        plot.setFocus()
+        self.qtbot.waitUntil(plot.hasFocus)
+        self.answering(lambda: QTest.keySequence(plot, QKeySequence(keys)), *answers)
 
     @property
     def headline(self):

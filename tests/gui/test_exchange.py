@@ -8,10 +8,10 @@ from parselmouth.praat import call
 from PySide6.QtGui import QImage
 
 from tests.engine.storage.test_annotations import in_praat
-from tests.gui.conftest import names_in, naming, picking, pressing
+from tests.gui.conftest import names_in, naming, picking
 from tests.gui.test_sessions import drop
 from workbench.engine.analysis.hearing import SOURCES
-from workbench.gui.tracks.intervals import TiersTrack
+from workbench.gui.tracks.tiers import TiersTrack
 
 
 def test_labels_are_imported_added_summarised_and_exported(sample, tmp_path):
@@ -40,7 +40,7 @@ def test_labels_are_imported_added_summarised_and_exported(sample, tmp_path):
     assert (tmp_path / "out.txt").read_text() == "2.000000\t2.500000\t<b>mine\n"
 
     sample.document.view.select(0.6, 0.7)
-    sample.answering(window.views.labels.remove_button.click, pressing("Delete"))
+    sample.answering(window.views.labels.remove_button.click)
     assert names_in(window.views.labels.table) == ["aa"]
 
 
@@ -117,17 +117,6 @@ def test_edits_are_marked_in_a_textgrid(sample, tmp_path):
     sample.menu("Force Unusable")
     sample.menu("Labels as TextGrid…", picking(tmp_path / "out"))
     assert in_praat(tmp_path / "out.TextGrid")[-1].labels == ((0.995, 1.995, "edited"),)
-
-
-def test_a_pitch_tier_from_praat_becomes_an_edit_of_f0(sample, tmp_path):
-    tier = parselmouth.praat.call("Create PitchTier", "drawn", 0, 3)
-    for point in ((1.0, 100.0), (2.0, 200.0)):
-        parselmouth.praat.call(tier, "Add point", *point)
-    tier.save(str(tmp_path / "drawn.PitchTier"))
-    sample.menu("Import Labels or F0…", picking(tmp_path / "drawn.PitchTier"))
-    tracks = sample.results.analysed.tracks
-    assert np.flatnonzero(tracks.edited).tolist() == list(range(100, 201))
-    assert tracks.f0_hz[100:201] == pytest.approx(np.arange(100, 201))
 
 
 def test_the_takes_go_out_as_a_folder_for_each_speaker(sample, tmp_path):

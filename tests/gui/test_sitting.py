@@ -20,7 +20,7 @@ from workbench.devices.inputs import Arrival, microphone
 from workbench.engine.storage import recorder
 from workbench.gui.model.preferences import Preferences
 from workbench.gui.sound import capture
-from workbench.gui.tracks.intervals import TurnsTrack
+from workbench.gui.tracks.turns import TurnsTrack
 from workbench.gui.tracks.waveform import WaveformTrack
 
 
@@ -257,16 +257,16 @@ def test_live_names_each_voice_in_turn_and_freezes_into_a_recording(sample, say,
     assert sample.headline == "Bass"
     strip = window.views.stack.tracks[TurnsTrack]
     assert strip.isVisible()
-    assert [turn.text for turn in strip.strip.rows[0] if turn.text and turn.stop_s - turn.start_s > 1] == [
-        "Alto",
-        "Bass",
-    ]
+    live_turns = sample.results.who_spoke.value.turns
+    long_turns = [turn for turn in live_turns if turn.enrolled and turn.stop_s - turn.start_s > 1]
+    assert [turn.speaker for turn in long_turns] == ["Alto", "Bass"]
     assert sample.results.analysed.achieved_snr_db == pytest.approx(25, abs=3)
     heard = sample.results.analysed.analysis.signal
     window.views.input_bar.unkept.keep_mixed_button.click()
     sample.settle()
     assert np.array_equal(sample.document.session.samples(sample.document.contents.recordings[-1]), heard)
     assert np.array_equal(sample.results.analysed.analysis.signal[:], heard)
+    assert sample.results.who_spoke.value.turns == live_turns
     assert not window.views.input_bar.isVisible()
 
 

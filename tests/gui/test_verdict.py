@@ -1,5 +1,6 @@
 """What the window says of a result, and of two recordings."""
 
+import numpy as np
 import pytest
 
 from tests.gui.conftest import names_in, picking
@@ -56,6 +57,11 @@ def test_the_sound_on_show_is_verified_as_it_is_heard(sample, wav, spoken):
         f"adaptive · log likelihood ratio {number(expected.log_likelihood_ratio, 1)}" in dialog.figures.text()
     )
     assert not dialog.overlap_notice.isVisible()
+    upper, lower = dialog.views
+    assert np.allclose(upper.sound.value.analysis.signal, heard, atol=1e-6)
+    assert upper.geometry().bottom() < lower.geometry().top()
+    assert upper.viewRange()[0] == pytest.approx([0, len(spoken("Alto")[0]) / 16_000], abs=0.02)
+    assert all(view.image.isVisible() and view.f0.isVisible() for view in dialog.views)
     sample.document.settings.set_mix(snr_db=20)
     assert not dialog.sentence.isVisible()
     assert dialog.boxes[1].currentText() == "other.wav"

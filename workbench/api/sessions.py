@@ -34,6 +34,8 @@ from workbench.engine.storage.rosters import load_roster, session_doubts
 from workbench.engine.storage.state import NewSound, Sound, Speaker, Stretch, Take
 from workbench.engine.storage.take_export import export_takes
 from workbench.engine.storage.takes import check_takes, read_takes
+from workbench.engine.storage.turn_files import TURN_COLUMNS, turn_rows
+from workbench.engine.storage.turns import found_turns
 from workbench.engine.support.names import numbered
 from workbench.engine.support.progress import Progress, part_of
 
@@ -153,6 +155,14 @@ class Session(Shown):
         tiers = notes.tiers if notes else ()
         lines = [(tier.name, each.text, each.start_s, each.stop_s) for tier in tiers for each in tier.labels]
         return rows_from(f"Labels of {recording}", [("tier", "text", "start_s", "end_s"), *lines])
+
+    @public
+    def turns(self, recording: str) -> Rows:
+        """Who spoke when in one of `recordings`, as the window last found it and with its corrections."""
+        contents = self._file.contents()
+        id = _named("recording", recording, contents.recordings).id
+        turns = contents.notes[id].corrections.applied_to(found_turns(self._file, id) or ())
+        return rows_from(f"Turns of {recording}", [TURN_COLUMNS, *turn_rows(turns)])
 
     @public
     def attempts(self) -> Rows:

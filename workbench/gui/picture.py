@@ -112,4 +112,7 @@ class Picture:
     sketched: bool = False
     """The waveform and the images lack the room and the codec, because the view is too wide."""
     dropouts_s: tuple[float, ...] = ()
+    formants_hz: Floats | None = None
+    """(columns, formants), if the display asks for them and the view is short enough."""
     turns: tuple[Turn, ...] | None = None
+    """Those of live input."""

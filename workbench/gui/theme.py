@@ -24,6 +24,7 @@ class Colours:
     orange: str
     pale_orange: str
     green: str
+    purple: str
     line_px: int = 1
     pixel_ratio: float = 1.0
 
@@ -46,6 +47,7 @@ LIGHT = Colours(
     orange="#d55e00",
     pale_orange="#fdebd9",
     green="#009e73",
+    purple="#cc79a7",
 )
 DARK = Colours(
     window="#22262c",
@@ -59,6 +61,7 @@ DARK = Colours(
     orange="#f0a020",
     pale_orange="#45341a",
     green="#2fc79b",
+    purple="#d98cb8",
 )
 
 _STYLE = """

@@ -61,6 +61,7 @@ def test_a_name_stays_text_in_a_spreadsheet(written):
         LINES.replace(" ", ";").replace(".", ","),
         LINES.replace(" ", ",").replace("<NA>", ""),
         LINES.replace(" <NA>\n", "\n"),
+        LINES.replace(" ", "\N{NO-BREAK SPACE}", 9),
         LINES.replace(" <NA> <NA>\n", "\n"),
         LINES.replace("<NA> <NA>\n", "0.93 <NA>\n"),
         LINES.replace("talk", "take 2 1"),
@@ -82,11 +83,12 @@ def test_an_rttm_is_read_as_programs_and_spreadsheets_save_it(tmp_path, text):
         (LINES.replace("2.00", "soon"), "line 2: expected a line such as"),
         (LINES.replace("2.00", "900000"), "line 2: .* RTTM counts in seconds"),
         (LINES.replace("Ada", "<NA>"), "line 1: expected a speaker's name"),
+        (f"{LINES}\x1b[32m{LINES}", "line 3: something stands before"),
         (LINES[:-22], "line 2: expected"),
         (LINES.replace("talk", "a", 1).replace("talk", "b"), r"2 recordings \('a', 'b'\)"),
         ("".join(LINES.replace("Ada", f"w{number}") for number in range(200)), "the limit is 200"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_rttm_is_refused_with_its_cause(tmp_path, text, cause):
     (tmp_path / "a.rttm").write_text(text)

@@ -7,6 +7,9 @@ import numpy as np
 
 from workbench.engine.arrays import Flags, Floats
 
+UNVOICED = 0.0
+"""Among the F0s of an edit, this makes a frame unvoiced."""
+
 
 @dataclass(frozen=True)
 class Edit:

@@ -20,9 +20,9 @@ def lpc(
     length = sample_count(window_ms)
     size = fft_size(length + order + 1)
     power = power_spectra(windows(signal, frames, length), size)
-    autocorrelation = _lag_basis(size, order, pre_emphasis) @ power.T.astype(np.float64)
+    autocorrelation = lag_basis(size // 2 + 1, order, pre_emphasis) @ power.T.astype(np.float64)
     autocorrelation[0] = autocorrelation[0] * (1 + 10 ** (floor_db / 10)) + 1e-100
-    return _levinson(autocorrelation).T
+    return levinson(autocorrelation).T
 
 
 def envelopes(coefficients: Floats, frequencies_hz: Floats) -> Floats:
@@ -36,16 +36,16 @@ def envelopes(coefficients: Floats, frequencies_hz: Floats) -> Floats:
 
 
 @cache
-def _lag_basis(size: int, order: int, pre_emphasis: float) -> Floats:
-    """Takes half a power spectrum to the first lags of its pre-emphasised autocorrelation."""
-    angles = np.linspace(0, np.pi, size // 2 + 1)
+def lag_basis(bins: int, order: int, pre_emphasis: float) -> Floats:
+    """(order + 1, bins): takes powers from 0 to half the rate to their pre-emphasised autocorrelation."""
+    angles = np.linspace(0, np.pi, bins)
     gains = 1 + pre_emphasis**2 - 2 * pre_emphasis * np.cos(angles)
     gains[[0, -1]] /= 2
     basis: Floats = np.cos(np.outer(np.arange(order + 1), angles)) * gains
     return basis
 
 
-def _levinson(autocorrelation: Floats) -> Floats:
+def levinson(autocorrelation: Floats) -> Floats:
     """Levinson–Durbin on (lags, frames), for all frames at once.
 
     The recursion and its signs are as in SPTK's reference for `LevinsonDurbinRecursion`.

@@ -15,7 +15,9 @@ from workbench.engine.support.delimited import read_text, require_decoded
 from workbench.engine.support.time_columns import seconds
 
 PITCH_TIER_SUFFIX = ".pitchtier"
-ANNOTATION_SUFFIXES = (".textgrid", ".txt", ".csv", ".tsv", ".table", ".phn", ".wrd", PITCH_TIER_SUFFIX)
+RTTM_SUFFIX = ".rttm"
+_TIER_SUFFIXES = (".textgrid", ".txt", ".csv", ".tsv", ".table", ".phn", ".wrd")
+ANNOTATION_SUFFIXES = (*_TIER_SUFFIXES, PITCH_TIER_SUFFIX, RTTM_SUFFIX)
 _TIMIT_RATE_HZ = 16_000
 _QUOTED = re.compile(r'"([^"]|"")*"')
 

@@ -1,4 +1,4 @@
-"""What users add to a recording and a session: edits, tiers and scenes."""
+"""What users add to a recording and a session: edits, tiers, a reference F0 and scenes."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -7,10 +7,13 @@ from pathlib import Path
 
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
+from workbench.engine.errors import WorkbenchError
+from workbench.engine.storage.annotations import read_pitch_tier
 from workbench.engine.storage.database import next_time_ns
 from workbench.engine.storage.history import changing_step, forget_undone
+from workbench.engine.storage.queries import REFERENCE_F0
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import Scene
+from workbench.engine.storage.state import Scene, Sound
 from workbench.engine.support.names import printable
 
 
@@ -53,6 +56,21 @@ def change_tier(
     """In one step, which undo calls `action`. A missing tier counts as empty, and one left empty goes."""
     with changing_step(session, recording, action) as step:
         step.set_labels(name, sorted(change(step.labels(name) or [])) or None)
+
+
+def import_reference_f0(session: Session, recording: Sound, path: Path) -> None:
+    """Read a PitchTier, in place of any earlier one. It changes nothing in the analysis."""
+    points = read_pitch_tier(path)
+    if not points or points[0][0] > recording.duration_s or points[-1][0] < 0:
+        raise WorkbenchError(f"{path} has no points within this recording.")
+    with changing_step(session, recording.id, "import F0", [path]) as step:
+        step.set_note(REFERENCE_F0, json.dumps(points))
+
+
+def remove_reference_f0(session: Session, recording: int) -> None:
+    """It can be undone."""
+    with changing_step(session, recording, "remove F0") as step:
+        step.set_note(REFERENCE_F0, None)
 
 
 def change_scenes(session: Session, change: Callable[[list[Scene]], object]) -> None:

@@ -3,12 +3,13 @@
 import sqlite3
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import PositiveInt, TypeAdapter
+from pydantic import Field, FiniteFloat, PositiveInt, TypeAdapter
 
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
+from workbench.engine.analysis.reference_f0 import ReferenceF0
 from workbench.engine.speakers.turns.corrections import Corrections
 from workbench.engine.storage.state import (
     About,
@@ -29,8 +30,12 @@ from workbench.engine.storage.state import (
 )
 from workbench.engine.storage.stored_turns import CORRECTIONS, REFERENCE, StoredTurns, names_by_id
 
-VOICE_COUNT = "voice count"
-"""A name in the table `notes`."""
+VOICE_COUNT, REFERENCE_F0 = "voice count", "reference f0"
+"""Names in the table `notes`."""
+
+_F0Points = Annotated[
+    tuple[tuple[FiniteFloat, Annotated[FiniteFloat, Field(gt=0)]], ...], Field(min_length=1)
+]
 
 
 class NextStep(NamedTuple):
@@ -132,12 +137,14 @@ def _notes(
     tiers = database.execute("SELECT name, labels FROM tiers WHERE recording = ? ORDER BY id", own)
     texts = dict(map(tuple, database.execute("SELECT name, json FROM notes WHERE recording = ?", own)))
     done, undone = (next_step(database, recording, undone=each) for each in (False, True))
+    points = validator_of(_F0Points | None).validate_json(texts.get(REFERENCE_F0, "null"))
     return Notes(
         speaker=speaker,
         edits=tuple(validator_of(Edit).validate_json(text) for (text,) in edits),
         tiers=tuple(
             Tier(name, validator_of(tuple[Label, ...]).validate_json(labels)) for name, labels in tiers
         ),
+        reference_f0=ReferenceF0(points) if points else None,
         corrections=corrections_in(texts.get(CORRECTIONS), names),
         reference=StoredTurns.model_validate_json(texts.get(REFERENCE, "{}")).named(names),
         voice_count=validator_of(PositiveInt | None).validate_json(texts.get(VOICE_COUNT, "null")),

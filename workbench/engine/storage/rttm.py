@@ -16,7 +16,8 @@ from workbench.engine.support.delimited import SPACES, cells_of, read_text, requ
 from workbench.engine.support.names import clean_name, printable
 from workbench.engine.support.time_columns import is_time, seconds
 
-_TURN_LINE = re.compile(r'\s*"?SPEAKER"?(?P<separator>[ \t;,|])', re.IGNORECASE)
+_TURN_LINE = re.compile(r'\s*"?SPEAKER"?(?P<separator>[\s;,|])', re.IGNORECASE)
+_GARBLED_TURN_LINE = re.compile(r"\s*[^\s;#]\S*SPEAKER\s.*<NA>")
 _NO_VALUE = re.compile(r"<?N/?A>?|", re.IGNORECASE)
 _NUMBERED_VOICE = re.compile(r"Voice_\d+")
 _EXAMPLE = "SPEAKER meeting 1 0.50 2.25 <NA> <NA> Ada <NA> <NA>"
@@ -51,6 +52,8 @@ def read_rttm(path: Path, recording: str, known: Iterable[str] = ()) -> list[Tur
     names = {spelling: name for name, spelling in _spellings(known).items()}
     by_file: dict[str, list[Turn]] = {}
     for number, line in enumerate(text.split("\n"), 1):
+        if _GARBLED_TURN_LINE.match(line):
+            raise WorkbenchError(f"{path}, line {number}: something stands before the word SPEAKER.")
         if not (opening := _TURN_LINE.match(line)):
             continue
         separator = SPACES if opening["separator"].isspace() else opening["separator"]

@@ -7,7 +7,9 @@ from typing import Any, Literal, NamedTuple, TypeVar, cast
 from pydantic import BaseModel, ConfigDict, Field
 
 from workbench.engine.analysis.edits import Edit
+from workbench.engine.analysis.formants import DEFAULT_CEILING_HZ
 from workbench.engine.analysis.labels import Tier
+from workbench.engine.analysis.reference_f0 import ReferenceF0
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.conditions import Condition
 from workbench.engine.audio.reading import at_analysis_rate
@@ -61,6 +63,10 @@ class Display(Setting):
     source: Literal["Clean", "Mixture", "Harmonics"] = "Mixture"
     lower: Literal["harmonics", "salience", "mask"] = "harmonics"
     """What the track under the spectrogram shows."""
+    formants: bool = False
+    intensity: bool = False
+    """Whether each is laid over the spectrogram."""
+    formant_ceiling_hz: int = Field(default=DEFAULT_CEILING_HZ, ge=3000, le=8000, multiple_of=100)
 
 
 class Scene(Setting):
@@ -192,6 +198,7 @@ class Notes:
     speaker: str | None = None
     edits: tuple[Edit, ...] = ()
     tiers: tuple[Tier, ...] = ()
+    reference_f0: ReferenceF0 | None = None
     corrections: Corrections = field(default_factory=Corrections)
     """Of who spoke when."""
     reference: tuple[Turn, ...] = ()

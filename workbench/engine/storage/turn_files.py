@@ -5,14 +5,18 @@ from pathlib import Path
 
 from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.speakers.turns.timeline import without_doubling
+from workbench.engine.speakers.turns.timeline import parts_within, without_doubling
 from workbench.engine.speakers.turns.turn import Turn, talking_times_s
-from workbench.engine.storage.annotations import read_tiers, write_audacity_labels, write_textgrid
+from workbench.engine.storage.annotations import (
+    RTTM_SUFFIX,
+    read_tiers,
+    write_audacity_labels,
+    write_textgrid,
+)
 from workbench.engine.storage.rttm import read_rttm, write_rttm
 from workbench.engine.support.names import clean_name
 from workbench.engine.support.spreadsheet import unguarded, write_csv
 
-RTTM_SUFFIX = ".rttm"
 TURN_FORMATS = {RTTM_SUFFIX: "RTTM", ".TextGrid": "TextGrid", ".txt": "Audacity Labels", ".csv": "CSV"}
 """By their suffixes."""
 TURN_COLUMNS = ("speaker", "start_s", "end_s", "enrolled")
@@ -79,6 +83,16 @@ def read_turns(path: Path, recording: str, enrolled: Collection[str] = ()) -> tu
             " Are its labels words rather than names?"
         )
     return turns
+
+
+def read_reference(
+    path: Path, recording: str, duration_s: float, enrolled: Collection[str] = ()
+) -> tuple[Turn, ...]:
+    """As `read_turns`, but only what lies within a recording of this length."""
+    turns = read_turns(path, recording, enrolled)
+    if within := tuple(part for turn in turns for part in parts_within(turn, [(0.0, duration_s)])):
+        return within
+    raise WorkbenchError(f"{path} has no turn within the {duration_s:.1f} s of this recording.")
 
 
 def _labels(turns: Sequence[Turn], voice: str | None = None) -> tuple[Label, ...]:

@@ -21,7 +21,7 @@ from workbench.engine.storage.queries import VOICE_COUNT, corrections_in
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import NewSound, Sound, Stretch
 from workbench.engine.storage.stored_turns import CORRECTIONS, REFERENCE, StoredTurns, names_by_id, turns_json
-from workbench.engine.storage.turn_files import read_turns
+from workbench.engine.storage.turn_files import read_reference
 
 HEARD_LIVE = "live"
 """The key of turns that live input found. They stand for whatever settings first ask for them."""
@@ -97,10 +97,8 @@ def set_voice_count(session: Session, recording: int, count: int | None) -> None
 
 def import_reference(session: Session, recording: Sound, path: Path) -> None:
     """Read who really spoke from any file that `read_turns` takes, in place of an earlier reference."""
-    turns = read_turns(path, recording.name, {speaker.name for speaker in session.contents().speakers})
-    if turns[0].start_s >= recording.duration_s:
-        raise WorkbenchError(f"{path} has no turn within the {recording.duration_s:.1f} s of this recording.")
-    within = [part for turn in turns for part in parts_within(turn, [(0.0, recording.duration_s)])]
+    enrolled = {speaker.name for speaker in session.contents().speakers}
+    within = read_reference(path, recording.name, recording.duration_s, enrolled)
     with changing_step(session, recording.id, "import reference", [path]) as step:
         step.set_note(REFERENCE, turns_json(step.database, within))
 
@@ -124,6 +122,8 @@ def takes_of_voice(voice: str, turns: Sequence[Turn], recording: Sound, samples:
         if length_s >= _SHORTEST_TAKE_S:
             chosen.append(replace(part, stop_s=part.start_s + length_s))
             left_s -= length_s
+    if not chosen:
+        raise WorkbenchError(f"'{voice}' never speaks alone for {_SHORTEST_TAKE_S} s, so cannot be enrolled.")
     takes = []
     for part in sorted(chosen):
         start, stop = sample_count(1000 * part.start_s), min(sample_count(1000 * part.stop_s), len(samples))

@@ -23,7 +23,6 @@ def preparer(
     mix, setup, frozen = settings.resolved_mix, settings.setup, settings.frozen_stages
     chosen, read_sounds = mix.condition, settings.sounds_reader()
     true_speaker, edits = document.shown.true_speaker, document.shown.notes.edits
-    turns = document.shown.transient.turns if document.shown.transient else None
     dropouts_s = tuple(dropout.time_s for dropout in document.shown.recording.dropouts)
     first_visible = round(document.view.visible_s[0] * SAMPLE_RATE_HZ)
 
@@ -48,7 +47,7 @@ def preparer(
         if earlier:
             growing.take_over(earlier.growing)
         return Analysed(
-            loaded, analysis, growing, mixture, sketch, clean_power, mixture_power, offsets, dropouts_s, turns
+            loaded, analysis, growing, mixture, sketch, clean_power, mixture_power, offsets, dropouts_s
         )
 
     return prepare

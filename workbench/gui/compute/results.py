@@ -9,13 +9,17 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from workbench.engine.analysis.blocks import BlockCache
 from workbench.engine.analysis.grid import frames_between
+from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.support.progress import Progress
 from workbench.gui.compute.derived import Aside, Derived
+from workbench.gui.compute.finding_turns import TurnFinder
 from workbench.gui.compute.judging import Judge
 from workbench.gui.compute.loading import Loader
+from workbench.gui.compute.measuring import Measurer
 from workbench.gui.compute.preparing import preparer
 from workbench.gui.compute.rosters import SharedRosters
 from workbench.gui.compute.truth import Truth
+from workbench.gui.compute.who_spoke import WhoSpoke
 from workbench.gui.drawing.pictures import draw_picture
 from workbench.gui.drawing.subject import Analysed
 from workbench.gui.jobs import JobQueue, RightOfWay
@@ -52,6 +56,8 @@ class Results(QObject):
         self.rosters = SharedRosters(document)
         self.judge = Judge(document, self.rosters, self._moving_view)
         self.truth = Truth(document, self.rosters, self.judge, self._moving_view)
+        self.measurer = Measurer(document)
+        self.who_spoke = WhoSpoke(document, TurnFinder(document, self.rosters, self.judge, self._moving_view))
         self._analysis: Derived[_Drawn] = Derived(self, "Analysing")
         self._drawing = JobQueue(self, newest_only=True)
         self._cache = BlockCache(_CACHE_MB)
@@ -60,6 +66,7 @@ class Results(QObject):
         first: list[Derived[Any]] = [self.loader, self._analysis]
         self._labels: list[Derived[Any]] = [self.truth, self.truth.prediction]
         later: list[Derived[Any]] = [self.judge.rosters, self.judge, self.truth.codebooks, *self._labels]
+        later += [self.who_spoke.finder, self.who_spoke, self.measurer]
         self._derived = first + later
         self.queues = [*(each.queue for each in first), self._drawing, *(each.queue for each in later)]
         """In the order in which the status bar prefers them."""
@@ -171,7 +178,7 @@ class Results(QObject):
         def work(progress: Progress) -> Iterator[_Drawn | Aside]:
             analysed = prepare()
             if not loaded.is_preview:
-                yield Aside(partial(self.judge.follow, analysed.analysis))
+                yield Aside(partial(self._judge, analysed.analysis))
             yield from self._grow(analysed, progress)
 
         self._analysis.compute(work, subject=recording.digest)
@@ -206,13 +213,18 @@ class Results(QObject):
                 grew = True
         return grew
 
+    def _judge(self, analysis: VoiceAnalysis | None) -> None:
+        self.judge.follow(analysis)
+        self.who_spoke.finder.follow(analysis)
+
     def _show_analysis(self) -> None:
         analysed, picture = self._analysis.value or (None, None)
         if analysed is None:
-            self.judge.follow(None)
+            self._judge(None)
         self._requested = picture.viewport if picture else None
         self._drawing.cancel()
         self.truth.follow(analysed)
+        self.measurer.follow(analysed)
         self.show_picture(picture)
         self.analysis_changed.emit()
         self._follow_view()

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.engine.analysis.blocks import rows_of
+from workbench.engine.analysis.formants import formants_hz
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between
 from workbench.engine.analysis.harmonics import extract_harmonics
 from workbench.engine.analysis.hearing import SOURCES
@@ -42,7 +43,7 @@ def draw_picture(analysed: Analysed, viewport: Viewport, progress: Progress) -> 
     step = max(round((stop_s - start_s) * FRAME_RATE_HZ / columns), 1)
     frames = range(covered.start // step * step, covered.stop, step)  # a fixed lattice does not shimmer
     done = analysed.growing.done_at(frames)  # first, since the tracks grow meanwhile
-    whole, top_db = analysed.growing.tracks, _top_db(analysed.clean_power)
+    whole, top_db = analysed.growing.tracks, top_db_for(analysed.clean_power)
     tracks = rows_of(whole, slice(frames.start, frames.stop, step))
     if display.source == "Harmonics" and not viewport.detailed:
         display = display.model_copy(update={"source": "Mixture"})
@@ -50,7 +51,9 @@ def draw_picture(analysed: Analysed, viewport: Viewport, progress: Progress) -> 
     mixture, drawn = sketch or analysed.mixture, analysis
     if sketch and display.source != "Harmonics":
         drawn = replace(analysis, signal=sketch.stages.heard)
-    lower = None
+    source, lower, formants = SOURCES[display.source](analysed.clean, drawn), None, None
+    if display.formants and viewport.detailed:
+        formants = formants_hz(source, frames, display.formant_ceiling_hz)
     if display.lower == "harmonics":
         lower = _harmonics_image(drawn, frames, tracks, done, display, top_db)
     elif viewport.detailed:
@@ -62,9 +65,7 @@ def draw_picture(analysed: Analysed, viewport: Viewport, progress: Progress) -> 
         clean=analysed.loaded.waveform.trace(start_s, stop_s, columns),
         mixture=mixture.waveform.trace(start_s, stop_s, columns) if mixture else None,
         top_db=top_db,
-        spectrogram=spectrogram(
-            SOURCES[display.source](analysed.clean, drawn), frames, display, top_db, 2 * columns
-        ),
+        spectrogram=spectrogram(source, frames, display, top_db, 2 * columns),
         lower=lower,
         tracks=tracks,
         means={name: column_means(getattr(whole, name), frames) for name in _AVERAGED},
@@ -72,7 +73,7 @@ def draw_picture(analysed: Analysed, viewport: Viewport, progress: Progress) -> 
         tir_db=_tir_db(mixture.stages, frames) if mixture else None,
         sketched=sketch is not None,
         dropouts_s=analysed.dropouts_s,
-        turns=analysed.turns,
+        formants_hz=formants,
     )
 
 
@@ -86,7 +87,7 @@ def draw_live_picture(heard: Heard, live: LiveTracks, viewport: Viewport) -> Pic
         update={"lower": "harmonics", "source": "Clean" if is_clean else "Mixture"}
     )
     start_s, now_s = live.frames.start / FRAME_RATE_HZ, live.frames.stop / FRAME_RATE_HZ
-    top_db, frames = _top_db(max(heard.speech_power, _LEAST_LIVE_POWER)), range(-len(live.frames), 0)
+    top_db, frames = top_db_for(max(heard.speech_power, _LEAST_LIVE_POWER)), range(-len(live.frames), 0)
     traces = (
         Waveform(each, quick_to_read=False).trace(start_s, now_s, columns)
         for each in (heard.clean, heard.mixture)
@@ -142,5 +143,6 @@ def _tir_db(stages: Stages, frames: range) -> Floats | None:
     return None if stages.interferer is None else frame_tir_db(stages.target, stages.interferer, frames)
 
 
-def _top_db(speech_power: float) -> float:
+def top_db_for(speech_power: float) -> float:
+    """The level of an image's strongest colour, for speech of this mean power."""
     return float(decibels(np.array(speech_power))) + _TOP_ABOVE_RMS_DB

@@ -8,7 +8,6 @@ from workbench.engine.analysis.tracks import GrowingTracks, Tracks
 from workbench.engine.audio.mixing import Stages
 from workbench.engine.audio.signal import Signal
 from workbench.engine.speakers.setup import VoiceAnalysis
-from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.support.progress import Progress
 from workbench.gui.drawing.waveforms import Waveform
 from workbench.gui.picture import Trace
@@ -61,7 +60,6 @@ class Analysed:
     offsets: dict[str, float]
     """The DC offsets of the things to hear that can have one."""
     dropouts_s: tuple[float, ...]
-    turns: tuple[Turn, ...] | None
     tracks: Tracks | None = None
     achieved_snr_db: float | None = None
     """Both are None until all of the recording has been analysed."""

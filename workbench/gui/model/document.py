@@ -27,6 +27,7 @@ from workbench.engine.storage.state import (
     View,
 )
 from workbench.engine.storage.takes import check_takes, read_takes
+from workbench.engine.storage.turns import HEARD_LIVE, keep_found_turns
 from workbench.engine.study.layouts.listing import Listing
 from workbench.engine.support.parallel import DEFAULT_JOBS
 from workbench.engine.support.progress import Progress, part_of
@@ -262,7 +263,13 @@ class Document(QObject):
             if as_heard:
                 self.settings.set_mix(**dict.fromkeys((*SOUND_FIELDS, "room_s", "codec")))
 
-        self.change("Saving", lambda session, _: session.add_sound("recordings", sound), show)
+        def keep(session: Session, _: Progress) -> int:
+            added = session.add_sound("recordings", sound)
+            if transient.turns:
+                keep_found_turns(session, added, HEARD_LIVE, transient.turns)
+            return added
+
+        self.change("Saving", keep, show)
 
     def use_models(self, folder: Path | None) -> None:
         """Keep the output of `workbench train` in the session, or with None go back to the shipped models."""

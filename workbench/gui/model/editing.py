@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from workbench.engine.analysis.edits import Edit
-from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between, times_s
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.storage import notes
-from workbench.engine.storage.annotations import PITCH_TIER_SUFFIX, read_pitch_tier, read_tiers
+from workbench.engine.analysis.label_editing import LabelChange
+from workbench.engine.analysis.tracks import Tracks
+from workbench.engine.storage import notes, turns
+from workbench.engine.storage.annotations import PITCH_TIER_SUFFIX, RTTM_SUFFIX, read_tiers
 from workbench.engine.storage.session import Session
 from workbench.gui.model.document import Document
 
@@ -21,10 +21,17 @@ F0_LIMITS_HZ = (40.0, 1500.0)
 
 def annotate(document: Document, change: Callable[[Session, int], Any]) -> None:
     """Run `change` on the shown recording's id."""
-    if (recording := document.shown.kept_recording) is None:
-        document.failed.emit("Edits and labels belong to a recording: open one, or keep the sound on show.")
-    else:
+    if recording := require_recording(document):
         document.change("Saving", lambda session, _: change(session, recording))
+
+
+def require_recording(document: Document) -> int | None:
+    """The shown recording's id. If what is on show is not one, the user is told."""
+    if (recording := document.shown.kept_recording) is None:
+        document.failed.emit(
+            "Edits, labels and turns belong to a recording: open one, or keep the sound on show."
+        )
+    return recording
 
 
 def add_edit(document: Document, edit: Edit) -> None:
@@ -35,33 +42,35 @@ def add_edit(document: Document, edit: Edit) -> None:
 
 def redraw_f0(document: Document, first_frame: int, f0s_hz: Sequence[float]) -> None:
     """Replace F0 with one value for each frame from `first_frame` on, within `F0_LIMITS_HZ`."""
-    add_edit(document, _f0_edit(first_frame, f0s_hz))
-
-
-def _f0_edit(first_frame: int, f0s_hz: Sequence[float]) -> Edit:
     drawn_hz = np.clip(f0s_hz, *F0_LIMITS_HZ).round(2)
-    return Edit(first_frame, first_frame + len(drawn_hz), tuple(drawn_hz.tolist()))
+    add_edit(document, Edit(first_frame, first_frame + len(drawn_hz), tuple(drawn_hz.tolist())))
+
+
+def adopt_reference_f0(document: Document, tracks: Tracks) -> None:
+    """Make the reference F0 an edit of the analysis whose `tracks` these are."""
+    if reference := document.shown.notes.reference_f0:
+        annotate(
+            document, lambda session, id: notes.add_edit(session, id, reference.as_edit(tracks, F0_LIMITS_HZ))
+        )
+
+
+def change_labels(document: Document, tier: str, action: str, change: LabelChange) -> None:
+    """In one step, which undo calls `action`."""
+    annotate(document, lambda session, id: notes.change_tier(session, id, tier, change, action))
 
 
 def import_labels(document: Document, *paths: Path) -> None:
-    """A PitchTier becomes an edit of F0."""
+    """A PitchTier becomes the reference F0, an RTTM the reference turns, and any other file tiers."""
 
-    def add(path: Path, session: Session, recording: int) -> None:
+    def add(path: Path, session: Session, id: int) -> None:
+        assert recording
         if path.suffix.lower() == PITCH_TIER_SUFFIX:
-            notes.add_edit(session, recording, _edit_from(path, frames), inputs=[path])
+            notes.import_reference_f0(session, recording, path)
+        elif path.suffix.lower() == RTTM_SUFFIX:
+            turns.import_reference(session, recording, path)
         else:
-            notes.add_tiers(session, recording, *read_tiers(path), inputs=[path])
+            notes.add_tiers(session, id, *read_tiers(path), inputs=[path])
 
-    frames = document.shown.frames
-
+    recording = document.shown.recording
     for path in paths:
         annotate(document, partial(add, path))
-
-
-def _edit_from(pitch_tier: Path, frames: range) -> Edit:
-    """From its first point to its last, in straight lines, as Praat reads it."""
-    points = np.array(read_pitch_tier(pitch_tier)).reshape(-1, 2)
-    if not len(points) or points[0, 0] * FRAME_RATE_HZ > frames.stop or points[-1, 0] < 0:
-        raise WorkbenchError(f"{pitch_tier} has no points within this recording.")
-    covered = frames_between(points[0, 0], points[-1, 0] + 1 / FRAME_RATE_HZ, frames)
-    return _f0_edit(covered.start, np.interp(times_s(covered), *points.T).tolist())

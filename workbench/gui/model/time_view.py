@@ -31,6 +31,8 @@ class TimeView(QObject):
     def __init__(self, store: OpenSession, shown: ShownSound) -> None:
         super().__init__(store)
         self._store, self._shown = store, shown
+        self._before_zooming_s: tuple[float, float] | None = None
+        shown.recording_changed.connect(self._forget_zoom)
 
     @property
     def visible_s(self) -> tuple[float, float]:
@@ -91,6 +93,7 @@ class TimeView(QObject):
         centred_start_s = (start_s + stop_s - length_s) / 2
         start_s = min(max(centred_start_s, 0.0), duration_s - length_s)
         if self._set(visible_s=(start_s, start_s + length_s)):
+            self._forget_zoom()
             self.visible_changed.emit()
 
     def zoom(self, factor: float, about_s: float) -> None:
@@ -99,6 +102,44 @@ class TimeView(QObject):
         factor = max(factor, SHORTEST_VISIBLE_S / (stop_s - start_s))
         about_s = about_s if start_s <= about_s <= stop_s else (start_s + stop_s) / 2
         self.set_visible(about_s + (start_s - about_s) * factor, about_s + (stop_s - about_s) * factor)
+
+    @property
+    def shows_all(self) -> bool:
+        """Whether there is nothing more to zoom out to."""
+        start_s, stop_s = self.visible_s
+        return self._shown.live or stop_s - start_s > self._shown.duration_s - _SHORTEST_SELECTION_S
+
+    @property
+    def selection_fills_view(self) -> bool:
+        """Whether all that is visible is selected."""
+        (start_s, stop_s), selected_s = self.visible_s, self.selection_s
+        slack_s = (stop_s - start_s) / 1000
+        return (
+            selected_s is not None
+            and selected_s[0] - slack_s <= start_s
+            and stop_s <= selected_s[1] + slack_s
+        )
+
+    @property
+    def can_zoom_back(self) -> bool:
+        """Whether the view is still where `zoom_to_selection` put it."""
+        return self._before_zooming_s is not None
+
+    def show_all(self) -> None:
+        """Zoom out to the whole recording."""
+        self.set_visible(0, self._shown.duration_s)
+
+    def zoom_to_selection(self) -> None:
+        """Without a selection, nothing happens."""
+        before_s = self.visible_s
+        if self.selection_s:
+            self.set_visible(*self.selection_s)
+        if self.visible_s != before_s:
+            self._before_zooming_s = before_s
+
+    def zoom_back(self) -> None:
+        """To what was visible before `zoom_to_selection`."""
+        self.set_visible(*(self._before_zooming_s or self.visible_s))
 
     def scroll(self, share_of_width: float) -> None:
         """A positive share moves towards the end."""
@@ -130,6 +171,9 @@ class TimeView(QObject):
         self.select(*(self.selection_s or (0, 0)))
         self.set_cursor(self.cursor_s)
         self.visible_changed.emit()
+
+    def _forget_zoom(self) -> None:
+        self._before_zooming_s = None
 
     def _inside(self, time_s: float) -> float:
         return min(max(float(time_s), 0.0), self._shown.duration_s)

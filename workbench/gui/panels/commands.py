@@ -3,11 +3,10 @@
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from workbench.engine.analysis.labels import Label
-from workbench.engine.storage import notes
 from workbench.engine.storage.people import delete_speaker
 from workbench.engine.storage.state import Speaker
 from workbench.gui.model.document import Document
-from workbench.gui.model.editing import OWN_TIER, annotate, import_labels
+from workbench.gui.model.editing import OWN_TIER, change_labels, import_labels
 from workbench.gui.widgets import dialogs
 
 
@@ -26,7 +25,9 @@ def delete_person(parent: QWidget, document: Document, speaker: Speaker) -> None
 
 def choose_labels(parent: QWidget, document: Document) -> None:
     """Ask for a file of labels or F0, and import it into the shown recording."""
-    kinds = "Labels and F0 (*.TextGrid *.txt *.csv *.tsv *.Table *.phn *.wrd *.PitchTier);;All files (*)"
+    kinds = (
+        "Labels and F0 (*.TextGrid *.txt *.csv *.tsv *.Table *.phn *.wrd *.PitchTier *.rttm);;All files (*)"
+    )
     if path := dialogs.choose_file(parent, "Import Labels", kinds):
         import_labels(document, path)
 
@@ -37,7 +38,4 @@ def add_label(parent: QWidget, document: Document) -> None:
     text, accepted = QInputDialog.getText(parent, "Add Label", "Text:")
     label = Label(*stretch_s, text.strip())
     if accepted and label.text:
-        annotate(
-            document,
-            lambda session, id: notes.change_tier(session, id, OWN_TIER, lambda kept: [*kept, label]),
-        )
+        change_labels(document, OWN_TIER, "add label", lambda kept: [*kept, label])

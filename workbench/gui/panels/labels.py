@@ -1,6 +1,7 @@
 """Which labels carry the speaker: the usable share and mean CM of each text in a tier."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from heapq import nlargest
 from operator import attrgetter
 
@@ -8,15 +9,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QTreeWidgetItem, QWidget
 
+from workbench.engine.analysis.label_editing import remove_labels
 from workbench.engine.analysis.labels import Label, LabelSummary, Tier, summarise_labels
-from workbench.engine.storage.notes import change_tier
 from workbench.engine.support.progress import Progress
 from workbench.gui.compute.derived import Derived
 from workbench.gui.compute.results import Results
 from workbench.gui.model import editing
 from workbench.gui.model.document import Document
 from workbench.gui.panels import commands
-from workbench.gui.widgets import dialogs
+from workbench.gui.panels.interval_identities import IntervalIdentities
 from workbench.gui.widgets.controls import TableWidget, button, name_box
 
 _COLUMNS = ("Label", "n", "s", "k-NN %", "tree %", "truth %", "CM")
@@ -43,11 +44,17 @@ class LabelsPanel(QWidget):
         self.table.setSortingEnabled(True)
         self.table.header().setSortIndicatorShown(False)  # it would widen every column
         self.table.sortByColumn(len(_COLUMNS) - 1, Qt.SortOrder.DescendingOrder)
-        self.remove_button = button("Delete Selected…", self._remove)
-        self.delete_button = button("Delete Tier…", self._delete)
+        self.remove_button = button("Delete Selected", self._remove)
+        self.delete_button = button("Delete Tier", self._delete)
+        self.identities = IntervalIdentities(self, document, results)
+        self.identify_button = button(
+            "Identify Each…", lambda: self.identities.begin(self.tier.currentText())
+        )
+        self.identify_button.setToolTip("Identify the speaker of every interval of this tier")
         grid = QGridLayout(self)
         grid.setContentsMargins(10, 8, 10, 8)
-        grid.addWidget(self.tier, 0, 0, 1, 2)
+        grid.addWidget(self.tier, 0, 0)
+        grid.addWidget(self.identify_button, 0, 1)
         grid.addWidget(self.table, 1, 0, 1, 2)
         grid.addWidget(button("Import…", lambda: commands.choose_labels(self, document)), 2, 0)
         grid.addWidget(button("Add Label…", lambda: commands.add_label(self, document)), 2, 1)
@@ -72,7 +79,7 @@ class LabelsPanel(QWidget):
         self.tier.clear()
         self.tier.addItems([tier.name for tier in self._document.shown.notes.tiers])
         self.tier.setCurrentText(chosen)
-        for control in (self.tier, self.remove_button, self.delete_button):
+        for control in (self.tier, self.identify_button, self.remove_button, self.delete_button):
             control.setEnabled(self._chosen is not None)
         self._summarise()
 
@@ -111,16 +118,10 @@ class LabelsPanel(QWidget):
     def _delete_where(self, doomed: Callable[[Label], bool]) -> None:
         if (tier := self._chosen) is None:
             return
-        count = sum(map(doomed, tier.labels))
-        if tier.labels and not count:
+        if tier.labels and not any(map(doomed, tier.labels)):
             self._document.failed.emit(f"No label of '{tier.name}' lies in the selection, or at the cursor.")
-        elif dialogs.confirm_deletion(self, f"{count} of the {len(tier.labels)} labels in '{tier.name}'"):
-            editing.annotate(
-                self._document,
-                lambda session, id: change_tier(
-                    session, id, tier.name, lambda labels: [each for each in labels if not doomed(each)]
-                ),
-            )
+        else:
+            editing.change_labels(self._document, tier.name, "delete labels", partial(remove_labels, doomed))
 
 
 def _row(summary: LabelSummary) -> QTreeWidgetItem:

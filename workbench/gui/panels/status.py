@@ -6,9 +6,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from workbench.gui.compute.results import Results
-from workbench.gui.formatting import times_text
 from workbench.gui.jobs import JobQueue
 from workbench.gui.model.document import Document
+from workbench.gui.panels.selection import SelectionReading
 from workbench.gui.widgets.controls import flat_button, label
 
 _SHOW_AFTER_S = 0.3
@@ -20,10 +20,10 @@ class StatusBar(QStatusBar):
 
     def __init__(self, document: Document, results: Results, others: Sequence[JobQueue]) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._document, self._results = document, results
+        self._results = results
         self._queues: Sequence[JobQueue] = [document.store.changes, *results.queues, *others]
         self._shown_queue: JobQueue | None = None
-        self.reading, self.selection = label(), label(role="muted")
+        self.reading, self.selection = label(), SelectionReading(document, results)
         self.reading.setContentsMargins(6, 0, 0, 0)
         self.reading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.job_title, self.bar = label(), QProgressBar(textVisible=False)
@@ -41,18 +41,9 @@ class StatusBar(QStatusBar):
         self.addPermanentWidget(self.progress)
         self.setFixedHeight(self.sizeHint().height())  # the tracks must not jump when progress appears
         self.progress.hide()
-        document.view.selection_changed.connect(self._show_selection)
-        document.shown.recording_changed.connect(self._show_selection)
         poll = QTimer(self, interval=_POLL_MS)
         poll.timeout.connect(self._show_progress)
         poll.start()
-
-    def _show_selection(self) -> None:
-        ends_s = self._document.view.selection_s
-        text = (
-            f"selection {times_text(*ends_s, decimals=3)} ({ends_s[1] - ends_s[0]:.3f} s) " if ends_s else ""
-        )
-        self.selection.setText(text)
 
     def _show_progress(self) -> None:
         lasting = (

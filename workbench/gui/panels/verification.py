@@ -15,6 +15,10 @@ from workbench.engine.support.progress import Progress, part_of
 from workbench.gui.compute.derived import Derived
 from workbench.gui.formatting import number, times_text
 from workbench.gui.model.document import Document
+from workbench.gui.model.time_view import FIRST_VISIBLE_S, SHORTEST_VISIBLE_S
+from workbench.gui.sound.listening import Listening
+from workbench.gui.theme import Theme
+from workbench.gui.tracks.sound_view import SoundView
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import bring_forward, button, label, name_box
 
@@ -23,17 +27,20 @@ Source = Sound | Path | None
 
 
 class VerificationDialog(QDialog):
-    """Compares two sounds. The answer goes as soon as anything that it rests on changes."""
+    """Shows two sounds one over the other. The answer goes as soon as anything that it rests on changes."""
 
-    def __init__(self, parent: QWidget, document: Document) -> None:
+    def __init__(self, parent: QWidget, document: Document, listening: Listening, theme: Theme) -> None:
         super().__init__(parent)
         self.setWindowTitle("Are These Two the Same Person?")
-        self._document = document
+        self._document, self._listening = document, listening
         self._files: list[Path] = []
         self._sources: list[Source] = []
         self.answer: Derived[Verification] = Derived(self, "Comparing two voices")
         self.boxes = name_box("First voice"), name_box("Second voice")
         self.file_buttons = [button("File…", partial(self._choose_file, box)) for box in self.boxes]
+        self.views = [SoundView(box.accessibleName(), document.settings, theme) for box in self.boxes]
+        self.views[1].setXLink(self.views[0])
+        self.play_buttons = [button("Play", partial(self._play, view)) for view in self.views]
         self.sentence = label(role="prompt", wrap=True)
         self.figures = label(role="muted", wrap=True)
         self.overlap_notice = label("Both are from one recording, so it is no fair test.", role="notice")
@@ -43,6 +50,7 @@ class VerificationDialog(QDialog):
         self._lay_out()
         for box in self.boxes:
             box.activated.connect(self._follow_choice)
+            box.activated.connect(self.failure.hide)
         for signal in (
             document.contents_changed,
             document.shown.recording_changed,
@@ -52,11 +60,16 @@ class VerificationDialog(QDialog):
             document.settings.method_changed,
         ):
             signal.connect(self._list_sources)
+        for view in self.views:
+            view.loaded.connect(self._fit_views)
+            view.sound.queue.failed.connect(self._show_failure)
+            self.finished.connect(view.sound.forget)
         self.answer.changed.connect(self.failure.hide)
         for signal in (self.answer.changed, self.answer.queue.idle):
             signal.connect(self._show)
         self.answer.queue.failed.connect(self._show_failure)
         self.finished.connect(self.answer.forget)
+        listening.changed.connect(self._follow_playing)
 
     def begin(self) -> None:
         """Show the dialog. At first it offers the sound on show, and another recording."""
@@ -66,21 +79,22 @@ class VerificationDialog(QDialog):
     def _lay_out(self) -> None:
         choices, buttons, column = QGridLayout(), QHBoxLayout(), QVBoxLayout(self)
         for row, title in enumerate(("First", "Second")):
-            for place, widget in enumerate((label(title), self.boxes[row], self.file_buttons[row])):
-                choices.addWidget(widget, row, place)
+            controls = label(title), self.boxes[row], self.file_buttons[row], self.play_buttons[row]
+            for place, control in enumerate(controls):
+                choices.addWidget(control, 2 * row, place)
+            choices.addWidget(self.views[row], 2 * row + 1, 0, 1, len(controls))
         choices.setColumnStretch(1, 1)
         buttons.addWidget(self.progress, 1)
         buttons.addStretch()
         buttons.addWidget(self.compare_button)
         buttons.addWidget(button("Close", self.accept))
-        column.addLayout(choices)
+        column.addLayout(choices, 1)
         for each in (self.sentence, self.figures, self.overlap_notice, self.failure):
             column.addWidget(each)
         self.failure.hide()
-        column.addStretch()
         column.addLayout(buttons)
         self.compare_button.setDefault(True)
-        self.resize(620, 220)
+        self.resize(860, 580)
 
     @property
     def _chosen(self) -> list[Source]:
@@ -90,8 +104,11 @@ class VerificationDialog(QDialog):
     @property
     def _subject(self) -> object:
         settings, chosen = self._document.settings, self._chosen
-        heard = (self._document.view.chosen_stretch, settings.resolved_mix) if None in chosen else None
-        return chosen, heard, settings.setup, settings.blind_method
+        return chosen, self._heard if None in chosen else None, settings.setup, settings.blind_method
+
+    @property
+    def _heard(self) -> object:
+        return self._document.view.chosen_stretch, self._document.settings.resolved_mix
 
     def _list_sources(self) -> None:
         if not self.isVisible():
@@ -123,13 +140,37 @@ class VerificationDialog(QDialog):
         if path := dialogs.choose_file(self, "Choose a Recording of One Voice"):
             if path not in self._files:
                 self._files.append(path)
+            self.failure.hide()
             self._list_sources()
             box.setCurrentIndex(self._sources.index(path))
             self._follow_choice()
 
     def _follow_choice(self) -> None:
         self.answer.expect(self._subject)
+        for box, view in zip(self.boxes, self.views, strict=True):
+            if box.currentIndex() < 0:
+                view.sound.forget()
+            else:
+                source = self._sources[box.currentIndex()]
+                view.load(self._reader(source), source or self._heard)
         self._show()
+
+    def _fit_views(self) -> None:
+        longest_s = max(view.duration_s for view in self.views) or 1.0
+        for view, play in zip(self.views, self.play_buttons, strict=True):
+            view.setLimits(xMin=0, xMax=longest_s, minXRange=SHORTEST_VISIBLE_S)
+            view.setXRange(0, min(longest_s, FIRST_VISIBLE_S), padding=0)
+            play.setEnabled(view.sound.value is not None)
+
+    def _follow_playing(self) -> None:
+        for each in self.play_buttons:
+            each.setText("Stop" if self._listening.playing else "Play")
+
+    def _play(self, view: SoundView) -> None:
+        if self._listening.playing:
+            self._listening.stop()
+        elif view.sound.value:
+            self._listening.play_samples(view.sound.value.audible)
 
     def _reader(self, source: Source) -> Callable[[Progress], Floats]:
         if source is None:

@@ -13,6 +13,8 @@ from workbench.gui.compute.results import Results
 from workbench.gui.model.document import Document
 from workbench.gui.model.editing import F0_LIMITS_HZ, add_edit, annotate, redraw_f0
 from workbench.gui.panels.commands import add_label
+from workbench.gui.shell.views import Views
+from workbench.gui.tracks.tiers import TiersTrack
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import add_action
 
@@ -23,7 +25,7 @@ _DELETABLE: dict[str, tuple[str, SoundTable, str]] = {
 }
 
 
-def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Results) -> None:
+def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Results, views: Views) -> None:
     """Its edits apply to the selection, or else to the frame at the cursor."""
 
     def chosen_frames() -> range:
@@ -67,7 +69,7 @@ def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Re
             (undo_action, "&Undo", document.contents.undoable(document.shown.kept_recording)),
             (redo_action, "&Redo", document.shown.notes.redoable),
         ):
-            action.setText(f"{verb} {(change or '').title()}".strip())
+            action.setText(f"{verb} {_as_title(change or '')}".strip())
             action.setEnabled(change is not None)
         clear_action.setEnabled(bool(document.shown.notes.edits))
         for action, (field, table, _) in deleting.items():
@@ -80,7 +82,9 @@ def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Re
     menu.addSeparator()
     add_action(menu, "Select &All", lambda: document.view.select(0, document.shown.duration_s), "Ctrl+A")
     add_action(menu, "Select &None", partial(document.view.select, 0, 0), "Ctrl+Shift+A")
+    add_action(menu, "&Copy Measurements", views.status.selection.copy, "Ctrl+Shift+C")
     add_action(menu, "Add &Label…", partial(add_label, parent, document), "Ctrl+B")
+    menu.addMenu(views.stack.track_of(TiersTrack).menu)
     menu.addSeparator()
     add_action(menu, "&Halve F0", partial(scale_f0, 0.5), "Ctrl+Shift+Down")
     add_action(menu, "&Double F0", partial(scale_f0, 2), "Ctrl+Shift+Up")
@@ -96,3 +100,7 @@ def fill_edit_menu(menu: QMenu, parent: QWidget, document: Document, results: Re
         document.settings.mix_changed,
     ):
         signal.connect(enable)
+
+
+def _as_title(words: str) -> str:
+    return " ".join(word if word == "of" else word[:1].upper() + word[1:] for word in words.split())

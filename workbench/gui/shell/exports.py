@@ -14,6 +14,7 @@ from workbench.engine.audio.writing import write_wav
 from workbench.engine.storage.annotations import write_audacity_labels, write_pitch_tier, write_textgrid
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.tables import write_frame_arrays, write_tracks
+from workbench.engine.storage.turn_files import TURN_FORMATS, write_turns
 from workbench.engine.support.progress import Progress
 from workbench.gui.compute.results import Results
 from workbench.gui.drawing.subject import Analysed
@@ -35,6 +36,9 @@ class Exports:
         self._parent, self._document, self._results, self._stack = parent, document, results, stack
         add_action(menu, "Labels as &TextGrid…", self._textgrid)
         add_action(menu, "Labels for &Audacity…", self._audacity)
+        turns = menu.addMenu("T&urns")
+        for suffix, kind in TURN_FORMATS.items():
+            add_action(turns, f"Turns as {kind}…", partial(self._turns, suffix))
         add_action(menu, "F0 as &PitchTier…", self._pitch_tier)
         add_action(
             menu,
@@ -118,6 +122,21 @@ class Exports:
         )
         if accepted:
             self._export_labels(".txt", lambda path: write_audacity_labels(path, tiers[name]()))
+
+    def _turns(self, suffix: str) -> None:
+        shown, recording = self._results.who_spoke.settled, self._document.shown.recording
+        enrolled = [speaker.name for speaker in self._document.contents.speakers]
+        if not self._results.confirm_current():
+            return
+        if not (shown and recording):
+            self._document.failed.emit("The turns have not all been found yet. Try again once they have.")
+        elif shown.found.obstacle and not shown.turns:
+            self._document.failed.emit(shown.found.obstacle)
+        else:
+            self._export_labels(
+                suffix,
+                lambda path: write_turns(path, shown.turns, recording.name, recording.duration_s, enrolled),
+            )
 
     def _pitch_tier(self) -> None:
         duration_s = self._document.shown.duration_s

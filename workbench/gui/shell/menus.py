@@ -20,7 +20,8 @@ from workbench.gui.shell.layout import Layout
 from workbench.gui.shell.services import Services
 from workbench.gui.shell.sessions import SessionCommands
 from workbench.gui.shell.views import Views
-from workbench.gui.tracks.spectral import LOWER_TITLES
+from workbench.gui.tracks.spectral import LOWER_TITLES, SpectrogramTrack
+from workbench.gui.tracks.turns import TurnsTrack
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import add_action, add_choice
 
@@ -52,7 +53,7 @@ def add_menus(
     """Fill the window's menu bar. A view that has a menu of its own only lends it."""
     bar, document = window.menuBar(), services.document
     _fill_file_menu(bar.addMenu("&File"), window, services, views, sessions)
-    fill_edit_menu(edit_menu := bar.addMenu("&Edit"), window, document, services.results)
+    fill_edit_menu(edit_menu := bar.addMenu("&Edit"), window, document, services.results, views)
     # Its shortcuts would change a recording that is out of sight.
     layout.workspace_actions["Experiments"].toggled.connect(edit_menu.menuAction().setDisabled)
     _fill_view_menu(bar.addMenu("&View"), services, views, layout)
@@ -77,7 +78,7 @@ def _fill_file_menu(
 
     add_action(menu, "&Open Audio…", partial(commands.open_audio, window, document), "Ctrl+O")
     menu.addSeparator()
-    add_action(menu, "&New Session", sessions.new_session, "Ctrl+N")
+    add_action(menu, "&New Session", sessions.new_session, "Ctrl+Shift+N")
     add_action(menu, "Open &Session…", sessions.choose_session, "Ctrl+Shift+O")
     recent = menu.addMenu("Open &Recent")
     recent.aboutToShow.connect(list_recent)
@@ -109,9 +110,6 @@ def _fill_view_menu(menu: QMenu, services: Services, views: Views, layout: Layou
     def zoom(factor: float) -> None:
         document.view.zoom(factor, document.view.cursor_s)
 
-    def zoom_to_selection() -> None:
-        document.view.set_visible(*(document.view.selection_s or document.view.visible_s))
-
     def analyse_again() -> None:
         services.results.refresh()
         document.reread()
@@ -120,15 +118,14 @@ def _fill_view_menu(menu: QMenu, services: Services, views: Views, layout: Layou
     menu.addSeparator()
     add_action(menu, "Zoom &In", partial(zoom, 0.5), "Ctrl+1", "Ctrl++", "Ctrl+=")
     add_action(menu, "Zoom &Out", partial(zoom, 2), "Ctrl+3", "Ctrl+-")
-    add_action(menu, "Zoom to &Selection", zoom_to_selection, "Ctrl+E")
-    add_action(
-        menu, "Zoom to &All", lambda: document.view.set_visible(0, document.shown.duration_s), "Ctrl+F"
-    )
+    add_action(menu, "Zoom to &Selection", document.view.zoom_to_selection, "Ctrl+N", "Ctrl+E")
+    add_action(menu, "Zoom to &All", document.view.show_all, "Ctrl+F")
     add_action(menu, "Scroll &Back", partial(document.view.scroll, -0.5), "Ctrl+Left")
     add_action(menu, "Scroll For&ward", partial(document.view.scroll, 0.5), "Ctrl+Right")
     menu.addSeparator()
     for field, (title, choices) in _DISPLAY_CHOICES.items():
         _add_display_choice(menu.addMenu(title), document, field, choices)
+    menu.addMenu(views.stack.track_of(SpectrogramTrack).overlays.menu)
     menu.addSeparator()
     menu.addMenu(views.stack.menu)
     panels = menu.addMenu("&Panels")
@@ -172,6 +169,7 @@ def _fill_speakers_menu(menu: QMenu, window: QWidget, document: Document, views:
     menu.addActions(views.speakers.edit_actions)
     menu.addSeparator()
     menu.addActions([views.stage.voice_action, views.identification.log_action])
+    menu.addMenu(views.stack.track_of(TurnsTrack).menu)
     add_action(menu, "Are Two the Same &Person?…", views.verification.begin)
     for_roster = [
         add_action(menu, "&Check the Roster…", views.roster_check.begin),

@@ -25,12 +25,14 @@ from workbench.gui.panels.stage import Stage
 from workbench.gui.panels.status import StatusBar
 from workbench.gui.panels.strictness import Strictness
 from workbench.gui.panels.transport import Transport
+from workbench.gui.panels.turns import TurnsPanel
 from workbench.gui.panels.usable import UsablePanel
 from workbench.gui.panels.verification import VerificationDialog
 from workbench.gui.panels.why import WhyPanel
 from workbench.gui.shell.services import Services
 from workbench.gui.sound.listening import Listening
 from workbench.gui.tracks.stack import TrackStack
+from workbench.gui.tracks.turns import TurnsTrack
 from workbench.gui.widgets.controls import label
 from workbench.gui.widgets.messages import MessageBar
 
@@ -47,7 +49,7 @@ class Views:
         self.input_bar = InputBar(document, capture, theme)
         self.guided = GuidedEnrolment(window, document, results, capture, listening, theme)
         self.roster_check = RosterCheck(window, document, results.rosters)
-        self.verification = VerificationDialog(window, document)
+        self.verification = VerificationDialog(window, document, listening, theme)
         self.encoder_offer = EncoderOffer(document.settings, services.encoder)
         self.speakers = SpeakersPanel(document, services.ratings, theme, self.guided.begin)
         self.recordings = RecordingsPanel(document)
@@ -63,6 +65,7 @@ class Views:
         self.why = WhyPanel(document, results, theme)
         self.usable = UsablePanel(document, results, theme)
         self.labels = LabelsPanel(document, results)
+        self.turns = TurnsPanel(document, results, self.stack.track_of(TurnsTrack))
         self.details = Details(
             {
                 "Settings": self.settings,
@@ -70,6 +73,7 @@ class Views:
                 "Why": self.why,
                 "Usable": self.usable,
                 "Labels": self.labels,
+                "Turns": self.turns,
             }
         )
         self.scenes = SceneBar(document, self.stack, listening)
@@ -105,6 +109,7 @@ class Views:
     def _connect_tracks(self, document: Document, listening: Listening) -> None:
         stack = self.stack
         stack.play_requested.connect(listening.toggle)
+        stack.track_of(TurnsTrack).hear_requested.connect(listening.restart)
         stack.reading_changed.connect(self.status.reading.setText)
         listening.playhead_moved.connect(stack.show_playhead)
         # So that Space plays and the arrows step, wherever the user is about to look at frames.

@@ -69,6 +69,11 @@ class Listening(QObject):
             self._heard = self._results.analysed
             self._play(Playback(self._source(self._heard), stretch.start, stretch.stop, loop=self.loop))
 
+    def restart(self) -> None:
+        """Play the selection from its start, in place of whatever is playing."""
+        self.stop()
+        self.toggle()
+
     def stop(self) -> None:
         """Fade out, without waiting for that."""
         self._monitor.stop()

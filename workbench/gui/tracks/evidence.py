@@ -3,6 +3,7 @@
 from html import escape
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
@@ -29,6 +30,8 @@ class EvidenceTrack(Track):
 
     def build(self) -> None:
         self.for_winner, self.for_rival, self.running = (self.add_curve() for _ in range(3))
+        self.end_label = pg.TextItem()
+        self.plot.addItem(self.end_label, ignoreBounds=True)
         self.plot.box.setYRange(-1.15, 1.15, padding=0)
         self.plot.set_ticks("left", [(0, "0")])
         self.results.judge.pairwise_changed.connect(self.redraw)
@@ -43,16 +46,19 @@ class EvidenceTrack(Track):
             curve.setBrush(colour)
             curve.setFillLevel(0)
         self.running.setPen(colours.pen(colours.text))
+        self.end_label.setColor(colours.text)
+        self.end_label.fill = pg.mkBrush(colours.surface)
+        self.end_label.textItem.document().setDocumentMargin(0)
+        self.end_label.setFont(self.font())
 
     def draw(self, picture: Picture) -> None:
         pairwise = self.results.judge.pairwise
         judged = pairwise.frames if pairwise else range(0)
         seen = range(max(picture.frames.start, judged.start), min(picture.frames.stop, judged.stop))
-        for curve in (self.for_winner, self.for_rival, self.running):
+        for curve in (self.for_winner, self.for_rival, self.running, self.end_label):
             curve.setVisible(bool(seen))
         if not (pairwise and seen):
             self.set_legend([])
-            self.plot.set_ticks("right", [])
             return
         starts = np.arange(seen.start, seen.stop, picture.frames.step) - pairwise.frames.start
         gains, running = pairwise.gains[: seen.stop - pairwise.frames.start], pairwise.running_lead
@@ -61,7 +67,9 @@ class EvidenceTrack(Track):
         self.for_winner.setData(times_s, np.maximum.reduceat(gains, starts).clip(min=0) / tallest)
         self.for_rival.setData(times_s, np.minimum.reduceat(gains, starts).clip(max=0) / tallest)
         self.running.setData(times_s, running[starts] / widest)
-        self.plot.set_ticks("right", [(min(float(running[-1]) / widest, 0.7), number(running[-1], 2))])
+        self._label_end(
+            pairwise.frames[-1] / FRAME_RATE_HZ, float(running[-1]) / widest, number(running[-1], 2)
+        )
         winner, rival = (
             escape(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _MOST_NAME_PX))
             for name in (pairwise.winner, pairwise.rival)
@@ -70,6 +78,15 @@ class EvidenceTrack(Track):
         self.set_legend(
             [("▲", colours.blue, winner), ("▼", colours.orange, rival), ("─", colours.text, "running lead")]
         )
+
+    def _label_end(self, time_s: float, height: float, text: str) -> None:
+        """It hangs towards the axis, and lies left of the end where the view has no room on the right."""
+        start_s, stop_s = self.document.view.visible_s
+        room_px = (stop_s - time_s) / (stop_s - start_s) * self.plot.box.width()
+        has_room = room_px > self.fontMetrics().horizontalAdvance(text) + 8
+        self.end_label.setText(text)
+        self.end_label.setAnchor((-0.1 if has_room else 1.05, -0.08 if height > 0 else 1.08))
+        self.end_label.setPos(time_s, height)
 
     def reading(self, picture: Picture, time_s: float, height: float) -> str:
         pairwise, frame = self.results.judge.pairwise, round(time_s * FRAME_RATE_HZ)

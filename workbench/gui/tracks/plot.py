@@ -10,9 +10,10 @@ from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QWhee
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.gui.model.document import Document
 from workbench.gui.theme import Colours
+from workbench.gui.tracks.praat_keys import PraatKeys
 
 AXIS_WIDTH_PX = 52
-_GRAB_PX = 5
+GRAB_PX = 5
 _ZOOM_PER_NOTCH = 0.8
 _SCROLL_PER_NOTCH = 0.15
 
@@ -57,6 +58,7 @@ class TimePlot(pg.PlotWidget):
         self.document = document
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.installEventFilter(PraatKeys(self, document.view))
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self._ticks: dict[str, Sequence[tuple[float, str]]] = {}
         self.box = self.plotItem.vb
@@ -124,7 +126,8 @@ class TimePlot(pg.PlotWidget):
         self.box.setXRange(*self.document.view.visible_s, padding=0)
         self.cursor_line.setValue(view.cursor_s)
         self.cursor_line.setVisible(not self.document.shown.live)
-        self.band.setVisible(view.selection_s is not None and not self.document.shown.live)
+        is_marked = view.selection_s is not None and not view.selection_fills_view
+        self.band.setVisible(is_marked and not self.document.shown.live)
         self.band.setRegion(view.selection_s or (0, 0))
 
     def show_playhead(self, time_s: float | None) -> None:
@@ -171,6 +174,10 @@ class TimePlot(pg.PlotWidget):
         point: QPointF = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
         return point
 
+    def begin_selecting(self, anchor_s: float) -> None:
+        """Take over a drag that is under way, as a selection from `anchor_s`."""
+        self._anchor_s, self._dragged = anchor_s, True
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         time_s, view = self.point_at(event).x(), self.document.view
         self._anchor_s, self._pressed_x, self._dragged = time_s, event.position().x(), False
@@ -202,7 +209,7 @@ class TimePlot(pg.PlotWidget):
             shift_s = self._anchor_s - point.x()
             self.document.view.set_visible(start_s + shift_s, stop_s + shift_s)
         elif event.buttons() & Qt.MouseButton.LeftButton:
-            self._dragged = self._dragged or abs(event.position().x() - self._pressed_x) > _GRAB_PX
+            self._dragged = self._dragged or abs(event.position().x() - self._pressed_x) > GRAB_PX
             if self._dragged:
                 self.document.view.select(self._anchor_s, point.x())
 
@@ -230,4 +237,4 @@ class TimePlot(pg.PlotWidget):
         self.hovered.emit(None)
 
     def _is_near(self, one_s: float, other_s: float) -> bool:
-        return bool(abs(one_s - other_s) <= _GRAB_PX * self.box.viewPixelSize()[0])
+        return bool(abs(one_s - other_s) <= GRAB_PX * self.box.viewPixelSize()[0])

@@ -8,16 +8,17 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QLabel, QMenu, QToolButton
 
-from workbench.engine.analysis.edits import redrawn_f0
+from workbench.engine.analysis.edits import UNVOICED, redrawn_f0
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between
 from workbench.engine.analysis.pitch import candidate_f0s_hz
 from workbench.engine.arrays import Floats
-from workbench.engine.storage.state import Display
-from workbench.gui.drawing.rasters import frequency_at, height_of
+from workbench.gui.drawing.rasters import frequency_at
 from workbench.gui.formatting import number
 from workbench.gui.model.editing import redraw_f0
 from workbench.gui.picture import LONGEST_DETAILED_S, Picture
 from workbench.gui.theme import Colours
+from workbench.gui.tracks.axes import F0_TICKS_HZ, F0Axis, frequency_ticks, glides
+from workbench.gui.tracks.overlays import Overlays
 from workbench.gui.tracks.track import Track
 from workbench.gui.widgets.controls import add_action, label
 
@@ -28,9 +29,6 @@ _SOURCE_TITLES = {
     "Harmonics": "Spectrogram, resynthesis",
 }
 _SKETCH_TITLE = "Spectrogram (zoom in to see the room and the codec)"
-_F0_TICKS_HZ = (50, 100, 200, 400, 800)
-_F0_PADDING = 1.15
-_LARGEST_GLIDE_OCTAVES = 0.25
 _LOWER_GROUPS = {"harmonics": ("pitch", "harmonics"), "salience": ("pitch",), "mask": ("adaptive",)}
 _LOWER_SUMMARIES = {
     "harmonics": "What is left of the sound when only the harmonics of the voice are kept.",
@@ -54,20 +52,6 @@ _LOWER_EXPLANATIONS = {
         " − noise level), averaged over its UBM's components."
     ),
 }
-
-
-def _frequency_ticks(display: Display) -> list[tuple[float, str]]:
-    choices_hz = {
-        "linear": range(0, 8000, 2000 if display.top_hz > 5000 else 1000),
-        "mel": (500, 1000, 2000, 4000),
-    }
-    ticks_hz = np.array(choices_hz.get(display.scale, (100, 300, 1000, 3000)), float)
-    ticks = zip(height_of(ticks_hz, display).tolist(), ticks_hz, strict=True)
-    return [
-        (height, f"{hz:g} Hz" if hz < 1000 else f"{hz / 1000:g} kHz")
-        for height, hz in ticks
-        if 0 < height < 1
-    ]
 
 
 class FrequencyTrack(Track):
@@ -128,6 +112,7 @@ class SpectrogramTrack(FrequencyTrack):
 
     def build(self) -> None:
         super().build()
+        self.overlays = Overlays(self)
         self.unvoiced_f0, self._halo, self.f0, self.edited_f0, self._stroke = (
             self.add_curve() for _ in range(5)
         )
@@ -139,6 +124,7 @@ class SpectrogramTrack(FrequencyTrack):
 
     def restyle(self, colours: Colours) -> None:
         super().restyle(colours)
+        self.overlays.restyle(colours)
         self.unvoiced_f0.setPen(colours.pen(colours.orange, style=Qt.PenStyle.DotLine))
         self._halo.setPen(colours.pen(colours.surface, 4))
         self.f0.setPen(colours.pen(colours.orange, 2))
@@ -156,40 +142,35 @@ class SpectrogramTrack(FrequencyTrack):
             self.level_ends(picture),
         )
         self.image.show_raster(picture.spectrogram)
-        self.plot.set_ticks("left", _frequency_ticks(picture.display))
-        ticks = zip(self._height_of_f0(np.array(_F0_TICKS_HZ, float)).tolist(), _F0_TICKS_HZ, strict=True)
-        self.plot.set_ticks("right", [(height, f"{hz} Hz") for height, hz in ticks if 0 < height < 1])
+        self.plot.set_ticks("left", frequency_ticks(picture.display))
+        axis = F0Axis.of(self.document.settings)
+        self.plot.set_ticks("right", axis.ticks())
         edits = [edit for edit in self.document.shown.notes.edits if edit.f0_hz]
-        legend = [("━", colours.orange, "PreFEst F0")]
+        overlaid = self.overlays.draw(picture)
+        legend = [("━", colours.orange, "F0" if overlaid else "PreFEst F0"), *overlaid]
         if edits:
             legend.append(("▬", colours.green, "edited"))
         if not picture.analysed.all():
             legend = [("", "", "not all analysed: press F5" if self.results.stopped else "analysing…")]
         self.set_legend(legend)
         self._stroke.setVisible(bool(self.plot.stroke))
+        self._halo.setVisible(not self.overlays.reference.isVisible())  # it would hide the reference
         self.edited_f0.setVisible(bool(edits))
-        heights = self._height_of_f0(tracks.f0_hz)
-        # A line across a jump would show pitches that were never found.
-        step_octaves = np.abs(np.diff(np.log2(tracks.f0_hz), append=0))  # from each column to the next
-        both_analysed = picture.analysed & np.roll(picture.analysed, -1)
-        glides = both_analysed & (step_octaves < _LARGEST_GLIDE_OCTAVES)
-        voiced = glides & tracks.voiced & np.roll(tracks.voiced, -1)
-        for curve, joined in ((self.unvoiced_f0, glides & ~voiced), (self._halo, voiced), (self.f0, voiced)):
+        heights = axis.heights(tracks.f0_hz)
+        joins = picture.analysed & np.roll(picture.analysed, -1) & glides(tracks.f0_hz)
+        voiced = joins & tracks.voiced & np.roll(tracks.voiced, -1)
+        for curve, joined in ((self.unvoiced_f0, joins & ~voiced), (self._halo, voiced), (self.f0, voiced)):
             curve.setData(tracks.time_s, heights, connect=joined, antialias=curve is self.f0)
         if edits:
             every_frame = range(picture.frames.start, picture.frames.stop)
             drawn_hz = redrawn_f0(edits, every_frame)[:: picture.frames.step]
+            drawn_hz[drawn_hz == UNVOICED] = np.nan
             edges_s = (tracks.time_s[:, None] + np.array([-0.4, 0.4]) / FRAME_RATE_HZ).ravel()
-            self.edited_f0.setData(edges_s, np.repeat(self._height_of_f0(drawn_hz), 2), connect="finite")
+            self.edited_f0.setData(edges_s, np.repeat(axis.heights(drawn_hz), 2), connect="finite")
 
-    def _f0_axis_hz(self) -> tuple[float, float]:
-        candidates_hz = candidate_f0s_hz(self.document.settings.setup.parameters.pitch)
-        return candidates_hz[0] / _F0_PADDING, candidates_hz[-1] * _F0_PADDING
-
-    def _height_of_f0(self, f0_hz: Floats) -> Floats:
-        low_hz, high_hz = self._f0_axis_hz()
-        heights: Floats = np.log(f0_hz / low_hz) / np.log(high_hz / low_hz)
-        return heights
+    def reading(self, picture: Picture, time_s: float, height: float) -> str:
+        parts = [super().reading(picture, time_s, height), *self.overlays.reading(picture, time_s)]
+        return "  ·  ".join(filter(None, parts))
 
     def _follow_stroke(self, points: list[QPointF], finished: bool) -> None:
         times_s, heights = np.array(sorted((point.x(), point.y()) for point in points)).T
@@ -197,9 +178,8 @@ class SpectrogramTrack(FrequencyTrack):
         self._stroke.setVisible(not finished)
         if finished:
             frames = frames_between(times_s[0], times_s[-1] + 1 / FRAME_RATE_HZ, self.document.shown.frames)
-            low_hz, high_hz = self._f0_axis_hz()
             drawn = np.interp(np.array(frames) / FRAME_RATE_HZ, times_s, heights.clip(0, 1))
-            redraw_f0(self.document, frames.start, (low_hz * (high_hz / low_hz) ** drawn).tolist())
+            redraw_f0(self.document, frames.start, F0Axis.of(self.document.settings).f0s_hz(drawn).tolist())
 
 
 class HarmonicsTrack(FrequencyTrack):
@@ -231,14 +211,14 @@ class HarmonicsTrack(FrequencyTrack):
         self.show_scale(picture.display.colour_map, tuple(blues), ends)
         self.image.show_raster(picture.lower)
         self.set_legend([] if picture.lower else [("", "", f"zoom in to {LONGEST_DETAILED_S} s or less")])
-        ticks = _frequency_ticks(picture.display)
+        ticks = frequency_ticks(picture.display)
         if lower == "salience":
             log_hz = np.log(self._candidates_hz())
             row_middles = (np.arange(len(log_hz)) + 0.5) / len(log_hz)
-            heights = np.interp(np.log(_F0_TICKS_HZ), log_hz, row_middles, left=-1, right=-1)
+            heights = np.interp(np.log(F0_TICKS_HZ), log_hz, row_middles, left=-1, right=-1)
             ticks = [
                 (height, f"{hz} Hz")
-                for height, hz in zip(heights, _F0_TICKS_HZ, strict=True)
+                for height, hz in zip(heights, F0_TICKS_HZ, strict=True)
                 if 0 < height < 0.92
             ]
         self.plot.set_ticks("left", ticks)

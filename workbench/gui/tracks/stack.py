@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import TypeVar, cast
 
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
@@ -15,12 +16,13 @@ from workbench.gui.model.document import Document
 from workbench.gui.theme import Theme
 from workbench.gui.tracks.evidence import EvidenceTrack
 from workbench.gui.tracks.interference import InterferenceTrack
-from workbench.gui.tracks.intervals import TiersTrack, TurnsTrack
 from workbench.gui.tracks.navigation import Overview, Ruler
 from workbench.gui.tracks.plot import TimePlot
 from workbench.gui.tracks.reliability import DetectorTrack, ReliabilityTrack, UsableTrack
 from workbench.gui.tracks.spectral import HarmonicsTrack, SpectrogramTrack
+from workbench.gui.tracks.tiers import TiersTrack
 from workbench.gui.tracks.track import Track
+from workbench.gui.tracks.turns import TurnsTrack
 from workbench.gui.tracks.waveform import WaveformTrack
 from workbench.gui.widgets.controls import add_action
 
@@ -28,6 +30,8 @@ TRACKS: tuple[type[Track], ...] = (
     *(WaveformTrack, SpectrogramTrack, HarmonicsTrack, ReliabilityTrack, InterferenceTrack, UsableTrack),
     *(DetectorTrack, EvidenceTrack, TurnsTrack, TiersTrack),
 )
+
+Kind = TypeVar("Kind", bound=Track)
 
 TrackLayout = list[tuple[str, bool, int]]
 """Each track's title, whether it is wanted, and its height, from the top."""
@@ -76,7 +80,7 @@ class TrackStack(QWidget):
         self._resume_painting.timeout.connect(partial(self.setUpdatesEnabled, True))
         results.analysis_changed.connect(self._paint_together)
         theme.changed.connect(self._restyle)
-        for signal in (results.drawn, document.contents_changed):
+        for signal in (results.drawn, results.who_spoke.changed, document.contents_changed):
             signal.connect(self._draw)
         document.view.cursor_changed.connect(self._follow_cursor)
         self.splitter.splitterMoved.connect(self._note_heights)
@@ -88,6 +92,10 @@ class TrackStack(QWidget):
     def ordered(self) -> list[Track]:
         """From the top down, the hidden ones too."""
         return sorted(self.tracks.values(), key=self.splitter.indexOf)
+
+    def track_of(self, kind: type[Kind]) -> Kind:
+        """The one of this class."""
+        return cast(Kind, self.tracks[kind])
 
     def track_layout(self) -> TrackLayout:
         """The user's own, whatever a scene is showing."""

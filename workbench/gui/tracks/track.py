@@ -29,11 +29,12 @@ class Track(QWidget):
     height_share: int
     least_height_px = 26
     shown_at_first = True
+    plot_kind = TimePlot
 
     def __init__(self, document: Document, results: Results) -> None:
         super().__init__()
         self.document, self.results, self.colours = document, results, LIGHT
-        self.plot = TimePlot(document, self.title)
+        self.plot = self.plot_kind(document, self.title)
         self.plot.setMinimumHeight(self.least_height_px)
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.heading = label(self.title, role="heading")

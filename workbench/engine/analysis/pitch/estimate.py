@@ -67,11 +67,14 @@ def fit_in_frame(signal: Signal, frame: int, parameters: PitchParameters) -> Ton
 
 
 def redraw(pitch: Pitch, f0_hz: Floats, pdf: Floats, parameters: PitchParameters) -> Pitch:
-    """`pitch`, voiced at `f0_hz` wherever that is not NaN. Its weight is then the PDF's mass there."""
-    drawn = ~np.isnan(f0_hz)
+    """`pitch`, voiced at `f0_hz` wherever that is positive, with the PDF's mass there as its weight.
+
+    Where `f0_hz` is 0 it becomes unvoiced, and where that is NaN it stays as it is.
+    """
+    drawn, left_alone = f0_hz > 0, np.isnan(f0_hz)
     f0_hz = np.where(drawn, f0_hz, pitch.f0_hz)
     weight = np.where(drawn, _mass_within(_span_around(f0_hz, pdf.shape[1], parameters), pdf), pitch.weight)
-    return Pitch(f0_hz, weight, pitch.voiced | drawn)
+    return Pitch(f0_hz, weight, drawn | (pitch.voiced & left_alone))
 
 
 def _mass_within(span: Floats, pdf: Floats) -> Floats:

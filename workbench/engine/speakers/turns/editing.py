@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from workbench.engine.analysis.label_editing import with_boundary_moved
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.turns.timeline import without_doubling
 from workbench.engine.speakers.turns.turn import Turn
@@ -10,21 +11,16 @@ from workbench.engine.speakers.turns.turn import Turn
 TurnChange = Callable[[Sequence[Turn]], tuple[Turn, ...]]
 
 SHORTEST_TURN_S = 0.02
-_TOUCHING_S = 0.001
 
 
 def move_boundary(turn: Turn, from_s: float, to_s: float, turns: Sequence[Turn]) -> tuple[Turn, ...]:
     """Move the end of `turn` that is at `from_s`. A turn that meets it there goes along."""
     others = _without(turn, turns)
-    if from_s == turn.start_s:
-        ending, starting = [each for each in others if abs(each.stop_s - from_s) < _TOUCHING_S], [turn]
-    else:
-        ending, starting = [turn], [each for each in others if abs(each.start_s - from_s) < _TOUCHING_S]
-    to_s = max([to_s, *(each.start_s + SHORTEST_TURN_S for each in ending)])
-    to_s = min([to_s, *(each.stop_s - SHORTEST_TURN_S for each in starting)])
-    moved = {each: replace(each, stop_s=to_s) for each in ending}
-    moved |= {each: replace(each, start_s=to_s) for each in starting}
-    return without_doubling(moved.get(each, each) for each in turns)
+    spans = [(each.start_s, each.stop_s) for each in (turn, *others)]
+    moved = zip((turn, *others), with_boundary_moved(spans, from_s, to_s, SHORTEST_TURN_S), strict=True)
+    return without_doubling(
+        replace(each, start_s=start_s, stop_s=stop_s) for each, (start_s, stop_s) in moved
+    )
 
 
 def reassign(turn: Turn, speaker: str, turns: Sequence[Turn]) -> tuple[Turn, ...]:

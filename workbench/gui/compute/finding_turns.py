@@ -1,0 +1,118 @@
+"""The shown recording's turns, from the session if it has them and otherwise found in the background."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import Signal
+
+from workbench import __version__
+from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.speakers.registry import default_method, method_named
+from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.speakers.turns.turn import Turn
+from workbench.engine.storage.state import Speaker
+from workbench.engine.storage.turns import found_turns
+from workbench.engine.support.digests import digest_of
+from workbench.engine.support.progress import Progress
+from workbench.gui.compute.derived import Derived
+from workbench.gui.compute.judging import Judge
+from workbench.gui.compute.rosters import SharedRosters
+from workbench.gui.jobs import RightOfWay
+from workbench.gui.model.document import Document
+
+_LONG_FRAMES = 60 * FRAME_RATE_HZ
+
+
+@dataclass(frozen=True)
+class FoundTurns:
+    """What the analysis finds, before any corrections."""
+
+    turns: tuple[Turn, ...]
+    complete: bool = True
+    """False while they are those of the part that is done."""
+    obstacle: str = ""
+    """Why turns cannot be found here. Those that the session holds then stand."""
+
+
+class TurnFinder(Derived[FoundTurns]):
+    """It uses the default method, as `workbench diarise` does, whichever one is chosen for the verdict."""
+
+    _found_so_far = Signal(object, object)
+
+    def __init__(
+        self, document: Document, shared: SharedRosters, judge: Judge, gives_way_to: RightOfWay
+    ) -> None:
+        super().__init__(document, "Finding turns", gives_way_to)
+        self._document, self._shared, self._judge = document, shared, judge
+        self._analysis: VoiceAnalysis | None = None
+        self._asked: object = None
+        self._shown_signal: object = None
+        """The `signal_key` of the last turns that were complete."""
+        self._found_so_far.connect(self._show_so_far)
+        for signal in (
+            document.contents_changed,
+            document.settings.methods_changed,
+            judge.queue.idle,
+            judge.rosters.queue.idle,
+        ):
+            signal.connect(self.update)
+
+    def follow(self, analysis: VoiceAnalysis | None) -> None:
+        """Find the turns in this analysis from now on."""
+        self._analysis = analysis
+        self.update()
+
+    def update(self) -> None:
+        """Find them again, if anything that they rest on has changed."""
+        document, analysis, session = self._document, self._analysis, self._document.session
+        recording, transient = document.shown.recording, document.shown.transient
+        speakers = document.contents.speakers
+        if not (analysis and recording and session):
+            self.expect(None)
+            return
+        named = {turn.speaker for turn in self.value.turns if turn.enrolled} if self.value else set()
+        if not named <= {each.name for each in speakers}:
+            self.forget()  # someone has been renamed or deleted
+        is_long = len(analysis.frames) > _LONG_FRAMES
+        if self._judge.rosters.busy or (self._judge.busy and not is_long):
+            return  # the models and a quick verdict come first
+        method, voice_count = default_method(), document.shown.notes.voice_count
+        kept = document.shown.kept_recording
+        asked = analysis, speakers, method, voice_count
+        heard_live = transient.turns if transient and transient.mix == document.settings.mix else None
+
+        def work(progress: Progress) -> Iterator[FoundTurns]:
+            if heard_live and {turn.speaker for turn in heard_live if turn.enrolled} <= _names(speakers):
+                yield FoundTurns(heard_live)
+                return
+            key = _key(analysis, speakers, method, voice_count)
+            if kept and (stored := found_turns(session, kept, key)) is not None:
+                yield FoundTurns(stored)
+                return
+
+        self._asked = asked
+        self.ensure(work, subject=(session, recording.id, recording.digest), detail=asked)
+
+    def show(self, value: FoundTurns | None) -> None:
+        is_final = value is not None and value.complete and self._analysis is not None
+        self._shown_signal = self._analysis.signal_key if is_final and self._analysis else None
+        super().show(value)
+
+    def _show_so_far(self, asked: object, turns: Sequence[Turn]) -> None:
+        """Whole turns of the same sound stay meanwhile, so that one voice can be named after another."""
+        job, analysis = self.queue.running, self._analysis
+        is_wanted = job is not None and not job.cancelled and asked == self._asked
+        if is_wanted and analysis and analysis.signal_key != self._shown_signal:
+            self.show(FoundTurns(tuple(turns), complete=False))
+
+
+def _names(speakers: Sequence[Speaker]) -> set[str]:
+    return {each.name for each in speakers}
+
+
+def _key(analysis: VoiceAnalysis, speakers: Sequence[Speaker], method: str, voice_count: int | None) -> str:
+    """All that turns rest on. The signal's key is made of the recording's digest and the mix."""
+    sound = repr(analysis.signal_key), repr(analysis.edits)
+    settings = analysis.parameters.model_dump(), analysis.models.digest, method_named(method).key, __version__
+    people = [(each.id, [take.digest for take in each.takes]) for each in speakers]
+    return digest_of(sound, settings, people, voice_count)
