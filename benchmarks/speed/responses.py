@@ -87,6 +87,10 @@ def main():
                     partial(document.add_recordings, [speech_file(folder, length_s)]),
                 )
                 slider(window, f"{length_s} s", steps)
+            for codec in ("telephone", "opus"):  # the quickest and the slowest
+                work(window, "set a room", partial(document.settings.set_mix, room_s=0.6, codec=codec))
+                slider(window, f"4 s, in a room and through {codec}", range(-30, 70))
+            work(window, "take them away", partial(document.settings.set_mix, room_s=None, codec=None))
             session = document.session.path
             document.new_session()
             settle(window)

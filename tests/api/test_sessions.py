@@ -7,7 +7,7 @@ from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.storage import session as stored
 from workbench.engine.storage.attempts import log_attempt
 from workbench.engine.storage.notes import add_tiers
-from workbench.engine.storage.state import Mix, NewSound
+from workbench.engine.storage.state import AttemptSettings, NewSound
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_recordings_their_labels_and_the_log_are_read_as_the_window_left_them(se
 
     file = stored.Session(session.path)
     add_tiers(file, file.contents().recordings[0].id, Tier("words", (Label(0.5, 1.0, "=hello"),)))
-    log_attempt(file, NewSound("tried", bass.samples), wb.identify(bass, session.roster()), Mix(), "")
+    log_attempt(file, NewSound("tried", bass.samples), wb.identify(bass, session.roster()), AttemptSettings())
     assert list(session.labels("new")) == [{"tier": "words", "text": "=hello", "start_s": 0.5, "end_s": 1.0}]
     assert len(session.labels("new (2)")) == 0
     (attempt,) = session.attempts()

@@ -8,6 +8,7 @@ from workbench.engine.analysis.blocks import BlockCache
 from workbench.engine.audio import codecs
 from workbench.engine.speakers.sweeps import AXES, Axis
 from workbench.engine.storage.people import delete_speaker
+from workbench.engine.storage.state import Mix
 from workbench.gui.compute.preparing import preparer
 from workbench.gui.drawing import pictures
 from workbench.gui.tracks.interference import InterferenceTrack
@@ -58,6 +59,36 @@ def test_the_tracks_the_verdict_and_the_sound_follow_the_whole_chain(sample, bar
     sample.document.change("Deleting", lambda session, _: delete_speaker(session, bass))
     sample.settle()
     assert (bar.talker.currentText(), track.isHidden()) == ("none", True)
+
+
+def test_the_log_and_a_scene_keep_the_condition(sample):
+    document, views = sample.document, sample.window.views
+    bass = next(each for each in document.contents.speakers if each.name == "Bass")
+    document.settings.set_mix(room_s=0.3, talker=f"speakers:{bass.id}", tir_db=15, codec="opus", seed=4)
+    document.settings.set_parameter("decision.strictness", 0.5)
+    sample.settle()
+    mix, ranking = document.settings.mix, sample.results.judge.verdict.identification.ranking
+    sample.menu("Log this Result")
+    sample.menu("Add Scene…", lambda dialog: dialog.accept())
+    names = ("strictness", "room", "distance_m", "talker", "tir_db", "noise", "snr_db", "codec", "seed")
+    (row,) = wb.Session(document.session.path).attempts
+    assert [row[name] for name in names] == [0.5, 0.3, 1, "Bass", 15, "babble", 10, "opus", 4]
+
+    def show_as_logged():
+        document.shown.show_attempt(document.contents.attempts[0].id)
+        document.settings.set_parameter("decision.strictness", 2)
+        views.input_bar.attempt.as_logged_button.click()
+
+    for bring_back in (lambda: views.scenes.go_to(0), show_as_logged):
+        document.settings.set_mix(**dict(Mix()))
+        sample.answering(bring_back)
+        assert (document.settings.mix, document.settings.for_the_log.strictness) == (mix, 0.5)
+        assert sample.results.judge.verdict.identification.ranking == ranking
+    document.change("Deleting", lambda session, _: delete_speaker(session, bass))
+    sample.settle()
+    assert "a deleted person talking at 15 dB" in document.contents.attempts[0].settings.described
+    views.input_bar.attempt.as_logged_button.click()
+    assert "has been deleted" in views.messages.message.text()
 
 
 def test_files_are_kept_in_the_session_and_silent_ones_are_refused(sample, bar, start, wav, people):

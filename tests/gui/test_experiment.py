@@ -1,5 +1,6 @@
 import shutil
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
@@ -117,6 +118,17 @@ def test_a_clicked_trial_opens_in_the_tracks_with_the_same_scores(experimenter, 
     experimenter.qtbot.mouseClick(browser.plot, Qt.MouseButton.LeftButton, pos=QPoint(round(x), round(y)))
     experimenter.settle()
     assert {(trial.speaker, trial.leader) for trial in browser.trials.trials} == {pair}
+
+
+def test_a_trial_opens_in_its_room_with_its_talker_codec_and_parameters(experimenter, tmp_path, wav):
+    corpora, hall = write_grid(tmp_path), wav("hall.wav", np.r_[0.5, np.zeros(900), 0.2])
+    sweep = {"room": [0.4, str(hall)], "talker": corpora["test"], "tir": [8], "codec": ["mp3"]}
+    request = Request(**corpora, methods=["vq"], sweep={**sweep, "vq.codewords": [4]})
+    experimenter.open(evaluate(request, tmp_path / "grid.experiment", jobs=1))
+    assert describe(experimenter.view.form.request(Tuning())) == experimenter.browser.result.experiment
+    for cell in (0, 1):
+        trial, found = experimenter.open_trial(cell, 1)
+        assert found.ranking == trial.ranking
 
 
 def test_a_two_speaker_trial_opens_with_the_experiments_own_classifiers(experimenter, tmp_path):

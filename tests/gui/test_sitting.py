@@ -412,7 +412,7 @@ def test_the_roster_check_suggests_a_strictness_and_a_result_can_be_logged(start
     driver.settle()
     assert (log_button.text(), log_button.isEnabled()) == ("Logged", False)
     (attempt,) = driver.document.contents.attempts
-    assert (attempt.speaker, attempt.noise, attempt.snr_db) == ("Alto", "babble", 10)
+    assert (attempt.speaker, attempt.settings.described) == ("Alto", "babble at 10 dB")
     driver.window.views.mix.snr.setValue(20)
     driver.settle()
     driver.menu("Log this Result")

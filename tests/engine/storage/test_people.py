@@ -10,7 +10,7 @@ from workbench.engine.storage.attempts import enrol_attempt, export_log, log_att
 from workbench.engine.storage.history import undo
 from workbench.engine.storage.people import delete_speaker, delete_take, merge_speakers, rename_speaker
 from workbench.engine.storage.rosters import load_roster
-from workbench.engine.storage.state import Mix, NewSound, Stretch
+from workbench.engine.storage.state import AttemptSettings, NewSound, Stretch
 
 
 def sound(seed):
@@ -27,7 +27,7 @@ def roll(session):
 
 
 def log(session, seed, found):
-    log_attempt(session, sound(seed), found, Mix(), "")
+    log_attempt(session, sound(seed), found, AttemptSettings())
     return session.contents().attempts[-1]
 
 

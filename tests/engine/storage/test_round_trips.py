@@ -29,7 +29,7 @@ from workbench.engine.storage.annotations import (
 )
 from workbench.engine.storage.attempts import export_log, log_attempt
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import Mix, NewSound
+from workbench.engine.storage.state import AttemptSettings, Mix, NewSound
 from workbench.engine.storage.tables import write_frame_arrays, write_tracks
 from workbench.engine.support.names import clean_name
 from workbench.engine.support.progress import ignore_progress
@@ -150,7 +150,7 @@ def test_the_log_reads_back_and_holds_no_formula(tmp_path_factory, name, audio, 
     sound, found = NewSound(audio, np.linspace(-1, 1, 800, dtype=np.float32)), outcome(name)
     found.ranking = [(name, score)]
     session.add_takes({name: [sound]})
-    log_attempt(session, sound, found, Mix(snr_db=-3), noise)
+    log_attempt(session, sound, found, AttemptSettings(Mix(noise=1, snr_db=-3), noise))
     export_log(session, session.path.with_suffix(".csv"))
     with session.path.with_suffix(".csv").open(encoding="utf-8-sig", newline="") as file:
         (row,) = csv.DictReader(file)

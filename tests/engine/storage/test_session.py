@@ -29,6 +29,7 @@ from workbench.engine.storage.rosters import load_roster
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import (
     About,
+    AttemptSettings,
     Display,
     Dropout,
     Mix,
@@ -80,7 +81,10 @@ def fill(session):
     session.add_takes({"Twin": [NewSound("device", RAMP * 4, rate_hz=48_000, dropouts=(Dropout(0.01, 96),))]})
     first, _, twin = session.contents().speakers
     log_attempt(
-        session, NewSound("try", RAMP * 5), outcome("Twin", Twin=2.5, **{"007": 1.0}), Mix(snr_db=3), "fan"
+        session,
+        NewSound("try", RAMP * 5),
+        outcome("Twin", Twin=2.5, **{"007": 1.0}),
+        AttemptSettings(Mix(noise=1, snr_db=3), "fan"),
     )
     set_truth(session, session.contents().attempts[0], first)
     merge_speakers(session, twin, first)
@@ -107,7 +111,7 @@ def assert_whole(session):
         (RAMP * 4).tolist(),
     )
     (attempt,) = contents.attempts
-    assert (attempt.speaker, attempt.truth, attempt.noise, attempt.snr_db) == ("007", "007", "fan", 3)
+    assert (attempt.speaker, attempt.truth, attempt.settings.described) == ("007", "007", "fan at 3 dB")
     assert np.array_equal(session.samples(attempt), RAMP * 5)
     sounds = {
         sound.name: session.samples(sound).tolist()

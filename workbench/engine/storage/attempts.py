@@ -8,26 +8,33 @@ from typing import Literal, get_args
 from workbench.engine.speakers.decision import Identification
 from workbench.engine.storage.database import PERSON_NAMED, drop_unused_audio, transaction
 from workbench.engine.storage.session import Session, person_id, store_audio
-from workbench.engine.storage.state import Attempt, Mix, NewSound, Speaker, Stretch
+from workbench.engine.storage.state import Attempt, AttemptSettings, NewSound, Speaker, Stretch
 from workbench.engine.support.names import clean_name, printable
 from workbench.engine.support.spreadsheet import write_csv
 
 Outcome = Literal["named", "missed", "wrongly named", "turned away"]
 
 
-def log_attempt(session: Session, sound: NewSound, found: Identification, mix: Mix, noise_name: str) -> int:
+def log_attempt(session: Session, sound: NewSound, found: Identification, settings: AttemptSettings) -> int:
     """`sound` is unmixed, so that it can be enrolled later. Returns the attempt's id."""
     origin, time = sound.whole_origin, datetime.now().astimezone().isoformat(timespec="seconds")
+    mix = settings.mix
+    # An enrolled talker's name is looked up when the log is read, so that deleting them leaves none behind.
+    talker_name = None if str(mix.talker).startswith("speakers:") else settings.talker_name
     with session.changing(sound) as database:
         store_audio(database, sound)
         attempt = database.execute(
             f"INSERT INTO attempts VALUES (NULL, {'?, ' * 11} ({PERSON_NAMED}), ?, ?, NULL, 0)",
             (
                 *(printable(sound.name), sound.digest, origin.digest, origin.start, origin.stop, time),
-                *(noise_name, mix.snr_db, mix.seed, found.method, found.decision, found.speaker),
+                *(settings.noise_name, mix.snr_db, mix.seed, found.method, found.decision, found.speaker),
                 *(found.confidence, found.speech_s),
             ),
         ).lastrowid
+        database.execute(
+            "INSERT INTO attempt_settings VALUES (?, ?, ?, ?, ?)",
+            (attempt, mix.model_dump_json(), settings.room_name, talker_name, settings.strictness),
+        )
         database.executemany(
             f"INSERT INTO scores SELECT ?, id, ?, ? FROM ({PERSON_NAMED})",
             [(attempt, place, score, name) for place, (name, score) in enumerate(found.ranking, 1)],
@@ -79,13 +86,14 @@ def tally(attempts: Sequence[Attempt]) -> dict[Outcome, int]:
 
 
 def is_logged(
-    attempts: Sequence[Attempt], heard: Stretch, found: Identification, mix: Mix, noise_name: str
+    attempts: Sequence[Attempt], heard: Stretch, found: Identification, settings: AttemptSettings
 ) -> bool:
-    """Whether one of them is this very result, on this audio in this noise."""
-    result = heard, found.method, found.decision, found.confidence, found.speech_s, noise_name
+    """Whether one of them is this very result, on this audio in this condition."""
+    result = heard, found.method, found.decision, found.confidence, found.speech_s
     return any(
-        (each.origin, each.method, each.decision, each.confidence, each.speech_s, each.noise) == result
-        and (not noise_name or (each.snr_db, each.seed) == (mix.snr_db, mix.seed))
+        (each.origin, each.method, each.decision, each.confidence, each.speech_s) == result
+        and (each.settings.described, _noise_cells(each.settings))
+        == (settings.described, _noise_cells(settings))
         for each in attempts
     )
 
@@ -104,15 +112,42 @@ def log_rows(session: Session) -> list[list[object]]:
         scores = {(attempt, person): score for attempt, person, score in database.execute(query)}
     columns = ["attempt", "time", "audio", "duration_s", "noise", "snr_db", "seed", "method", "decision"]
     columns += ["speaker", "confidence", "speech_s", "truth", "stranger", "right", "outcome"]
+    columns += ["strictness", "condition", "room", "distance_m", "talker", "tir_db", "codec"]
     rows: list[list[object]] = [[*columns, *(f"score {speaker.name}" for speaker in contents.speakers)]]
     for each in contents.attempts:
-        mix = (each.noise, each.snr_db, each.seed) if each.noise else (None,) * 3
         judged = (None, None) if each.right is None else (int(each.truth_is_stranger), int(each.right))
         rows.append(
             [
-                *(each.id, each.time, each.name, round(each.duration_s, 3), *mix, each.method, each.decision),
+                *(
+                    each.id,
+                    each.time,
+                    each.name,
+                    round(each.duration_s, 3),
+                    *_noise_cells(each.settings),
+                    each.method,
+                    each.decision,
+                ),
                 *(each.speaker, each.confidence, each.speech_s, each.truth, *judged, outcome_of(each)),
+                *(each.settings.strictness, *_condition_cells(each.settings)),
                 *(scores.get((each.id, speaker.id)) for speaker in contents.speakers),
             ]
         )
     return rows
+
+
+def _noise_cells(settings: AttemptSettings) -> tuple[object, ...]:
+    """The noise, the SNR and the seed. None stands for whichever had no effect."""
+    mix = settings.mix
+    noise = (settings.noise_name, mix.snr_db) if settings.noise_name else (None, None)
+    is_random = settings.noise_name or settings.talker_name or mix.room_s
+    return *noise, mix.seed if is_random else None
+
+
+def _condition_cells(settings: AttemptSettings) -> tuple[object, ...]:
+    """All of it in words, and then the room, the distance, the talker, the TIR and the codec."""
+    mix = settings.mix
+    room: tuple[object, object] = (mix.room_s, mix.distance_m if mix.room_s else None)
+    if settings.room_name:
+        room = settings.room_name, None
+    talker = (settings.talker_name, mix.tir_db) if settings.talker_name else (None, None)
+    return settings.described or "clean", *room, *talker, mix.codec

@@ -18,7 +18,7 @@ from workbench.engine.audio.conditions import (
 from workbench.engine.audio.noise import BUILT_IN_NOISES
 from workbench.engine.storage.recordings import distinct_name
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import Contents, Mix, NewSound, Sound
+from workbench.engine.storage.state import AttemptSettings, Contents, Mix, NewSound, Sound, key_of
 
 
 class Offered(NamedTuple):
@@ -26,11 +26,6 @@ class Offered(NamedTuple):
 
     name: str
     parts: tuple[Sound, ...] = ()
-
-
-def key_of(table: str, id: int) -> str:
-    """How a mix names a row of "speakers", "recordings", "talkers" or "responses"."""
-    return f"{table}:{id}"
 
 
 def on_offer(contents: Contents, field: str) -> dict[SoundKey, Offered]:
@@ -81,6 +76,14 @@ class ResolvedMix:
     def sound_in(self, field: str) -> Offered | None:
         """The one that one of `SOUND_FIELDS` names."""
         return dict(self.sounds).get(getattr(self.condition, field))
+
+    def for_the_log(self, strictness: float) -> AttemptSettings:
+        """What an attempt that was made in it keeps."""
+        noise, room, talker = (
+            self.names.get(getattr(self.condition, field), "")
+            for field in ("noise", "impulse_response", "talker")
+        )
+        return AttemptSettings(self.condition, noise, room, talker, strictness)
 
     def read_sounds(self, read: Callable[[Sound], Floats]) -> Sounds:
         """For `Condition.apply`. `read` gives the samples of one of the session's sounds."""

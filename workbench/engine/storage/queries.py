@@ -14,6 +14,7 @@ from workbench.engine.speakers.turns.corrections import Corrections
 from workbench.engine.storage.state import (
     About,
     Attempt,
+    AttemptSettings,
     Contents,
     Display,
     Dropout,
@@ -27,6 +28,7 @@ from workbench.engine.storage.state import (
     Take,
     Tuning,
     View,
+    key_of,
 )
 from workbench.engine.storage.stored_turns import CORRECTIONS, REFERENCE, StoredTurns, names_by_id
 
@@ -77,7 +79,8 @@ def read_contents(database: sqlite3.Connection) -> Contents:
         attempts=tuple(
             Attempt(
                 **_sound_fields(row),
-                **{key: row[key] for key in ("time", "noise", "snr_db", "seed", "method", "decision")},
+                **{key: row[key] for key in ("time", "method", "decision")},
+                settings=_attempt_settings(database, row, name_of),
                 origin=_origin(row),
                 speaker=name_of[row["speaker"]],
                 confidence=row["confidence"],
@@ -102,6 +105,22 @@ def read_contents(database: sqlite3.Connection) -> Contents:
         view=View.model_validate_json(settings.get("view", "{}")),
         about=About.model_validate_json(settings.get("about", "{}")),
     )
+
+
+def _attempt_settings(
+    database: sqlite3.Connection, attempt: sqlite3.Row, name_of: dict[int | None, str | None]
+) -> AttemptSettings:
+    noise_name = attempt["noise"]
+    row = database.execute("SELECT * FROM attempt_settings WHERE attempt = ?", (attempt["id"],)).fetchone()
+    if row is None:  # before format 4 there was only a noise, and only its name was kept
+        own = database.execute("SELECT max(id) FROM noises WHERE name = ?", (noise_name,)).fetchone()[0]
+        mix = Mix(noise=own or noise_name or None, snr_db=attempt["snr_db"], seed=attempt["seed"])
+        return AttemptSettings(mix, noise_name)
+    mix, talker_name = Mix.model_validate_json(row["mix"]), row["talker_name"]
+    if mix.talker is not None and not talker_name:
+        enrolled = (name for id, name in name_of.items() if id and mix.talker == key_of("speakers", id))
+        talker_name = next(enrolled, "a deleted person")
+    return AttemptSettings(mix, noise_name, row["room_name"] or "", talker_name or "", row["strictness"])
 
 
 def read_sources(database: sqlite3.Connection) -> dict[int, Source]:

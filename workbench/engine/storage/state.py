@@ -31,6 +31,11 @@ class Mix(Setting, Condition):
     """The session's condition. It names the session's sounds by the keys of `mixes.on_offer`."""
 
 
+def key_of(table: str, id: int) -> str:
+    """How a `Mix` names a row of "speakers", "recordings", "talkers" or "responses"."""
+    return f"{table}:{id}"
+
+
 class Tuning(Setting):
     """The session's preset, and its changes to that by the parameters' names."""
 
@@ -153,13 +158,29 @@ class Take(Sound):
 
 
 @dataclass(frozen=True)
+class AttemptSettings:
+    """The condition of an attempt, with what its sounds were called, and the strictness of its decision."""
+
+    mix: Mix = field(default_factory=Mix)
+    noise_name: str = ""
+    room_name: str = ""
+    talker_name: str = ""
+    strictness: float | None = None
+    """Sessions before format 4 did not keep it."""
+
+    @property
+    def described(self) -> str:
+        """The condition in words. It is empty for clean speech."""
+        names = {"noise": self.noise_name, "impulse_response": self.room_name, "talker": self.talker_name}
+        return self.mix.model_copy(update={part: name or None for part, name in names.items()}).described()
+
+
+@dataclass(frozen=True)
 class Attempt(Take):
-    """A logged identification. Its audio is unmixed; `noise` names what was added, if anything."""
+    """A logged identification. Its audio is as it was before the condition of its `settings`."""
 
     time: str
-    noise: str
-    snr_db: float
-    seed: int
+    settings: AttemptSettings
     method: str
     decision: str
     speaker: str | None

@@ -12,10 +12,9 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import data_folder, replacing
 from workbench.engine.speakers.registry import all_methods, method_named
 from workbench.engine.storage.locations import SESSION_SUFFIX
-from workbench.engine.storage.mixes import key_of
 from workbench.engine.storage.own_models import embed_models
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import About, Mix, NewSound, Tuning, View
+from workbench.engine.storage.state import About, Mix, NewSound, Tuning, View, key_of
 from workbench.engine.study.experiments.classifiers import packed_models
 from workbench.engine.study.experiments.description import CellPlan, Clip, Experiment
 from workbench.engine.study.experiments.material import clip_samples, noise_samples, talker_in

@@ -14,6 +14,7 @@ from workbench.engine.speakers.setup import load_setup
 from workbench.engine.storage.mixes import ResolvedMix
 from workbench.engine.storage.own_models import tuned_setup
 from workbench.engine.storage.state import (
+    AttemptSettings,
     Display,
     Mix,
     Tuning,
@@ -60,10 +61,9 @@ class Settings(QObject):
         return self.resolved_mix.condition
 
     @property
-    def noise_name(self) -> str:
-        """Empty without noise."""
-        noise = self.resolved_mix.sound_in("noise")
-        return noise.name if noise else ""
+    def for_the_log(self) -> AttemptSettings:
+        """What an attempt that is made now keeps of these settings."""
+        return self.resolved_mix.for_the_log(self.setup.parameters.decision.strictness)
 
     @property
     def frozen_stages(self) -> Stages | None:

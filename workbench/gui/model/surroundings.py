@@ -5,7 +5,7 @@ from pathlib import Path
 from workbench.engine.audio.conditions import LONGEST_TALK_SAMPLES
 from workbench.engine.storage import mixes
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import NewSound
+from workbench.engine.storage.state import NewSound, key_of
 from workbench.engine.study.talkers import list_talkers, talker_over
 from workbench.engine.support.progress import Progress
 from workbench.gui.model.document import Document
@@ -28,6 +28,6 @@ def add_talker(document: Document, source: Path) -> None:
         listing = list_talkers(source)
         name, samples = talker_over(listing, LONGEST_TALK_SAMPLES, seed, speaker=speaker)
         sound = NewSound(name, samples[:LONGEST_TALK_SAMPLES])
-        return mixes.key_of("talkers", session.add_sound("talkers", sound, inputs=listing.inputs()))
+        return key_of("talkers", session.add_sound("talkers", sound, inputs=listing.inputs()))
 
     document.change("Reading audio", add, lambda added: document.settings.set_mix(talker=added))

@@ -4,8 +4,8 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from workbench.devices.inputs import SILENT_MICROPHONE
-from workbench.engine.audio.noise import GENERATED_NOISES
-from workbench.gui.formatting import clock_text, number
+from workbench.engine.storage.mixes import ResolvedMix
+from workbench.gui.formatting import clock_text
 from workbench.gui.model.document import Document
 from workbench.gui.panels.level_meter import LevelMeter
 from workbench.gui.sound.capture import Capture, Run
@@ -142,18 +142,19 @@ class AttemptRow(_Row):
     def refresh(self) -> bool:
         if (attempt := self._document.shown.attempt) is None:
             return False
-        noise = f"in {attempt.noise} at {number(attempt.snr_db, 1)} dB" if attempt.noise else "without noise"
+        condition = attempt.settings.described or "clean"
         self.state.setText(f"Attempt {attempt.time[11:19]}")
-        self.detail.setText(f"Logged by {attempt.method}, {noise}. Shown under the present settings.")
+        self.detail.setText(f"Logged by {attempt.method}: {condition}. Shown under the present settings.")
         return True
 
     def _restore_attempt(self) -> None:
         if (attempt := self._document.shown.attempt) is None:
             return
-        files = {noise.name: noise.id for noise in self._document.contents.noises}
-        noise = files.get(attempt.noise, attempt.noise or None)
-        if isinstance(noise, str) and noise not in GENERATED_NOISES:
-            self._document.failed.emit(f"The noise '{noise}' has been deleted.")
+        logged, settings = attempt.settings, self._document.settings
+        if ResolvedMix.of(logged.mix, self._document.contents).condition != logged.mix:
+            self._document.failed.emit(f"A sound of its condition has been deleted: {logged.described}.")
             return
-        self._document.settings.set_mix(noise=noise, snr_db=attempt.snr_db, seed=attempt.seed)
-        self._document.settings.set_method(attempt.method)
+        settings.set_mix(**dict(logged.mix))
+        if logged.strictness not in (None, settings.setup.parameters.decision.strictness):
+            settings.set_parameter("decision.strictness", logged.strictness or 0.0)
+        settings.set_method(attempt.method)

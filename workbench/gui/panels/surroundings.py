@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QHBoxLayout, QSizePolicy, 
 
 from workbench.engine.audio.codecs import CODECS
 from workbench.engine.audio.rooms import DISTANCE_RANGE_M, REVERBERATION_RANGE_S
-from workbench.engine.storage.mixes import key_of, on_offer
+from workbench.engine.storage.mixes import on_offer
+from workbench.engine.storage.state import key_of
 from workbench.gui.model import surroundings
 from workbench.gui.model.document import Document
 from workbench.gui.widgets import dialogs

@@ -11,8 +11,8 @@ import pyqtgraph as pg
 
 from workbench.engine.speakers.explanation import compare_methods, margin_of
 from workbench.engine.speakers.sweeps import AXES, Step, held_during, sweep_condition
-from workbench.engine.storage.mixes import ResolvedMix, key_of
-from workbench.engine.storage.state import Mix
+from workbench.engine.storage.mixes import ResolvedMix
+from workbench.engine.storage.state import Mix, key_of
 from workbench.engine.support.progress import Progress, steps
 from workbench.gui.compute.derived import Derived
 from workbench.gui.compute.results import Results

@@ -44,12 +44,12 @@ def for_attempt(
     """The take's `spoken_part` is identified under the present mix and method, logged, and put on show."""
     setup, chosen = document.settings.setup, document.settings.condition
     method = document.settings.blind_method
-    read_sounds, noise_name = document.settings.sounds_reader(), document.settings.noise_name
+    read_sounds, logged = document.settings.sounds_reader(), document.settings.for_the_log
 
     def store(session: Session, take: NewSound) -> int:
         heard = chosen.apply(take.signal, read_sounds())
         found = identify(setup.analyse(heard), roster_for(method, ignore_progress), method=method)
-        return attempts.log_attempt(session, take, found, chosen, noise_name)
+        return attempts.log_attempt(session, take, found, logged)
 
     show = document.shown.show_attempt
     return Purpose("Identifying", _timed("Attempt"), store, show, judged_live=False, wanted_part=spoken_part)
@@ -61,13 +61,13 @@ def is_logged(document: Document, verdict: Verdict) -> bool:
     if document.shown.attempt or heard is None:
         return heard is not None
     logged = document.contents.attempts
-    return attempts.is_logged(logged, heard, verdict.identification, settings.mix, settings.noise_name)
+    return attempts.is_logged(logged, heard, verdict.identification, settings.for_the_log)
 
 
 def log_verdict(document: Document, verdict: Verdict) -> None:
     """Log the result on show, with the audio that it is about, unless the log has it."""
     cut, heard = document.view.cutter(), document.view.chosen_stretch
-    result = verdict.identification, document.settings.mix, document.settings.noise_name
+    result = verdict.identification, document.settings.for_the_log
 
     def log(session: Session, progress: Progress) -> None:
         # A double click asks twice before the first is saved.
