@@ -4,10 +4,11 @@ from workbench.engine.files import SAMPLE_SESSIONS, replacing
 from workbench.engine.storage.locations import FIRST_SAMPLE, SESSION_SUFFIX
 from workbench.engine.storage.notes import change_scenes
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import Contents, Display, Mix, Scene, View
+from workbench.engine.storage.state import Contents, Display, Mix, Scene, View, key_of
 
 WAVEFORM, SPECTROGRAM, LOWER = "Waveform", "Spectrogram", "Extracted harmonics"
 CM, USABLE, EVIDENCE = "CM reliability", "Usable speech", "Evidence"
+TIR = "True TIR"
 
 
 def scenes(contents: Contents) -> list[Scene]:
@@ -15,8 +16,12 @@ def scenes(contents: Contents) -> list[Scene]:
     quiet, bursts = Mix(), Mix(noise="bursts", snr_db=0)
     babble = Mix(noise=contents.noises[0].id, snr_db=5)
 
-    def view(method: str, speaker: str = "Baritone") -> View:
-        return View(recording=recordings[speaker], method=method, cursor_s=1.0)
+    interrupted = Mix(talker=key_of("recordings", recordings["Soprano"]), tir_db=5)
+    soprano = next(each.id for each in contents.speakers if each.name == "Soprano")
+
+    def view(method: str | None, speaker: str = "Baritone", rival: int | None = None) -> View:
+        """Without a `method`, the default one: it uses the encoder where that is installed."""
+        return View(recording=recordings[speaker], method=method, cursor_s=1.0, rival=rival)
 
     return [
         Scene(
@@ -30,18 +35,18 @@ def scenes(contents: Contents) -> list[Scene]:
         ),
         Scene(
             name="Noise breaks the baseline",
-            caption="The same sentence in a crowd, at 5 dB. The same method now puts someone else first,"
-            " though too weakly to give a name. Drag the SNR slider up to 30 dB and watch Baritone"
-            " come back.",
+            caption="This is the same sentence in a crowd, at 5 dB. The same method now ranks another voice"
+            " above Baritone, and gives no name. Drag the SNR slider up to 30 dB, and Baritone leads"
+            " the other voices again.",
             mix=babble,
             view=view("gmm"),
             tracks=(WAVEFORM, SPECTROGRAM, EVIDENCE),
         ),
         Scene(
             name="The pitch survives",
-            caption="PreFEst asks which series of harmonics best explains each frame; the lower track is"
-            " its answer for every candidate. In nine voiced frames of ten or more, the F0 line is"
-            " within 20% of the clean one.",
+            caption="PreFEst asks which series of harmonics best explains each frame. The lower track shows"
+            " how well each pitch does, and the orange line follows the best. In most voiced frames it"
+            " stays close to the pitch of the clean speech.",
             mix=babble,
             view=view("gmm"),
             display=Display(lower="salience", top_hz=2500),
@@ -49,9 +54,9 @@ def scenes(contents: Contents) -> list[Scene]:
         ),
         Scene(
             name="Hear the harmonics",
-            caption="Keep only the 20 peaks at multiples of F0, and play them back as sinusoids. Press"
-            " Space, and switch Hear between Harmonics and Mixture. In the voiced frames, less of"
-            " the crowd is left.",
+            caption="Keep only the 20 peaks at multiples of the pitch, and play them back as sinusoids. Press"
+            " Space, and switch the box beside Play between Harmonics and Mixture. In the voiced frames,"
+            " less of the crowd is left.",
             mix=babble,
             view=view("gmm"),
             display=Display(top_hz=2500),
@@ -60,9 +65,9 @@ def scenes(contents: Contents) -> list[Scene]:
         ),
         Scene(
             name="Trust some frames more",
-            caption="CM is high where the harmonics look like a voice, and falls where the crowd takes"
-            " over. Scoring only the harmonics, with each frame counted by its CM, Baritone is first"
-            " again in the ranking.",
+            caption="The reliability CM is high where the harmonics look like a voice, and falls where the"
+            " crowd takes over. This method scores only the harmonics, and counts each frame by its CM."
+            " Baritone leads the other voices again.",
             mix=babble,
             view=view("harmonic-weighted"),
             tracks=(WAVEFORM, CM, EVIDENCE),
@@ -79,20 +84,40 @@ def scenes(contents: Contents) -> list[Scene]:
         ),
         Scene(
             name="Move the models, not the signal",
-            caption="Back in the crowd. The adaptive method moves each speaker's model into the noise that"
-            " it hears; the mask is what it takes for speech. It names Baritone, and still ranks"
-            " them first at 0 dB.",
+            caption="Back in the crowd, the adaptive method moves each speaker's model into the noise that"
+            " it hears. The mask shows what it takes for speech. It names Baritone, who still leads the"
+            " other voices if you drag the SNR down to 0 dB.",
             mix=babble,
             view=view("adaptive"),
             display=Display(lower="mask"),
             tracks=(SPECTROGRAM, LOWER, EVIDENCE),
         ),
         Scene(
+            name="On the telephone",
+            caption="There is no noise here, but the line cuts off everything above about 3.5 kHz. That is"
+            " enough to mislead the plain Gaussian mixture, which ranks another voice above Baritone."
+            " Choose the method adaptive, and Baritone leads again.",
+            mix=Mix(codec="telephone"),
+            view=view("gmm"),
+            display=Display(top_hz=8000),
+            tracks=(WAVEFORM, SPECTROGRAM),
+        ),
+        Scene(
+            name="A second talker",
+            caption="Soprano now talks over Baritone, 5 dB more softly. The True TIR track shows who is louder"
+            " in each frame. The evidence for Baritone comes from the frames above the line. Drag the"
+            " TIR slider down to −10 dB, and Soprano takes the lead.",
+            mix=interrupted,
+            view=view("adaptive", rival=soprano),
+            tracks=(SPECTROGRAM, TIR, EVIDENCE),
+        ),
+        Scene(
             name="A stranger",
-            caption="This voice was never enrolled. Someone still comes first in the ranking, as someone"
-            " must, but the outcome is unknown. Naming a stranger would be a wrong answer.",
+            caption="This voice was never enrolled. One of the six is still the nearest, as one must be, but"
+            " the longest bar is for nobody enrolled, and no name is given. To name a stranger would be a"
+            " wrong answer.",
             mix=quiet,
-            view=view("adaptive", "Stranger"),
+            view=view(None, "Stranger"),
             tracks=(WAVEFORM, SPECTROGRAM, EVIDENCE),
         ),
     ]

@@ -71,7 +71,7 @@ def test_the_log_and_a_scene_keep_the_condition(sample):
     sample.menu("Log this Result")
     sample.menu("Add Scene…", lambda dialog: dialog.accept())
     names = ("strictness", "room", "distance_m", "talker", "tir_db", "noise", "snr_db", "codec", "seed")
-    (row,) = wb.Session(document.session.path).attempts
+    (row,) = wb.Session(document.session.path).attempts()
     assert [row[name] for name in names] == [0.5, 0.3, 1, "Bass", 15, "babble", 10, "opus", 4]
 
     def show_as_logged():

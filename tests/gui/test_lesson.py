@@ -1,10 +1,13 @@
 """What each caption of the Lesson says, checked against what the window computes in that scene."""
 
 import numpy as np
+import pytest
 
+from tests.gui.conftest import names_in
 from workbench.engine.analysis.grid import windows
 from workbench.engine.analysis.tracks import compute_tracks
 from workbench.engine.files import SAMPLE_SESSIONS
+from workbench.gui.tracks.interference import InterferenceTrack
 
 
 def clean_tracks(driver):
@@ -38,15 +41,19 @@ def clean_speech(driver, says):
 
 def broken_baseline(driver, says):
     says("at 5 dB", round(driver.results.analysed.achieved_snr_db, 2) == 5)
-    says("someone else first", driver.document.settings.method == "gmm" and driver.ranking[0] != "Baritone")
-    says("too weakly to give a name", driver.results.judge.verdict.identification.speaker is None)
-    says("30 dB and watch Baritone come back", first_at(driver, 30) == "Baritone")
+    says(
+        "another voice above Baritone",
+        driver.document.settings.method == "gmm" and driver.ranking[0] != "Baritone",
+    )
+    says("gives no name", driver.headline not in driver.ranking)
+    says("30 dB, and Baritone leads", first_at(driver, 30) == "Baritone")
 
 
 def pitch(driver, says):
     clean, noisy = clean_tracks(driver), driver.results.analysed.tracks
     near = np.abs(noisy.f0_hz / clean.f0_hz - 1) <= 0.2
-    says("nine voiced frames of ten or more, the F0 line is within 20%", near[clean.voiced].mean() >= 0.9)
+    says("how well each pitch does", driver.results.picture.display.lower == "salience")
+    says("In most voiced frames it stays close", near[clean.voiced].mean() >= 0.9)
 
 
 def harmonics(driver, says):
@@ -63,7 +70,7 @@ def reliability(driver, says):
     cm = driver.results.analysed.tracks.cm
     says("falls where the crowd takes over", cm[drowned(driver)].mean() < cm[~drowned(driver)].mean() / 2)
     says(
-        "Baritone is first again",
+        "Baritone leads the other voices again",
         (driver.document.settings.method, driver.ranking[0]) == ("harmonic-weighted", "Baritone"),
     )
 
@@ -78,25 +85,69 @@ def usable(driver, says):
 
 
 def adaptive(driver, says):
-    says("the mask", driver.results.picture.display.lower == "mask")
+    says("The mask", driver.results.picture.display.lower == "mask")
     says("It names Baritone", (driver.document.settings.method, driver.headline) == ("adaptive", "Baritone"))
-    says("still ranks them first at 0 dB", first_at(driver, 0) == "Baritone")
+    says("still leads the other voices if you drag the SNR down to 0 dB", first_at(driver, 0) == "Baritone")
+
+
+def telephone(driver, says):
+    settings, heard = driver.document.settings, driver.results.analysed.analysis.signal[:]
+    powers, hz = np.abs(np.fft.rfft(heard)) ** 2, np.fft.rfftfreq(len(heard), 1 / 16_000)
+    says("no noise here", settings.condition.noise is None)
+    says("cuts off everything above about 3.5 kHz", powers[hz > 3600].sum() < 1e-4 * powers.sum())
+    says("ranks another voice above Baritone", settings.method == "gmm" and driver.ranking[0] != "Baritone")
+    driver.answering(lambda: driver.window.views.identification.method.textActivated.emit("adaptive"))
+    says("adaptive, and Baritone leads again", driver.ranking[0] == "Baritone")
+
+
+def second_talker(driver, says):
+    views, results = driver.window.views, driver.results
+    bar, evidence, tir_db = views.mix.surroundings, results.judge.pairwise, results.picture.tir_db
+    says("Soprano now talks", bar.talker.currentText().startswith("Soprano"))
+    says("5 dB more softly", round(results.analysed.mixture.stages.achieved_ratios_db()[1], 2) == 5)
+    says("The True TIR track", views.stack.tracks[InterferenceTrack].isVisible())
+    says(
+        "evidence for Baritone comes from the frames above the line",
+        evidence.winner == "Baritone" and evidence.gains[tir_db > 0].sum() > 0.9 * evidence.gains.sum(),
+    )
+    says("Drag the TIR slider", bar.tir.slider.isVisible())
+    driver.answering(lambda: bar.tir.slider.setValue(-20))
+    says("−10 dB, and Soprano takes the lead", (bar.tir.box.value(), driver.ranking[0]) == (-10, "Soprano"))
 
 
 def stranger(driver, says):
-    says("Someone still comes first", len(driver.ranking) == 6)
-    says("the outcome is unknown", driver.results.judge.verdict.identification.decision == "unknown")
+    rows = names_in(driver.window.views.identification.ranking)
+    says("One of the six is still the nearest", len(driver.ranking) == 6)
+    says("the longest bar is for nobody enrolled", rows[0] == "nobody enrolled")
+    says("no name is given", not any(name in driver.headline for name in driver.ranking))
 
 
-def test_every_caption_is_true(start):
-    driver = start(SAMPLE_SESSIONS / "Lesson.workbench")
-    checks = (clean_speech, broken_baseline, pitch, harmonics, reliability, usable, adaptive, stranger)
+CHECKS = (
+    *(clean_speech, broken_baseline, pitch, harmonics, reliability, usable, adaptive),
+    *(telephone, second_talker, stranger),
+)
 
+
+def check_scenes(driver, places):
     def says(words, is_true):
         assert words in driver.window.views.scenes.caption.text()
         assert is_true, words
 
-    assert len(driver.document.contents.scenes) == len(checks)
-    for check in checks:
-        driver.menu("Next Scene")
-        check(driver, says)
+    for place in places:
+        driver.answering(lambda place=place: driver.window.views.scenes.go_to(place))
+        CHECKS[place](driver, says)
+
+
+def test_every_caption_is_true(start):
+    driver = start(SAMPLE_SESSIONS / "Lesson.workbench")
+    assert len(driver.document.contents.scenes) == len(CHECKS)
+    check_scenes(driver, range(len(CHECKS)))
+
+
+@pytest.mark.usefixtures("real_encoder")
+def test_the_captions_are_true_with_the_encoder_too(start):
+    """A scene that names its method cannot depend on the encoder."""
+    driver = start(SAMPLE_SESSIONS / "Lesson.workbench")
+    scenes = driver.document.contents.scenes
+    check_scenes(driver, [place for place, scene in enumerate(scenes) if scene.view.method is None])
+    assert driver.results.judge.verdict.identification.method == "fused"

@@ -1,8 +1,10 @@
 """Display choices, layout, scenes, presentation and the keyboard."""
 
+from functools import partial
+
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -15,8 +17,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from tests.conftest import SAMPLE
 from tests.gui.conftest import names_in, picking, pressing
 from tests.voices import harmonic_tone
+from workbench.engine.storage.locations import LESSON
+from workbench.engine.storage.session import Session
+from workbench.gui.shell.presenting import type_scale
 from workbench.gui.tracks.reliability import ReliabilityTrack
 from workbench.gui.tracks.spectral import HarmonicsTrack, SpectrogramTrack
 from workbench.gui.tracks.waveform import WaveformTrack
@@ -172,20 +178,50 @@ def test_scenes_are_saved_and_stepped_through(sample, start):
     assert [scene.name for scene in driver.document.contents.scenes] == ["two"]
 
 
-def test_presentation_mode_is_large_fits_a_projector_and_comes_back(sample):
-    window = sample.window
-    track = window.views.stack.tracks[SpectrogramTrack]
+def test_presenting_is_large_has_no_editing_and_ends_with_escape(start, qtbot):
+    lesson = start(LESSON)
+    window, views = lesson.window, lesson.window.views
+    track = views.stack.tracks[SpectrogramTrack]
+    editing = window.menuBar(), views.speakers, track.pen_button, views.identification.log_button
+
+    def press(*key):
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        lesson.answering(lambda: qtbot.keyClick(QApplication.focusWidget(), *key))
+
     small = track.heading.font().pointSize(), track.f0.opts["pen"].widthF()
-    sample.menu("Presentation Mode")
-    sample.qtbot.wait(50)
-    assert track.heading.font().pointSize() > small[0]
+    lesson.menu("Presentation Mode")
+    window.resize(2400, 700)
+    press(Qt.Key.Key_PageDown)
+    assert views.scenes.place == 0
+    assert track.heading.font().pointSize() > 1.4 * small[0]
     assert track.f0.opts["pen"].widthF() == 2 * small[1]
-    assert window.minimumSizeHint().width() <= 1280
-    assert window.minimumSizeHint().height() <= 720
-    assert (window.views.identification.isVisible(), window.views.speakers.isVisible()) == (True, False)
-    sample.menu("Presentation Mode")
+    assert type_scale(QSize(1920, 1080)) == pytest.approx(1.5 * type_scale(QSize(1280, 720)))
+    caption = views.scenes.caption
+    assert 60 < caption.contentsRect().width() / caption.fontMetrics().horizontalAdvance("n") < 90
+    assert window.screen().size().expandedTo(window.minimumSizeHint()) == window.screen().size()
+    assert views.identification.isVisible()
+    assert not any(each.isVisible() for each in editing)
+    press(Qt.Key.Key_U, Qt.KeyboardModifier.ControlModifier)
+    assert not lesson.document.shown.notes.edits
+    press(Qt.Key.Key_Escape)
     assert (track.heading.font().pointSize(), track.f0.opts["pen"].widthF()) == small
-    assert window.views.speakers.isVisible()
+    assert all(each.isVisible() for each in editing)
+    press(Qt.Key.Key_U, Qt.KeyboardModifier.ControlModifier)
+    assert lesson.document.shown.notes.edits
+
+
+def test_what_a_scene_set_stays_out_of_the_next_session(start):
+    lesson = start(LESSON)
+    views, scenes = lesson.window.views, lesson.document.contents.scenes
+    own_tracks = views.stack.track_layout()
+    for name in ("A second talker", "Hear the harmonics"):
+        lesson.answering(partial(views.scenes.go_to, [scene.name for scene in scenes].index(name)))
+    lesson.answering(partial(lesson.document.open_session, SAMPLE))
+    saved, settings = Session(SAMPLE).contents(), lesson.document.settings
+    assert (settings.mix, settings.display, settings.chosen_method) == (saved.mix, saved.display, None)
+    assert (views.transport.hear.currentText(), views.stack.track_layout()) == ("Mixture", own_tracks)
+    assert {"Waveform", "CM reliability"} <= set(on_show(lesson))
 
 
 def test_each_track_explains_itself(sample):

@@ -26,6 +26,7 @@ class Colours:
     green: str
     purple: str
     line_px: int = 1
+    type_scale: float = 1.0
     pixel_ratio: float = 1.0
 
     def pen(self, colour: str, width: int = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
@@ -83,7 +84,7 @@ QCheckBox::indicator:unchecked {{ border: 1px solid {c.faint}; background: {c.su
 QTreeView::item {{ padding: 2px 0; }}
 QTreeView::item:selected {{ background: {c.pale_blue}; color: {c.text}; }}
 QLabel[role="muted"] {{ color: {c.muted}; }}
-QLabel[role="heading"] {{ font-weight: bold; }}
+QLabel[role="heading"], QLabel[role="scene"] {{ font-weight: bold; }}
 QLabel[role="title"] {{ font-weight: bold; padding: 7px 8px 0 8px; }}
 QLabel[role="headline"] {{ font-size: 15pt; font-weight: bold; }}
 QLabel[role="prompt"] {{ font-size: 12pt; background: {c.surface}; border-radius: 3px; padding: 10px; }}
@@ -116,9 +117,13 @@ QLabel[role="count"] {{ font-size: 17pt; font-weight: bold; }}
 
 
 _LARGE_TYPE = """
-QWidget { font-size: 13pt; }
-QLabel[role="headline"] { font-size: 24pt; }
+QWidget {{ font-size: {type}pt; }}
+QLabel[role="headline"] {{ font-size: {headline}pt; }}
+QLabel[role="caption"], QLabel[role="reason"] {{ font-size: {reading}pt; }}
+QLabel[role="scene"] {{ font-size: {title}pt; }}
+QTreeView[role="plain"]::item {{ padding: {padding}pt 0; }}
 """
+_LARGE_TYPE_PX = {"type": 12, "reading": 14, "title": 16, "headline": 25, "padding": 8}  # before scaling
 
 
 class Theme(QObject):
@@ -128,7 +133,8 @@ class Theme(QObject):
 
     def __init__(self, parent: QObject, choice: str) -> None:
         super().__init__(parent)
-        self.choice, self.presenting = choice, False
+        self.choice = choice
+        self._type_scale: float | None = None
         self._pixel_ratio: float | None = None
         self._apply()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
@@ -138,23 +144,31 @@ class Theme(QObject):
         self.choice, self._pixel_ratio = choice, pixel_ratio
         self._apply()
 
-    def present(self, presenting: bool) -> None:
-        """Large type and thick lines, or back from them."""
-        self.presenting = presenting
+    def present(self, type_scale: float | None) -> None:
+        """Type of this many times the usual size, with thick lines. None goes back to the usual."""
+        self._type_scale = type_scale
         self._apply()
 
     def _apply(self) -> None:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = self.choice == "Dark" or (self.choice == "System" and system_is_dark)
         pixel_ratio = self._pixel_ratio or QGuiApplication.primaryScreen().devicePixelRatio()
-        self.colours = replace(DARK if dark else LIGHT, line_px=1 + self.presenting, pixel_ratio=pixel_ratio)
+        self.colours = replace(DARK if dark else LIGHT, pixel_ratio=pixel_ratio)
+        if scale := self._type_scale:
+            self.colours = replace(self.colours, line_px=max(round(1.25 * scale), 2), type_scale=scale)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        style = _STYLE.format(c=self.colours) + (_LARGE_TYPE if self.presenting else "")
+        style = _STYLE.format(c=self.colours) + (_large_type(scale) if scale else "")
         if style != application.styleSheet():  # restyling every widget takes a quarter of a second
             application.setPalette(_palette(self.colours))
             application.setStyleSheet(style)
         self.changed.emit()
+
+
+def _large_type(scale: float) -> str:
+    """Sizes follow the screen's pixels, however many it claims to the inch."""
+    pt_per_px = 72 / QGuiApplication.primaryScreen().logicalDotsPerInch()
+    return _LARGE_TYPE.format(**{name: round(px * scale * pt_per_px) for name, px in _LARGE_TYPE_PX.items()})
 
 
 def _palette(colours: Colours) -> QPalette:

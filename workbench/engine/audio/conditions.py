@@ -131,7 +131,7 @@ class Condition(BaseModel):
     def stages(
         self, speech: Signal, sounds: Sounds | None = None, speech_power: float | None = None
     ) -> Stages:
-        """What is heard, and its parts. Both ratios are against the speech as the room leaves it.
+        """What is heard, and its parts. Both ratios are against the speech, whose power the room keeps.
 
         Args:
             speech: Mono at 16 kHz.
@@ -142,7 +142,7 @@ class Condition(BaseModel):
         heard = target = speech if response is None else in_room(speech, response)
         interferer = noise = None
         if speech_power is None and self.power_gain > 1:
-            speech_power = power(target)
+            speech_power = power(speech)
         if self.talker is not None:
             voice = _samples_of(self.talker, sounds)
             heard = mix(

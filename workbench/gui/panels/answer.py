@@ -20,7 +20,7 @@ class AnswerView(QWidget):
         super().__init__()
         self._document, self._results = document, results
         self.headline = label(role="headline", wrap=True)
-        self.reason = label(wrap=True)
+        self.reason = label(role="reason", wrap=True)
         self.detail = label(role="muted", wrap=True)
         self.enrolled_notice = label(role="notice", wrap=True)
         self.ranking = ranking

@@ -27,8 +27,7 @@ class IdentificationPanel(AnswerView):
         self.log_action.triggered.connect(self._log)
         self.log_button = button("Log", self._log)
         self.log_button.setToolTip("Log this result as an attempt. The log is in Identify.")
-        # The bars keep their place while the slider is dragged, whether the words take one line or two.
-        self.reason.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self._reserve_lines(headline=1, reason=2)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignTop)
         row = QHBoxLayout()
         row.addWidget(label("Method"))
@@ -55,9 +54,11 @@ class IdentificationPanel(AnswerView):
         self._show()
 
     def set_brief(self, brief: bool) -> None:
-        """Hide the scores and the Log button, as presentation mode does."""
+        """Hide the scores, the small print and the Log button, as presentation mode does."""
         self.ranking.set_brief(brief)
-        self.log_button.setVisible(not brief)
+        for widget in (self.detail, self.log_button):
+            widget.setVisible(not brief)
+        self._reserve_lines(headline=1 + brief, reason=2 + brief)
 
     def grounds(self, verdict: Verdict) -> str:
         """The stretch, the speech heard in it, and the margin."""
@@ -67,6 +68,11 @@ class IdentificationPanel(AnswerView):
             figures.append(f"margin {found.margin:.2f}")
         source = f"In {verdict.scope}{', as edited' if verdict.edited else ''}"
         return " · ".join([source, *(each.replace(" ", "\N{NO-BREAK SPACE}") for each in figures)])
+
+    def _reserve_lines(self, *, headline: int, reason: int) -> None:
+        """The bars keep their place while the slider is dragged, however many lines the words take."""
+        for words, lines in ((self.headline, headline), (self.reason, reason)):
+            words.setMinimumHeight(lines * words.fontMetrics().lineSpacing() + 2)
 
     def _list_methods(self) -> None:
         self.method.clear()

@@ -1,5 +1,7 @@
 """The log of identification attempts."""
 
+from html import escape
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
 
@@ -86,7 +88,8 @@ class LogPanel(QWidget):
                 marked = f"{_OUTCOMES[outcome][0]} {outcome}" if outcome else ""
                 truth = each.truth or ("stranger" if each.truth_is_stranger else "")
                 item = QTreeWidgetItem(self.table, [each.time[11:19], answer, truth, marked])
-                item.setToolTip(1, f"{each.decision.replace('_', ' ').capitalize()}, by {each.method}")
+                how = f"{each.decision.replace('_', ' ').capitalize()}, by {each.method}"
+                item.setToolTip(1, f"<p>{escape(how)}: {escape(each.settings.described or 'clean')}</p>")
                 if highlighted and each.id == highlighted.id:
                     self.table.setCurrentItem(item)
         if contents.speakers != self._speakers or not self.truth.count():  # not under a name being typed

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
     QFrame,
     QHBoxLayout,
+    QLabel,
     QLineEdit,
     QMenu,
     QPlainTextEdit,
@@ -26,6 +27,9 @@ from workbench.gui.tracks.stack import TrackStack
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import add_action, button, label
 
+_LINE_LETTERS = 85
+_TYPICAL_TEXT = "The same sentence in a crowd, and the method that names it. "
+
 
 class SceneBar(QFrame):
     """Shown only in a session that has scenes. `place` counts from 0, and is None outside them."""
@@ -36,8 +40,10 @@ class SceneBar(QFrame):
         super().__init__()
         self._document, self._stack, self._listening = document, stack, listening
         self.place: int | None = None
+        self._own_source: str | None = None
+        """What the user had chosen to hear before the scenes."""
         self.menu = menu = QMenu("S&cenes", self)
-        self._steps = [
+        self.steps = [
             add_action(menu, "&Next Scene", partial(self.step, 1), "PgDown"),
             add_action(menu, "&Previous Scene", partial(self.step, -1), "PgUp"),
         ]
@@ -49,8 +55,8 @@ class SceneBar(QFrame):
             add_action(menu, "&Delete Scene…", self._delete),
             add_action(menu, "&Leave Scenes", partial(self.go_to, None)),
         ]
-        self.title, self.caption = label(role="heading"), label(wrap=True)
-        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.title, self.caption = label(role="scene"), _Caption()
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.back, self.forward = button("◀", partial(self.step, -1)), button("▶", partial(self.step, 1))
         top = QHBoxLayout()
         top.addWidget(self.title, 1)
@@ -76,13 +82,17 @@ class SceneBar(QFrame):
             self.go_to(place)
 
     def go_to(self, place: int | None) -> None:
-        """Show this scene, or with None go back to the user's own tracks."""
+        """Show this scene, or with None go back to the user's own tracks and sound."""
         self.place = place
         scene = None if place is None else self._document.contents.scenes[place]
         if scene:
             self._document.show_scene(scene)
+            self._own_source = self._own_source or self._listening.source
             self._listening.choose_source(scene.hear)
             self.moved.emit()
+        elif self._own_source:
+            self._listening.choose_source(self._own_source)
+            self._own_source = None
         self._stack.show_only(scene.tracks if scene else ())
         self._show()
 
@@ -102,7 +112,7 @@ class SceneBar(QFrame):
         self.back.setEnabled(bool(place))
         self.forward.setEnabled(place != len(scenes) - 1)
         self._add.setEnabled(self._document.shown.kept_recording is not None)
-        for actions, enabled in ((self._steps, bool(scenes)), (self._changes, place is not None)):
+        for actions, enabled in ((self.steps, bool(scenes)), (self._changes, place is not None)):
             for action in actions:
                 action.setEnabled(enabled)
 
@@ -141,6 +151,23 @@ class SceneBar(QFrame):
         self._document.change(
             "Saving", lambda session, _: change_scenes(session, change), lambda _: self.go_to(then_at)
         )
+
+
+class _Caption(QLabel):
+    """Plain text that wraps at a width that is easy to read, however much room there is."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("role", "caption")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.FontChange):
+            line_px = (
+                self.fontMetrics().horizontalAdvance(_TYPICAL_TEXT) * _LINE_LETTERS // len(_TYPICAL_TEXT)
+            )
+            self.setContentsMargins(0, 0, max(self.width() - line_px, 0), 0)
+        return super().event(event)
 
 
 def _ask_texts(parent: QWidget, name: str, caption: str) -> tuple[str, str] | None:

@@ -44,6 +44,7 @@ class SurroundingsBar(QFrame):
                 ),
             },
         )
+        self.talker.setMinimumContentsLength(14)
         self.talker.setToolTip("An enrolled person is heard in the very takes that they were enrolled from")
         self.tir = Ratio("Target-to-interferer ratio")
         self.tir.setToolTip(
@@ -122,7 +123,7 @@ class SurroundingsBar(QFrame):
             self.distance.setValue(mix.distance_m)
             self.seed.setValue(mix.seed)
         for control in (self.reverberation, self._at, self.distance):
-            control.setEnabled(is_simulated)
+            control.setVisible(is_simulated)
         self.seed.setEnabled(is_simulated or mix.talker is not None or mix.noise is not None)
 
 

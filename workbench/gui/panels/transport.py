@@ -34,6 +34,8 @@ class Transport(QWidget):
     """The toolbar's part. Its `menu` is the Audio menu."""
 
     stopped = Signal()
+    stopped_nothing = Signal()
+    """Stop was asked for while no sound was playing or coming in."""
 
     def __init__(
         self, document: Document, capture: Capture, listening: Listening, preferences: Preferences
@@ -49,7 +51,7 @@ class Transport(QWidget):
         self.play = add_action(menu, "&Play\tSpace", listening.toggle)
         QShortcut(QKeySequence("Space"), self, self._press_space)
         self.loop = add_action(menu, "Loo&p", lambda: listening.set_loop(not listening.loop), "Ctrl+Shift+L")
-        add_action(menu, "&Stop", self._stop, "Esc")
+        self.stop = add_action(menu, "&Stop", self._stop, "Esc")
         menu.addSeparator()
         self.record = add_action(menu, "&Record", self._record, "Ctrl+R")
         self.live = add_action(menu, "&Live", self._go_live, "Ctrl+L")
@@ -70,12 +72,18 @@ class Transport(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(4, 0, 0, 0)
         row.setSpacing(4)
-        for action, caption in ((self.record, "● Record"), (self.live, "Live"), (self.play, "▶ Play")):
+        self._record_button = _toggle_button(self.record, "● Record")
+        row.addWidget(self._record_button)
+        for action, caption in ((self.live, "Live"), (self.play, "▶ Play")):
             row.addWidget(_toggle_button(action, caption))
         row.addWidget(self.hear)
         for signal in (listening.changed, capture.started, capture.ended, document.shown.recording_changed):
             signal.connect(self._show)
         self._show()
+
+    def set_brief(self, brief: bool) -> None:
+        """Hide Record, as presentation mode does."""
+        self._record_button.setVisible(not brief)
 
     def _press_space(self) -> None:
         """A button has the focus only if the keyboard took it there, and then Space is meant for it."""
@@ -96,6 +104,8 @@ class Transport(QWidget):
         self._show()
 
     def _stop(self) -> None:
+        if not (self._listening.playing or self._capture.run):
+            self.stopped_nothing.emit()
         self._listening.stop()
         self._capture.stop()
         self.stopped.emit()

@@ -1,4 +1,4 @@
-"""Where the window's parts go in each workspace, how that is remembered, and presentation mode."""
+"""Where the window's parts go in each workspace, and how that is remembered."""
 
 import json
 from contextlib import suppress
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from workbench.gui.panels import commands
 from workbench.gui.panels.welcome import WelcomeBar
 from workbench.gui.shell.experiment_menu import Experiments
+from workbench.gui.shell.presenting import Presentation
 from workbench.gui.shell.services import Services
 from workbench.gui.shell.views import Views
 from workbench.gui.tracks.stack import FIRST_LAYOUT
@@ -33,6 +34,7 @@ _FIRST_WIDTHS_PX: dict[Workspace, list[int]] = {
     "Experiments": [0, 0],
 }
 """Of the columns to the left and the right."""
+_PRESENTED_VERDICT_SHARE = 0.29  # of the screen's width
 _FRAME_SIZE = QSize(8, 36)  # not known before the window is shown
 _LARGEST_FIRST_SIZE = QSize(1760, 1000)
 
@@ -55,7 +57,7 @@ class Layout:
         self.lists_action = QAction("&Lists of Speakers and Recordings", window, checkable=True)
         self.lists_action.triggered.connect(self._arrange)
         self._widths_px = dict(_FIRST_WIDTHS_PX)
-        self._before_presenting: QByteArray | None = None
+        self.presentation = Presentation(window, services, views)
         window.setStatusBar(views.status)
         self._lay_out_columns()
         self._lay_out_toolbar()
@@ -71,6 +73,7 @@ class Layout:
         experiments.trial_opened.connect(partial(self.show_workspace, "Inspect"))
         experiments.wanted.connect(partial(self.show_workspace, "Experiments"))
         services.capture.opening.connect(self._make_input_visible)
+        self.presentation.changed.connect(self._follow_presentation)
         welcome.dismissed.connect(self._show_parts)
         self.reset()
         self._restore()
@@ -106,7 +109,7 @@ class Layout:
     def remember(self) -> None:
         """Save it for the next start. While presenting, the window's place from before is saved."""
         preferences = self._services.preferences
-        preferences.setValue("geometry", self._before_presenting or self._window.saveGeometry())
+        preferences.setValue("geometry", self.presentation.place_before or self._window.saveGeometry())
         saved = {
             "workspace": self.workspace,
             "widths_px": self._widths_px,
@@ -117,28 +120,6 @@ class Layout:
         preferences.setValue("layout", json.dumps(saved))
         preferences.setValue("tracks", json.dumps(self._views.stack.track_layout()))
 
-    @property
-    def presenting(self) -> bool:
-        """Whether the window is in presentation mode."""
-        return self._before_presenting is not None
-
-    def present(self, presenting: bool) -> None:
-        """Large type and thick lines, with only the tracks and the verdict."""
-        window, saved = self._window, self._before_presenting
-        if presenting == self.presenting:
-            return
-        self._before_presenting = window.saveGeometry() if presenting else None
-        self.show_workspace("Inspect")
-        self._views.mix.set_brief(presenting)
-        self._views.identification.set_brief(presenting)
-        self._arrange()
-        self._services.theme.present(presenting)
-        if saved:
-            window.showNormal()
-            window.restoreGeometry(saved)
-        else:
-            window.showFullScreen()
-
     def fit_toolbars(self) -> None:
         """In a narrow window the noise gets a row of its own, or Qt would fold it away."""
         window, second = self._window, self._toolbars[1]
@@ -146,23 +127,31 @@ class Layout:
         if too_narrow != window.toolBarBreak(second):
             window.insertToolBarBreak(second) if too_narrow else window.removeToolBarBreak(second)
 
+    def _follow_presentation(self) -> None:
+        self.show_workspace("Inspect")
+        self._arrange()
+        self._focus_main_view()
+
     def _arrange(self) -> None:
         self._show_parts()
         self._views.speakers.rate(self.workspace == "Identify")
         left_px, right_px = self._widths_px[self.workspace]
+        if self.presentation.is_on:
+            left_px, right_px = 0, round(_PRESENTED_VERDICT_SHARE * self._window.screen().size().width())
         self._columns.setSizes([left_px, max(self._columns.width() - left_px - right_px, 1), right_px])
 
     def _show_parts(self) -> None:
         views, document = self._views, self._services.document
         inspect, identify = self.workspace == "Inspect", self.workspace == "Identify"
-        editing = inspect and not self.presenting
+        presenting = self.presentation.is_on
+        editing = inspect and not presenting
         has_sound = document.session is None or document.shown.live or document.shown.recording is not None
         visible: dict[QWidget, bool] = {
             self.welcome: editing and self.welcome.wanted and not document.contents.scenes,
             self._left: identify or (editing and self.lists_action.isChecked()),
             self._recordings: inspect,
             self._strictness: identify,
-            self._session_bars: inspect or identify,
+            self._session_bars: editing or identify,
             self._inspect_bars: inspect,
             self._beginning: inspect and not has_sound,
             self._tracks: inspect and has_sound,
@@ -172,7 +161,8 @@ class Layout:
             self._answer_and_details: inspect,
             views.details: editing,
             self._log: identify,
-            self._switch: not self.presenting,
+            self._switch: not presenting,
+            self.presentation.leave_button: presenting,
             self._open_button: editing,
             views.transport: inspect,
             views.mix: inspect or identify,
@@ -196,6 +186,8 @@ class Layout:
             self.show_workspace("Inspect")
 
     def _note_widths(self) -> None:
+        if self.presentation.is_on:
+            return
         left_px, _, right_px = self._columns.sizes()
         self._widths_px[self.workspace] = [left_px or self._widths_px[self.workspace][0], right_px]
 
@@ -271,7 +263,13 @@ class Layout:
         self._open_button.setText("Open…")
         self._open_button.clicked.connect(self._open_audio)
         self._toolbars = QToolBar(movable=False), QToolBar(movable=False)
-        tools = column_of(self._switch, self._open_button, self._views.transport, sideways=True)
+        tools = column_of(
+            self.presentation.leave_button,
+            self._switch,
+            self._open_button,
+            self._views.transport,
+            sideways=True,
+        )
         # Wrapped, because a toolbar disables what it hides, and with it the menus of that.
         for toolbar, part in zip(self._toolbars, (tools, column_of(self._views.mix)), strict=True):
             toolbar.toggleViewAction().setVisible(False)

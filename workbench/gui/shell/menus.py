@@ -116,12 +116,14 @@ def _fill_view_menu(menu: QMenu, services: Services, views: Views, layout: Layou
 
     menu.addActions(list(layout.workspace_actions.values()))
     menu.addSeparator()
+    before_zooming = len(menu.actions())
     add_action(menu, "Zoom &In", partial(zoom, 0.5), "Ctrl+1", "Ctrl++", "Ctrl+=")
     add_action(menu, "Zoom &Out", partial(zoom, 2), "Ctrl+3", "Ctrl+-")
     add_action(menu, "Zoom to &Selection", document.view.zoom_to_selection, "Ctrl+N", "Ctrl+E")
     add_action(menu, "Zoom to &All", document.view.show_all, "Ctrl+F")
     add_action(menu, "Scroll &Back", partial(document.view.scroll, -0.5), "Ctrl+Left")
     add_action(menu, "Scroll For&ward", partial(document.view.scroll, 0.5), "Ctrl+Right")
+    layout.presentation.kept_actions += menu.actions()[before_zooming:]
     menu.addSeparator()
     for field, (title, choices) in _DISPLAY_CHOICES.items():
         _add_display_choice(menu.addMenu(title), document, field, choices)
@@ -136,8 +138,7 @@ def _fill_view_menu(menu: QMenu, services: Services, views: Views, layout: Layou
     add_action(menu, "Reset &Layout", layout.reset)
     themes = {choice: choice for choice in theme.CHOICES}
     add_choice(menu.addMenu("&Theme"), themes, services.theme.choice, services.theme.choose)
-    present = add_action(menu, "Presentatio&n Mode", lambda: layout.present(present.isChecked()), "F11")
-    present.setCheckable(True)
+    menu.addAction(layout.presentation.action)
     menu.addSeparator()
     add_action(menu, "Go to the T&racks", views.stack.focus_plot, "F6")
     add_action(menu, "Ne&xt Misleading Frame", views.why.jump_to_misleading, "Ctrl+M")

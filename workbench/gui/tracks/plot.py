@@ -109,7 +109,7 @@ class TimePlot(pg.PlotWidget):
     def restyle(self, colours: Colours) -> None:
         """Take on the theme's colours. All plots get the same `axis_width_px`, so that they line up."""
         style_axes(self, colours)
-        self.axis_width_px = round(AXIS_WIDTH_PX * (1 + colours.line_px) / 2)
+        self.axis_width_px = round(AXIS_WIDTH_PX * colours.type_scale)
         for side in ("left", "right"):
             self.plotItem.getAxis(side).setWidth(self.axis_width_px)
         self.cursor_line.setPen(colours.pen(colours.text, style=Qt.PenStyle.DashLine))

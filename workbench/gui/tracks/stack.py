@@ -136,6 +136,12 @@ class TrackStack(QWidget):
                 if control is not track.fill_button:
                     control.setChecked(False)
 
+    def set_brief(self, brief: bool) -> None:
+        """Hide the tracks' tools, as presentation mode does. A hidden tool's key does nothing."""
+        self.put_pen_down()
+        for track in self.tracks.values():
+            track.set_brief(brief)
+
     def show_playhead(self, time_s: float | None) -> None:
         """In every track. None hides it."""
         for track in self.tracks.values():

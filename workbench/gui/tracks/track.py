@@ -77,6 +77,11 @@ class Track(QWidget):
         self.header.setContentsMargins(self.plot.axis_width_px, 1, self.plot.axis_width_px, 0)
         self.header.setSpacing(4)
 
+    def set_brief(self, brief: bool) -> None:
+        """Hide the controls, as presentation mode does."""
+        for control in self.controls:
+            control.setVisible(not brief)
+
     def has_content(self, picture: Picture | None) -> bool:
         """A track without any takes no room."""
         return True
