@@ -36,7 +36,7 @@ def scenes(contents: Contents) -> list[Scene]:
         Scene(
             name="Noise breaks the baseline",
             caption="This is the same sentence in a crowd, at 5 dB. The same method now ranks another voice"
-            " above Baritone, and gives no name. Drag the SNR slider up to 30 dB, and Baritone leads"
+            " above Baritone, though it is not sure. Drag the SNR slider up to 30 dB, and Baritone leads"
             " the other voices again.",
             mix=babble,
             view=view("gmm"),
@@ -45,8 +45,8 @@ def scenes(contents: Contents) -> list[Scene]:
         Scene(
             name="The pitch survives",
             caption="PreFEst asks which series of harmonics best explains each frame. The lower track shows"
-            " how well each pitch does, and the orange line follows the best. In most voiced frames it"
-            " stays close to the pitch of the clean speech.",
+            " how well each pitch does, and the orange line above follows the best. In most voiced frames"
+            " it stays close to the pitch of the clean speech.",
             mix=babble,
             view=view("gmm"),
             display=Display(lower="salience", top_hz=2500),
@@ -75,8 +75,8 @@ def scenes(contents: Contents) -> list[Scene]:
         Scene(
             name="Usable frames",
             caption="Now the noise comes in bursts. A frame is usable if it points to its own speaker. The"
-            " k-NN must guess that without knowing who speaks, and it drops most of the frames that"
-            " the bursts drown. Press Space to hear what it keeps.",
+            " k-NN, in the top lane, must guess that without knowing who speaks. It drops most of the frames"
+            " that the bursts drown. Press Space to hear what it keeps.",
             mix=bursts,
             view=view("vq-knn"),
             tracks=(WAVEFORM, SPECTROGRAM, USABLE),
@@ -104,18 +104,18 @@ def scenes(contents: Contents) -> list[Scene]:
         ),
         Scene(
             name="A second talker",
-            caption="Soprano now talks over Baritone, 5 dB more softly. The True TIR track shows who is louder"
-            " in each frame. The evidence for Baritone comes from the frames above the line. Drag the"
-            " TIR slider down to −10 dB, and Soprano takes the lead.",
+            caption="Soprano now talks over Baritone, 5 dB more softly. The True TIR track shows who is"
+            " louder in each frame. The evidence for Baritone comes from the frames above the line. Drag"
+            " the TIR slider down to −10 dB, and Soprano takes the lead.",
             mix=interrupted,
             view=view("adaptive", rival=soprano),
             tracks=(SPECTROGRAM, TIR, EVIDENCE),
         ),
         Scene(
             name="A stranger",
-            caption="This voice was never enrolled. One of the six is still the nearest, as one must be, but"
-            " the longest bar is for nobody enrolled, and no name is given. To name a stranger would be a"
-            " wrong answer.",
+            caption="This voice was never enrolled. One of the six is still the nearest, as one must be, so"
+            " a seventh bar stands for nobody enrolled. The nearest is not near enough, so the voice is"
+            " not identified. To name a stranger would be a wrong answer.",
             mix=quiet,
             view=view(None, "Stranger"),
             tracks=(WAVEFORM, SPECTROGRAM, EVIDENCE),

@@ -45,7 +45,7 @@ def broken_baseline(driver, says):
         "another voice above Baritone",
         driver.document.settings.method == "gmm" and driver.ranking[0] != "Baritone",
     )
-    says("gives no name", driver.headline not in driver.ranking)
+    says("it is not sure", driver.results.judge.verdict.identification.speaker is None)
     says("30 dB, and Baritone leads", first_at(driver, 30) == "Baritone")
 
 
@@ -118,8 +118,8 @@ def second_talker(driver, says):
 def stranger(driver, says):
     rows = names_in(driver.window.views.identification.ranking)
     says("One of the six is still the nearest", len(driver.ranking) == 6)
-    says("the longest bar is for nobody enrolled", rows[0] == "nobody enrolled")
-    says("no name is given", not any(name in driver.headline for name in driver.ranking))
+    says("a seventh bar stands for nobody enrolled", len(rows) == 7 and "nobody enrolled" in rows)
+    says("not identified", driver.results.judge.verdict.identification.speaker is None)
 
 
 CHECKS = (

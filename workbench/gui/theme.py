@@ -121,9 +121,9 @@ QWidget {{ font-size: {type}pt; }}
 QLabel[role="headline"] {{ font-size: {headline}pt; }}
 QLabel[role="caption"], QLabel[role="reason"] {{ font-size: {reading}pt; }}
 QLabel[role="scene"] {{ font-size: {title}pt; }}
-QTreeView[role="plain"]::item {{ padding: {padding}pt 0; }}
+QTreeView[role="plain"]::item {{ padding: {padding_px}px 0; }}
 """
-_LARGE_TYPE_PX = {"type": 12, "reading": 14, "title": 16, "headline": 25, "padding": 8}  # before scaling
+_LARGE_TYPE_PX = {"type": 12, "reading": 14, "title": 16, "headline": 25}  # before scaling
 
 
 class Theme(QObject):
@@ -168,7 +168,8 @@ class Theme(QObject):
 def _large_type(scale: float) -> str:
     """Sizes follow the screen's pixels, however many it claims to the inch."""
     pt_per_px = 72 / QGuiApplication.primaryScreen().logicalDotsPerInch()
-    return _LARGE_TYPE.format(**{name: round(px * scale * pt_per_px) for name, px in _LARGE_TYPE_PX.items()})
+    sizes_pt = {name: round(px * scale * pt_per_px) for name, px in _LARGE_TYPE_PX.items()}
+    return _LARGE_TYPE.format(**sizes_pt, padding_px=round(7 * scale))
 
 
 def _palette(colours: Colours) -> QPalette:

@@ -58,7 +58,7 @@ class IdentificationPanel(AnswerView):
         self.ranking.set_brief(brief)
         for widget in (self.detail, self.log_button):
             widget.setVisible(not brief)
-        self._reserve_lines(headline=1 + brief, reason=2 + brief)
+        self._reserve_lines(headline=2 if brief else 1, reason=4 if brief else 2)
 
     def grounds(self, verdict: Verdict) -> str:
         """The stretch, the speech heard in it, and the margin."""

@@ -70,8 +70,9 @@ class EvidenceTrack(Track):
         self._label_end(
             pairwise.frames[-1] / FRAME_RATE_HZ, float(running[-1]) / widest, number(running[-1], 2)
         )
+        most_name_px = round(_MOST_NAME_PX * self.colours.type_scale)
         winner, rival = (
-            escape(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _MOST_NAME_PX))
+            escape(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, most_name_px))
             for name in (pairwise.winner, pairwise.rival)
         )
         colours = self.colours

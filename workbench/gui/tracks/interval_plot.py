@@ -50,6 +50,7 @@ class IntervalPlot(TimePlot):
     def __init__(self, document: Document, name: str) -> None:
         super().__init__(document, name)
         self.chosen: Picked | None = None
+        self.locked = False
         self.strip = Strip()
         self.addItem(self.strip, ignoreBounds=True)
         self._drag: _Drag | None = None
@@ -70,7 +71,10 @@ class IntervalPlot(TimePlot):
         self.box.setYRange(-max(len(rows), 1), 0, padding=0)
         self.setMinimumHeight(min(max(len(rows), 1), _MOST_ROWS_ROOM_IS_KEPT_FOR) * row_px)
         elide, metrics = Qt.TextElideMode.ElideRight, self.fontMetrics()
-        names = (metrics.elidedText(row.name, elide, AXIS_WIDTH_PX - 2) for row in rows)
+        names = (
+            metrics.elidedText(row.name, elide, round(AXIS_WIDTH_PX * self.strip.colours.type_scale) - 2)
+            for row in rows
+        )
         self.set_ticks("left", [(-number - 0.5, name) for number, name in enumerate(names)])
         self._find_chosen()
 
@@ -105,7 +109,8 @@ class IntervalPlot(TimePlot):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = self.point_at(event)
         picked = None if event.modifiers() or self.document.shown.live else self.label_at(point)
-        if picked and event.button() == Qt.MouseButton.RightButton:  # so that the menu is about this one
+        # After a right click, the menu is about the chosen one.
+        if picked and (self.locked or event.button() == Qt.MouseButton.RightButton):
             self.choose(picked, point.x())
         elif picked and event.button() == Qt.MouseButton.LeftButton:
             self._drag = _Drag(picked, self._end_near(picked, point.x()), point)
@@ -138,6 +143,10 @@ class IntervalPlot(TimePlot):
                 self.resized.emit(drag.picked, drag.held_s, self._inside(self.point_at(event).x()))
             self._find_chosen()
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self.locked:
+            super().mouseDoubleClickEvent(event)
+
     @property
     def _reach_s(self) -> float:
         return float(GRAB_PX * self.box.viewPixelSize()[0])
@@ -150,7 +159,7 @@ class IntervalPlot(TimePlot):
         start_s, stop_s, _ = picked.label
         end_s = min(start_s, stop_s, key=lambda each: abs(each - time_s))
         is_held = abs(end_s - time_s) <= self._reach_s < (stop_s - start_s) / 2
-        return end_s if is_held and picked.row.editable else None
+        return end_s if is_held and picked.row.editable and not self.locked else None
 
     def _follow_drag(self, drag: _Drag, time_s: float) -> None:
         row, (start_s, stop_s, text) = drag.picked

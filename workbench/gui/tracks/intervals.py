@@ -47,6 +47,13 @@ class IntervalTrack(Track):
         """The context menu goes on with those of every track."""
         self.addAction(self.menu.addSeparator())
 
+    def set_brief(self, brief: bool) -> None:
+        """A label can then still be chosen, but not changed."""
+        super().set_brief(brief)
+        self.plot.locked = brief
+        for action in self.menu.actions():
+            action.setVisible(not brief)
+
     def enable_commands(self) -> None:
         """Follow what is chosen."""
         for action in self._for_chosen:
