@@ -19,8 +19,7 @@ def scenes(contents: Contents) -> list[Scene]:
     interrupted = Mix(talker=key_of("recordings", recordings["Soprano"]), tir_db=5)
     soprano = next(each.id for each in contents.speakers if each.name == "Soprano")
 
-    def view(method: str | None, speaker: str = "Baritone", rival: int | None = None) -> View:
-        """Without a `method`, the default one: it uses the encoder where that is installed."""
+    def view(method: str, speaker: str = "Baritone", rival: int | None = None) -> View:
         return View(recording=recordings[speaker], method=method, cursor_s=1.0, rival=rival)
 
     return [
@@ -117,7 +116,7 @@ def scenes(contents: Contents) -> list[Scene]:
             " a seventh bar stands for nobody enrolled. The nearest is not near enough, so the voice is"
             " not identified. To name a stranger would be a wrong answer.",
             mix=quiet,
-            view=view(None, "Stranger"),
+            view=view("adaptive", "Stranger"),
             tracks=(WAVEFORM, SPECTROGRAM, EVIDENCE),
         ),
     ]

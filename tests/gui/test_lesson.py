@@ -146,8 +146,8 @@ def test_every_caption_is_true(start):
 
 @pytest.mark.usefixtures("real_encoder")
 def test_the_captions_are_true_with_the_encoder_too(start):
-    """A scene that names its method cannot depend on the encoder."""
+    """Every scene names its method, so the encoder only adds to the list of methods."""
     driver = start(SAMPLE_SESSIONS / "Lesson.workbench")
-    scenes = driver.document.contents.scenes
-    check_scenes(driver, [place for place, scene in enumerate(scenes) if scene.view.method is None])
-    assert driver.results.judge.verdict.identification.method == "fused"
+    assert "fused" in driver.document.settings.methods
+    assert None not in [scene.view.method for scene in driver.document.contents.scenes]
+    check_scenes(driver, range(len(CHECKS))[-2:])
