@@ -22,6 +22,12 @@ from workbench.engine.storage import links
 from workbench.engine.storage.session import Session
 from workbench.gui.sound import capture
 
+CONDITIONS = {
+    "noise": [None, "bursts", 1],
+    "talker": [None, "speakers:1", "recordings:2"],
+    "room_s": [None, 0.3],
+    "codec": [None, "telephone"],
+}
 LEFT_OUT = ("Quit", "Experiment", "Train", "Presentation", "Encoder")
 
 
@@ -123,9 +129,10 @@ class Walk:
         return f"slider to {value}"
 
     def choose(self):
-        if self.choices.random() < 0.5:
-            self.document.settings.set_mix(noise=(noise := self.choices.choice([None, "bursts", 1])))
-            return f"noise {noise}"
+        if self.choices.random() < 0.6:
+            field = self.choices.choice(list(CONDITIONS))
+            self.document.settings.set_mix(**{field: (value := self.choices.choice(CONDITIONS[field]))})
+            return f"{field} {value}"
         self.document.settings.set_method(method := self.choices.choice(list(all_methods())))
         return f"method {method}"
 

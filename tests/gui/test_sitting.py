@@ -286,6 +286,22 @@ def test_a_file_plays_as_if_live_with_no_sound_card(sample, room, spoken):
     assert len(spoken("Alto", new=True)) - len(frozen) < 800
 
 
+def test_live_sound_goes_through_the_whole_condition_and_freezes_in_it(sample, room):
+    room.close()
+    pictures, document = [], sample.document
+    document.settings.set_mix(noise=None, room_s=0.3, talker="recordings:3", tir_db=10, codec="telephone")
+    sample.results.drawn.connect(lambda: document.shown.live and pictures.append(sample.results.picture))
+    sample.menu("Play Recording as if Live")
+    finish(sample)
+    live, stages = list(filter(None, pictures))[-1], sample.results.analysed.mixture.stages
+    assert len(live.tir_db) == len(live.frames)
+    assert np.nanmin(live.tir_db) < 0 < np.nanmax(live.tir_db)
+    assert stages is document.shown.transient.stages
+    assert stages.achieved_ratios_db()[1] == pytest.approx(10, abs=3)
+    powers = np.abs(np.fft.rfft(stages.heard)) ** 2
+    assert powers[len(powers) // 2 :].sum() < 1e-4 * powers.sum()
+
+
 def test_a_loop_follows_the_source_and_the_slider(sample, qtbot):
     window, playhead = sample.window, sample.window.views.stack.tracks[WaveformTrack].plot.playhead
     sample.document.view.select(1.0, 1.5)
