@@ -11,6 +11,7 @@ from workbench.engine.storage.people import delete_speaker
 from workbench.engine.storage.state import Mix
 from workbench.gui.compute.preparing import preparer
 from workbench.gui.drawing import pictures
+from workbench.gui.formatting import number
 from workbench.gui.tracks.interference import InterferenceTrack
 
 
@@ -52,6 +53,7 @@ def test_the_tracks_the_verdict_and_the_sound_follow_the_whole_chain(sample, bar
     assert found.ranking == tuple(wb.identify(heard, session.roster()).ranking)
     assert not track.isHidden()
     assert np.allclose(track.above.yData + track.below.yData, heard.tir_db.clip(-30, 30), atol=1e-3)
+    assert f"TIR {number(heard.tir_db[100], 1)} dB" in views.status.reading.text()
     assert views.mix.achieved.text() == "achieved 10.00 dB"
     views.mix.more_button.click()
     assert "With room, talker, line" in views.mix.more_button.text()

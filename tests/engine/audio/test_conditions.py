@@ -51,6 +51,11 @@ def test_a_simulated_room_has_its_reverberation_time_and_its_distance(room_s, di
     assert 10 * np.log10(energy[0] / energy[1:].sum()) == pytest.approx(direct_db, abs=0.1)
 
 
+def test_a_dc_offset_does_not_ring_through_the_room():
+    room, speech = Condition(room_s=2), SPEECH - SPEECH.mean()
+    assert np.allclose(room.apply(speech + 0.5)[:], room.apply(speech)[:], atol=1e-4)
+
+
 def test_a_measured_room_neither_delays_nor_weakens_the_speech():
     response = np.zeros(4000, np.float32)
     response[[700, 3000]] = 0.01, 0.005

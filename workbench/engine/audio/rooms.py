@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.blockwise import BLOCK_SAMPLES, Blockwise
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, duration_s
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, dc_offset, duration_s
 from workbench.engine.errors import WorkbenchError
 
 REVERBERATION_RANGE_S = (0.1, 3.0)
@@ -73,7 +73,7 @@ def in_room(speech: Signal, response: Floats) -> Signal:
 
     The power is matched over the whole of 41 s or less, and else over that much, spread evenly.
     """
-    wet = Blockwise(len(speech), partial(_convolved_block, speech, response))
+    wet = Blockwise(len(speech), partial(_convolved_block, speech, dc_offset(speech), response))
     block_count = math.ceil(len(speech) / BLOCK_SAMPLES)
     starts = BLOCK_SAMPLES * np.unique(np.linspace(0, block_count - 1, _LEVEL_BLOCKS).round().astype(int))
     dry_power, wet_power = (
@@ -95,10 +95,11 @@ class _Amplified:
         return self._signal[stretch] * self._gain
 
 
-def _convolved_block(speech: Signal, response: Floats, number: int) -> Floats:
+def _convolved_block(speech: Signal, offset: float, response: Floats, number: int) -> Floats:
+    """A DC offset is no sound. Left in, it would ring through the room as a step does."""
     start = number * BLOCK_SAMPLES
     first = max(start - len(response) + 1, 0)
-    return convolved(speech[first : start + BLOCK_SAMPLES], response)[start - first :].copy()
+    return convolved(speech[first : start + BLOCK_SAMPLES] - offset, response)[start - first :].copy()
 
 
 def _of_unit_energy(response: Floats) -> Floats:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QTreeWidgetItem, QVBoxLayout, QWidget
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.analysis.inspection import FrameDetail, inspect_frame
 from workbench.engine.analysis.spectrum import decibels
+from workbench.engine.audio.conditions import Condition
 from workbench.engine.support.progress import Progress
 from workbench.gui.compute.derived import Derived
 from workbench.gui.compute.results import Results
@@ -124,7 +125,11 @@ class Inspector(QWidget):
             if detail
             else "No frame"
         )
-        self.working.setText(_working(detail) if detail else "Click in a track; ← and → step by frame.")
+        self.working.setText(
+            _working(detail, self._document.settings.condition)
+            if detail
+            else "Click in a track; ← and → step by frame."
+        )
         if detail:
             self._show_spectrum(detail)
             self._show_fit(detail)
@@ -175,11 +180,14 @@ class Inspector(QWidget):
             QTreeWidgetItem(self.scores, [evidence.names[speaker], number(evidence.scores[row, speaker], 2)])
 
 
-def _working(detail: FrameDetail) -> str:
+def _working(detail: FrameDetail, condition: Condition) -> str:
     lines = [f"F0 {detail.f0_hz:.1f} Hz"]
     if clean := detail.clean:
         lines[0] += f", clean {clean.f0_hz:.1f} Hz" if clean.f0_hz else ", clean unvoiced"
-        lines.append(f"True SNR of this frame {number(clean.snr_db, 1)} dB")
+        # The figure counts all that differs from the clean speech.
+        is_noise_alone = condition.talker is None and not condition.has_room and condition.codec is None
+        ratio = "True SNR" if is_noise_alone else "Signal-to-distortion ratio"
+        lines.append(f"{ratio} of this frame {number(clean.snr_db, 1)} dB")
     votes = "".join("●" if usable else "○" for usable in detail.neighbour_labels[:15])
     nearest, furthest = detail.neighbour_distances[[0, -1]]
     lines += [

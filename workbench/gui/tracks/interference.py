@@ -16,9 +16,9 @@ class InterferenceTrack(Track):
     """It takes room only while there is a second talker."""
 
     title = "True TIR"
+    summary = "Who is louder in each frame: the speaker above the line, and the second talker below it."
     explanation = (
-        "Who is louder in each frame: the speaker above the line, and the second talker below it. The"
-        " target-to-interferer ratio is TIR = 10 log<sub>10</sub>(<i>P</i><sub>speaker</sub> /"
+        "The target-to-interferer ratio is TIR = 10 log<sub>10</sub>(<i>P</i><sub>speaker</sub> /"
         " <i>P</i><sub>talker</sub>) over 30 ms, before the noise and the codec. It is known only because the"
         " two were mixed here, so no method uses it."
     )
@@ -56,7 +56,7 @@ class InterferenceTrack(Track):
             self.below.setData(picture.tracks.time_s, tir_db.clip(-_SHOWN_DB, 0))
 
     def reading(self, picture: Picture, time_s: float, height: float) -> str:
-        if picture.tir_db is None:
+        if picture.tir_db is None or not picture.tracks.time_s[0] <= time_s <= picture.tracks.time_s[-1]:
             return ""
         tir_db = picture.tir_db[np.abs(picture.tracks.time_s - time_s).argmin()]
         return "" if np.isnan(tir_db) else f"TIR {number(tir_db, 1)} dB"

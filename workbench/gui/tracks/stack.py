@@ -275,6 +275,8 @@ class TrackStack(QWidget):
         parts = [f"t {times_text(time_s, decimals=3)}"]
         if self._pointer:
             parts.append(self._pointer[0].reading(picture, time_s, self._pointer[1].y()))
+        if not (self._pointer and isinstance(self._pointer[0], InterferenceTrack)):
+            parts.append(self.tracks[InterferenceTrack].reading(picture, time_s, 0))
         tracks, frame = analysed.growing.tracks, frames_between(time_s, 0, analysed.analysis.frames).start
         if analysed.growing.has(frame):
             parts += [

@@ -14,7 +14,7 @@ class WaveformTrack(Track):
     """Also marks where the sound system dropped samples."""
 
     title = "Waveform"
-    summary = "How loud the recording is over time, and how loud with the noise added."
+    summary = "How loud the recording is over time, and how loud as it is heard in the chosen condition."
     explanation = (
         "The mixture is <i>x</i> = <i>s</i> + <i>k</i>·<i>n</i>, with <i>k</i> ="
         " √(<i>P<sub>s</sub></i>/<i>P<sub>n</sub></i>) · 10<sup>−SNR/20</sup> and the powers taken over the"
