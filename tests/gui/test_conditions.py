@@ -54,7 +54,7 @@ def test_the_tracks_the_verdict_and_the_sound_follow_the_whole_chain(sample, bar
     assert not track.isHidden()
     assert np.allclose(track.above.yData + track.below.yData, heard.tir_db.clip(-30, 30), atol=1e-3)
     assert f"TIR {number(heard.tir_db[100], 1)} dB" in views.status.reading.text()
-    assert views.mix.achieved.text() == "achieved 10.00 dB"
+    assert views.mix.achieved.text() == "SNR achieved 10.00 dB"
     views.mix.more_button.click()
     assert "With room, talker, line" in views.mix.more_button.text()
     bass = next(each for each in sample.document.contents.speakers if each.name == "Bass")

@@ -77,8 +77,8 @@ def test_an_operator_enrols_identifies_and_scores_by_keyboard(empty, say, spoken
     guided, stage, log = views.guided, views.stage, views.log
     activate(empty, window)
     press(empty, "Alt+2")
-    assert not stage.voice_button.isEnabled()
-    press(empty, "Ctrl+Shift+E")
+    assert stage.voice_button.text() == "Enrol Someone…"
+    press(empty, "Return")
     activate(empty, guided)
     assert not guided.record_button.isEnabled()
     guided.name.setText("Ἄλτο")
@@ -96,7 +96,7 @@ def test_an_operator_enrols_identifies_and_scores_by_keyboard(empty, say, spoken
 
     said = []
     window.services.attempting.changed.connect(lambda: said.append(stage.headline.text()))
-    say(empty, partial(press, empty, "Ctrl+I"), spoken("Alto", new=True))
+    say(empty, partial(press, empty, "Space"), spoken("Alto", new=True))
     finish(empty)
     assert said.index("Speak now") < said.index("Keep speaking…")
     assert stage.headline.text() == "Ἄλτο"

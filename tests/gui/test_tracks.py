@@ -59,7 +59,7 @@ def test_every_track_and_the_ranking_follow_the_slider_before_it_is_let_go(sampl
     assert slider.isSliderDown()
     snr_db = sample.document.contents.mix.snr_db
     assert snr_db < -5
-    assert sample.window.views.mix.achieved.text() == f"achieved −{-snr_db:.2f} dB"
+    assert sample.window.views.mix.achieved.text() == f"SNR achieved −{-snr_db:.2f} dB"
     assert not any(np.array_equal(old, new) for old, new in zip(before, drawn(sample), strict=True))
     assert sample.results.judge.verdict.identification.ranking != scores
     qtbot.mouseRelease(slider, LEFT)

@@ -80,6 +80,7 @@ QSlider::handle:horizontal {{ background: {c.blue}; border: 2px solid {c.window}
 QSlider::handle:horizontal:focus {{ border-color: {c.text}; }}
 QSlider::handle:horizontal:disabled {{ background: {c.faint}; }}
 QSlider:horizontal {{ min-height: 18px; }}
+QCheckBox {{ padding: 2px 0; }}
 QCheckBox::indicator:unchecked {{ border: 1px solid {c.faint}; background: {c.surface}; }}
 QTreeView::item {{ padding: 2px 0; }}
 QTreeView::item:selected {{ background: {c.pale_blue}; color: {c.text}; }}
@@ -93,7 +94,9 @@ QLabel[role="advice"] {{ font-size: 13pt; }}
 QPushButton[role="main"] {{ font-size: 15pt; font-weight: bold; padding: 12px; border-radius: 6px; }}
 QPushButton[role="main"] {{ color: {c.surface}; background: {c.blue}; border: 2px solid {c.blue}; }}
 QPushButton[role="main"]:focus {{ border-color: {c.text}; }}
-QPushButton[role="main"]:disabled {{ color: {c.muted}; background: {c.border}; border-color: {c.border}; }}
+QPushButton[role="primary"] {{ font-weight: bold; padding: 3px; border-radius: 3px; }}
+QPushButton[role="primary"] {{ color: {c.surface}; background: {c.blue}; border: 1px solid {c.blue}; }}
+QPushButton[role="primary"]:focus {{ border-color: {c.text}; }}
 QTabBar::tab {{ color: {c.muted}; padding: 5px 6px; border-bottom: 2px solid {c.border}; }}
 QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.blue}; }}
 QTabBar::tab:selected:focus {{ background: {c.pale_blue}; }}
@@ -115,6 +118,12 @@ QLabel[role="count"] {{ font-size: 17pt; font-weight: bold; }}
 *[role="notice"] {{ background: {c.pale_orange}; border-radius: 3px; padding: 3px 6px; }}
 """
 
+LARGE_STAGE = """
+QWidget { font-size: 13pt; }
+QLabel[role="verdict"] { font-size: 50pt; }
+QLabel[role="advice"] { font-size: 20pt; }
+QPushButton[role="main"] { font-size: 22pt; padding: 18px; }
+"""
 
 _LARGE_TYPE = """
 QWidget {{ font-size: {type}pt; }}

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import data_folder
@@ -91,10 +91,12 @@ class ExperimentView(QWidget):
             self.browser.load(path, lambda result: self.form.fill(result.experiment))
 
     def _lay_out(self) -> None:
-        buttons = QGridLayout()
-        in_order = (self.run_button, self.cancel_button, self.resume_button, self.rerun_button)
-        for index, each in enumerate((*in_order, self.open_button, self.export_button)):
-            buttons.addWidget(each, *divmod(index, 2))
+        runs, files = QHBoxLayout(), QHBoxLayout()
+        for each in (self.run_button, self.cancel_button, self.resume_button, self.rerun_button):
+            runs.addWidget(each, 1 + (each is self.run_button))
+        for each in (self.open_button, self.export_button):
+            files.addWidget(each)
+        self.run_button.setProperty("role", "primary")
         side = QWidget()
         side.setFixedWidth(_FORM_WIDTH_PX)
         left, right, row = QVBoxLayout(side), QVBoxLayout(), QHBoxLayout(self)
@@ -102,7 +104,8 @@ class ExperimentView(QWidget):
         left.addWidget(scrolling(self.form), 1)
         left.addWidget(self.status)
         left.addWidget(self.meter)
-        left.addLayout(buttons)
+        left.addLayout(runs)
+        left.addLayout(files)
         right.addWidget(self.messages)
         right.addWidget(self.browser, 1)
         row.addWidget(side)
@@ -174,6 +177,8 @@ class ExperimentView(QWidget):
         self.resume_button.setEnabled(not running and any(cell.trials_left for cell in self.browser.cells))
         self.rerun_button.setEnabled(not running and shown)
         self.export_button.setEnabled(shown)
+        for each in (self.run_button, self.cancel_button, self.resume_button, self.rerun_button):
+            each.setVisible(each.isEnabled())
 
     def _open_trial(self, result: Result, condition: CellPlan, trial: Trial) -> None:
         def work(progress: Progress) -> Iterator[Path]:

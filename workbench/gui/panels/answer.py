@@ -62,7 +62,7 @@ class AnswerView(QWidget):
         if document.session is None:
             return Answer("Working…", "")
         if not document.contents.speakers:
-            return Answer("No one to name yet", "Press Enrol, under Speakers, to add someone.")
+            return Answer("No one to name yet", "Enrol each person who should be recognised.")
         if self._results.stopped:
             return Answer("Stopped", "View ▸ Analyse Again starts over.")
         if document.shown.live:

@@ -2,9 +2,9 @@
 
 import math
 
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.gui.formatting import number
 from workbench.gui.sound.capture import Capture
@@ -22,12 +22,15 @@ class LevelMeter(QWidget):
         self._capture, self._theme = capture, theme
         self.setAccessibleName("Input level")
         self.setMinimumWidth(200)
-        self.setFixedHeight(self.fontMetrics().height() + 2)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self.update)
         capture.started.connect(self._poll.start)
         capture.ended.connect(self._poll.stop)
         capture.ended.connect(lambda: self.update())
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.minimumWidth(), self.fontMetrics().height() + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         run, colours = self._capture.run, self._theme.colours

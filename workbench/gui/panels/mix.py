@@ -27,7 +27,7 @@ class MixBar(QWidget):
         self._ratio = Ratio("SNR")
         self.slider, self.snr = self._ratio.slider, self._ratio.box
         self.achieved = label(role="muted")
-        self.achieved.setMinimumWidth(self.fontMetrics().horizontalAdvance("achieved −00.00 dB"))
+        """It is placed in the status bar, which leaves the toolbar's room to the slider."""
         self.more_button = QToolButton()
         self.more_button.setCheckable(True)
         self.more_button.setAccessibleName(_MORE)
@@ -38,7 +38,6 @@ class MixBar(QWidget):
             self.noise,
             label(" SNR"),
             self._ratio,
-            self.achieved,
             self.more_button,
         ):
             row.addWidget(widget, 9 * (widget is self._ratio))
@@ -86,4 +85,4 @@ class MixBar(QWidget):
 
     def _show_achieved(self) -> None:
         snr_db = self._results.analysed.achieved_snr_db if self._results.analysed else None
-        self.achieved.setText("" if snr_db is None else f"achieved {number(snr_db, 2)} dB")
+        self.achieved.setText("" if snr_db is None else f"SNR achieved {number(snr_db, 2)} dB")

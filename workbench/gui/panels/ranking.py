@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidgetItem, QWidget
 
@@ -32,13 +32,10 @@ class Ranking(TableWidget):
     def __init__(self, theme: Theme, *, most_people: int | None = None) -> None:
         """With `most_people`, it is just tall enough for those and `NOBODY`."""
         super().__init__("Ranking", columns=4, stretched=(_NAME, _BAR))
-        self._most_people = most_people or _MOST_PEOPLE
+        self._most_people, self._fits_its_rows = most_people or _MOST_PEOPLE, most_people is not None
         self.setItemDelegateForColumn(_BAR, _BarDelegate(self, theme))
         self.setProperty("role", "bare" if most_people else "plain")
-        row_px = self.fontMetrics().height() + 4
-        self.setMinimumHeight(3 * row_px)
-        if most_people:
-            self.setFixedHeight((most_people + 1) * row_px + 4)
+        self._fit_height()
         self.setSelectionMode(TableWidget.SelectionMode.NoSelection)
 
     def set_brief(self, brief: bool) -> None:
@@ -61,6 +58,18 @@ class Ranking(TableWidget):
                 item.setData(_BAR, BAR, None if row.probability is None else (row.probability, row.named))
                 item.setText(_PERCENT, "" if row.probability is None else percent(row.probability))
                 item.setText(_SCORE, "" if row.score is None else number(row.score, 2))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_height()
+
+    def _fit_height(self) -> None:
+        row_px = self.fontMetrics().height() + 4
+        if self._fits_its_rows:
+            self.setFixedHeight((self._most_people + 1) * row_px + 4)
+        else:
+            self.setMinimumHeight(3 * row_px)
 
     def _add_item(self) -> None:
         item = QTreeWidgetItem(self)

@@ -1,7 +1,7 @@
 """The middle of the Identify workspace."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QKeySequence, QPalette
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QKeySequence, QPalette, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from workbench.engine.speakers.wording import Answer
@@ -13,10 +13,11 @@ from workbench.gui.panels.microphone import Microphone
 from workbench.gui.panels.ranking import Ranking
 from workbench.gui.sound.attempting import Attempting, State
 from workbench.gui.sound.capture import Capture
-from workbench.gui.theme import Theme
+from workbench.gui.theme import LARGE_STAGE, Theme
 from workbench.gui.widgets.controls import button
 
-_WIDTH_PX = 560
+_WIDTH_PX, _LARGE_WIDTH_PX = 560, 860
+_LARGE_FROM = QSize(900, 800)
 _PEOPLE_RANKED = 3
 _POLL_MS = 50
 _BEGIN = "Identify a Voice"
@@ -34,6 +35,7 @@ class Stage(AnswerView):
     """One button, the microphone, and the verdict in large type."""
 
     began = Signal()
+    enrolment_wanted = Signal()
     between_sentences = "\n"
 
     def __init__(
@@ -49,7 +51,7 @@ class Stage(AnswerView):
         self._capture, self._attempting, self.microphone = capture, attempting, microphone
         self.voice_action = QAction("Identify a &Voice", self, shortcut=QKeySequence("Ctrl+I"))
         self.voice_action.triggered.connect(self._begin)
-        self.voice_button = button(_BEGIN, lambda: capture.stop() if capture.run else self._begin())
+        self.voice_button = button(_BEGIN, self._press)
         self.voice_button.setProperty("role", "main")
         self.voice_button.setAutoDefault(True)  # so that Enter presses it, as Space does
         self.why_button = QPushButton("&Why?")
@@ -93,12 +95,19 @@ class Stage(AnswerView):
         """The button is all that is needed."""
         return Answer("Ready", f"Press {_BEGIN}, and ask them to speak.")
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a large screen, the verdict can be read from across the room."""
+        is_large = self.size().expandedTo(_LARGE_FROM) == self.size()
+        if is_large != bool(self.styleSheet()):
+            self.setStyleSheet(LARGE_STAGE if is_large else "")
+            self._middle.setMaximumWidth(_LARGE_WIDTH_PX if is_large else _WIDTH_PX)
+
     def _lay_out(self) -> None:
         self.setAutoFillBackground(True)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         for text in (self.headline, self.reason, self.detail):
             text.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
-        middle = QWidget(maximumWidth=_WIDTH_PX)
+        self._middle = QWidget(maximumWidth=_WIDTH_PX)
         # A long name must not widen the window, nor a verdict move the button.
         verdict = QWidget()
         verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -110,14 +119,22 @@ class Stage(AnswerView):
         said.addWidget(self.detail)
         said.addWidget(self.why_button, alignment=Qt.AlignmentFlag.AlignHCenter)
         said.addStretch()
-        column = QVBoxLayout(middle)
+        column = QVBoxLayout(self._middle)
         column.setSpacing(8)
         column.addStretch(1)
         column.addWidget(self.voice_button)
         column.addWidget(self.microphone)
         column.addStretch(1)
         column.addWidget(verdict, 10)
-        QHBoxLayout(self).addWidget(middle)
+        QHBoxLayout(self).addWidget(self._middle)
+
+    def _press(self) -> None:
+        if self._capture.run:
+            self._capture.stop()
+        elif self._document.contents.speakers:
+            self._begin()
+        else:
+            self.enrolment_wanted.emit()
 
     def _begin(self) -> None:
         self.began.emit()
@@ -125,11 +142,10 @@ class Stage(AnswerView):
 
     def _show(self) -> None:
         run, state = self._capture.run, self._attempting.state
-        can_begin = run is None and bool(self._document.contents.speakers)
-        self.voice_action.setEnabled(can_begin)
-        self.voice_button.setEnabled(can_begin or run is not None)
+        has_speakers = bool(self._document.contents.speakers)
+        self.voice_action.setEnabled(run is None and has_speakers)
         stop = "Cancel (Esc)" if self._attempting.under_way else "Stop (Esc)"
-        self.voice_button.setText(stop if run else _BEGIN)
+        self.voice_button.setText(stop if run else _BEGIN if has_speakers else "Enrol Someone…")
         self.time_bar.setVisible(state == "listening")
         self._poll.start() if state == "listening" else self._poll.stop()
         self.time_bar.setValue(round(1000 * self._attempting.share_of_time))

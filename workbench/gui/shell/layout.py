@@ -30,11 +30,12 @@ Workspace = Literal["Inspect", "Identify", "Experiments"]
 
 _FIRST_WIDTHS_PX: dict[Workspace, list[int]] = {
     "Inspect": [190, 350],
-    "Identify": [250, 380],
+    "Identify": [270, 380],
     "Experiments": [0, 0],
 }
 """Of the columns to the left and the right."""
 _PRESENTED_VERDICT_SHARE = 0.29  # of the screen's width
+_ANSWER_HEIGHT_PX = 256
 _FRAME_SIZE = QSize(8, 36)  # not known before the window is shown
 _LARGEST_FIRST_SIZE = QSize(1760, 1000)
 
@@ -103,7 +104,7 @@ class Layout:
         self.lists_action.setChecked(True)
         self._views.details.show_panel(None)
         self._views.stack.set_track_layout(FIRST_LAYOUT)
-        self._answer_and_details.setSizes([280, 340])
+        self._answer_and_details.setSizes([_ANSWER_HEIGHT_PX, 1])
         self._arrange()
 
     def remember(self) -> None:
@@ -150,7 +151,7 @@ class Layout:
             self.welcome: editing and self.welcome.wanted and not document.contents.scenes,
             self._left: identify or (editing and self.lists_action.isChecked()),
             self._recordings: inspect,
-            self._strictness: identify,
+            views.operators_settings: identify,
             self._session_bars: editing or identify,
             self._inspect_bars: inspect,
             self._beginning: inspect and not has_sound,
@@ -168,6 +169,7 @@ class Layout:
             views.mix: inspect or identify,
             self._surroundings: inspect or identify,
             views.status.reading: inspect,
+            views.mix.achieved: editing,
         }
         # Those that go are hidden first, or the window would grow to hold both.
         for part, shown in sorted(visible.items(), key=lambda item: item[1]):
@@ -224,9 +226,10 @@ class Layout:
     def _lay_out_columns(self) -> None:
         views = self._views
         self._recordings = _titled("Recordings", views.recordings)
-        self._strictness = column_of(views.strictness)
-        self._strictness.setContentsMargins(8, 2, 8, 10)
-        self._left = column_of(_titled("Speakers", views.speakers), self._recordings, self._strictness)
+        views.operators_settings.setContentsMargins(8, 2, 8, 8)
+        self._left = column_of(
+            _titled("Speakers", views.speakers), self._recordings, views.operators_settings
+        )
         self._session_bars = column_of(views.doubts)
         self._inspect_bars = column_of(views.scenes, views.input_bar)
         self._beginning = self._how_to_begin()
@@ -234,6 +237,7 @@ class Layout:
         pages = self._beginning, self._tracks, views.stage, self._experiments
         centre = column_of(views.messages, self._inspect_bars, self._session_bars, stretched=pages)
         self._answer_and_details = _splitter(Qt.Orientation.Vertical, views.identification, views.details)
+        self._answer_and_details.setStretchFactor(1, 1)
         self._log = _titled("Log", views.log)
         self._right = column_of(self._answer_and_details, self._log)
         self._columns = _splitter(Qt.Orientation.Horizontal, self._left, centre, self._right)

@@ -33,7 +33,7 @@ from workbench.gui.shell.services import Services
 from workbench.gui.sound.listening import Listening
 from workbench.gui.tracks.stack import TrackStack
 from workbench.gui.tracks.turns import TurnsTrack
-from workbench.gui.widgets.controls import label
+from workbench.gui.widgets.controls import column_of, label
 from workbench.gui.widgets.messages import MessageBar
 
 
@@ -56,7 +56,10 @@ class Views:
         self.identification = IdentificationPanel(document, results, capture, theme)
         microphone = Microphone(capture, services.preferences, self.transport.device_menus["input"], theme)
         self.stage = Stage(document, results, capture, services.attempting, microphone, theme)
-        self.strictness = Strictness(document.settings)
+        self.stage.enrolment_wanted.connect(self.guided.begin)
+        self.operators_settings = column_of(
+            Strictness(document.settings), EncoderOffer(document.settings, services.encoder), spacing_px=8
+        )
         self.parameters = ParametersPanel(document, lambda: self.stack.parameter_groups)
         self.stack.parameters_changed.connect(self.parameters.refresh)
         self.settings = SettingsPanel(document.settings, self.encoder_offer, self.parameters)
@@ -82,6 +85,8 @@ class Views:
         self.status = StatusBar(
             document, results, [*self.why.queues, services.doubts.queue, services.encoder.queue]
         )
+        self.mix.achieved.setContentsMargins(8, 0, 6, 0)
+        self.status.addPermanentWidget(self.mix.achieved)
         self.notice = label(role="notice")
         self._connect_tracks(document, listening)
         self.scenes.moved.connect(self.mix.show_what_is_in_use)

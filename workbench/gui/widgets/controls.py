@@ -70,12 +70,14 @@ def name_box(name: str) -> QComboBox:
     return box
 
 
-def column_of(*parts: QWidget, stretched: Sequence[QWidget] = (), sideways: bool = False) -> QWidget:
-    """`parts` and then `stretched`, which take the spare room, with no gaps. `sideways` makes it a row."""
+def column_of(
+    *parts: QWidget, stretched: Sequence[QWidget] = (), sideways: bool = False, spacing_px: int = 0
+) -> QWidget:
+    """`parts` and then `stretched`, which take the spare room. `sideways` makes it a row."""
     made = QWidget()
     box = QHBoxLayout(made) if sideways else QVBoxLayout(made)
     box.setContentsMargins(0, 0, 0, 0)
-    box.setSpacing(0)
+    box.setSpacing(spacing_px)
     for part in (*parts, *stretched):
         box.addWidget(part, int(part in stretched))
     return made

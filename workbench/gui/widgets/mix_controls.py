@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QHBoxLayout, QSlider, Q
 from workbench.engine.audio.mixing import SNR_LIMIT_DB
 
 _SLIDER_RANGE_DB = (-20, 40)
+_WIDEST_PX = 420
 _STEPS_PER_DB = 2
 
 Entry = tuple[str, str | int | None]
@@ -25,11 +26,10 @@ class Ratio(QWidget):
         self.slider.setAccessibleName(name)
         self.slider.setRange(*(_STEPS_PER_DB * end_db for end_db in _SLIDER_RANGE_DB))
         self.slider.setMinimumWidth(90)
-        self.slider.setMaximumWidth(300)
         self.box = QDoubleSpinBox(suffix=" dB", decimals=1, minimum=-SNR_LIMIT_DB, maximum=SNR_LIMIT_DB)
         self.box.setAccessibleName(f"{name} in dB")
         self.box.setKeyboardTracking(False)
-        self.setMaximumWidth(self.slider.maximumWidth() + 2 * self.box.sizeHint().width())
+        self.setMaximumWidth(_WIDEST_PX)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self.slider, 1)
