@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 from workbench.engine.speakers.decision import Identification, Reason
+from workbench.engine.speakers.turns.turn import talking_times_s
 
 _LEAST_GUESS = 0.3  # a leader who is less likely than this is no best guess
 _LEAST_MENTION = 0.1
 _BRIEF_SPEECH_S = 2.0
+_MOST_VOICES = 3
 
 REASONS: dict[Reason, str] = {
     "no_speech": "no speech was heard",
@@ -14,6 +16,7 @@ REASONS: dict[Reason, str] = {
     "too_noisy": "too noisy to be sure",
     "no_match": "no one enrolled matches well enough",
     "two_alike": "two people score almost alike",
+    "several_voices": "more than one person speaks",
     "not_calibrated": "the method ranks, but is not calibrated to name anyone",
 }
 
@@ -29,6 +32,7 @@ _NEXT_STEPS: dict[Reason, _NextStep] = {
     "too_noisy": _NextStep("Come closer, or find a quieter place.", "Try less noise, or more speech."),
     "no_match": _NextStep(*["If you know who it is, enrol a take of them."] * 2),
     "two_alike": _NextStep("Speak again, or enrol more of both.", "Try more speech, or enrol more of both."),
+    "several_voices": _NextStep("Let one person speak alone.", "Select one turn, to judge it alone."),
     "not_calibrated": _NextStep(*["Choose another method, or calibrate this one."] * 2),
 }
 
@@ -61,7 +65,9 @@ def _outcome(found: Identification, reason: Reason) -> tuple[str, str]:
     """The headline and the reason, where no name was given."""
     sentence = f"{REASONS[reason].capitalize()}."
     if reason == "no_speech":
-        return "No speech heard", "Nothing here stands out as a voice."
+        return "No speech heard", "No voice stands out from the background."
+    if reason == "several_voices":
+        return "Several voices", f"{_who_was_heard(found)}."
     if reason == "not_calibrated":
         return "Not calibrated", sentence
     if found.confidence is None:
@@ -80,6 +86,14 @@ def _outcome(found: Identification, reason: Reason) -> tuple[str, str]:
     return "Unknown voice" if reason == "no_match" else "Cannot tell", sentence
 
 
+def _who_was_heard(found: Identification) -> str:
+    """Such as "Ada for 12 s and Voice 1 for 5 s", the longest first."""
+    heard = [f"{name} for {time_s:,.0f} s" for name, time_s in talking_times_s(found.voices).items()]
+    if len(heard) > _MOST_VOICES:
+        heard[_MOST_VOICES - 1 :] = [f"{len(heard) - _MOST_VOICES + 1} others"]
+    return " and ".join(filter(None, [", ".join(heard[:-1]), *heard[-1:]]))
+
+
 def percent(probability: float) -> str:
     """Never 0% or 100%, which no back end can vouch for."""
     if probability > 0.99:
@@ -94,4 +108,6 @@ def explain(found: Identification) -> str:
     if found.reason in ("too_short", "too_noisy") and (found.confidence or 0) >= _LEAST_GUESS:
         guess = f"{found.ranking[0].speaker}, {percent(found.probabilities[0])}"
         return f"perhaps {guess}, but {REASONS[found.reason]}"
+    if found.reason == "several_voices":
+        return f"{REASONS[found.reason]}: {_who_was_heard(found)}"
     return REASONS[found.reason]

@@ -64,7 +64,7 @@ class IdentificationPanel(AnswerView):
         """The stretch, the speech heard in it, and the margin."""
         found = verdict.identification
         figures = [f"speech {duration_text(found.speech_s)}"]
-        if found.margin is not None:
+        if found.margin is not None and found.reason != "several_voices":
             figures.append(f"margin {found.margin:.2f}")
         source = f"In {verdict.scope}{', as edited' if verdict.edited else ''}"
         return " · ".join([source, *(each.replace(" ", "\N{NO-BREAK SPACE}") for each in figures)])

@@ -7,8 +7,9 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidgetItem, QWidget
 
 from workbench.engine.speakers.decision import Identification
+from workbench.engine.speakers.turns.turn import talking_times_s
 from workbench.engine.speakers.wording import percent
-from workbench.gui.formatting import number
+from workbench.gui.formatting import duration_text, number
 from workbench.gui.theme import Theme
 from workbench.gui.widgets.controls import TableWidget
 
@@ -21,8 +22,8 @@ _NAME, _BAR, _PERCENT, _SCORE = range(4)
 class _Row(NamedTuple):
     name: str
     probability: float | None
-    score: float | None
-    """None for `NOBODY`."""
+    figure: str
+    """A score, or the time for which a voice is heard. `NOBODY` has none."""
     named: bool = False
 
 
@@ -52,12 +53,12 @@ class Ranking(TableWidget):
         with self.changing_cells() as items:
             for item, row in zip(items, rows, strict=True):
                 font = self.font()
-                font.setItalic(row.score is None)
+                font.setItalic(not row.figure)
                 item.setFont(_NAME, font)
                 item.setText(_NAME, row.name)
                 item.setData(_BAR, BAR, None if row.probability is None else (row.probability, row.named))
                 item.setText(_PERCENT, "" if row.probability is None else percent(row.probability))
-                item.setText(_SCORE, "" if row.score is None else number(row.score, 2))
+                item.setText(_SCORE, row.figure)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -75,19 +76,29 @@ class Ranking(TableWidget):
         item = QTreeWidgetItem(self)
         for column in (_BAR, _PERCENT):
             item.setToolTip(column, "The probability that this is who spoke")
-        item.setToolTip(_SCORE, "The score, in the method's own unit")
+        item.setToolTip(
+            _SCORE, "The score in the method's own unit, or how long one of several voices speaks"
+        )
         for column in (_PERCENT, _SCORE):
             item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
 
 def _rows_of(found: Identification, most_people: int) -> list[_Row]:
-    """`NOBODY` stands where its probability puts it."""
+    """`NOBODY` stands where its probability puts it. Several voices are listed with their times instead."""
+    if found.reason == "several_voices":
+        heard = list(talking_times_s(found.voices).items())[:most_people]
+        return [_Row(name, None, duration_text(time_s)) for name, time_s in heard]
     rows = [
-        _Row(name, found.probabilities[place] if found.probabilities else None, score, name == found.speaker)
+        _Row(
+            name,
+            found.probabilities[place] if found.probabilities else None,
+            number(score, 2),
+            name == found.speaker,
+        )
         for place, (name, score) in enumerate(found.ranking[:most_people])
     ]
     if (nobody := found.nobody_probability) is not None:
-        rows.insert(sum(each >= nobody for each in found.probabilities), _Row(NOBODY, nobody, None))
+        rows.insert(sum(each >= nobody for each in found.probabilities), _Row(NOBODY, nobody, ""))
     return rows
 
 

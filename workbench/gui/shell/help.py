@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTreeWidgetItem, QVBoxLayout
 
+from workbench.gui.tracks.track import Track
 from workbench.gui.widgets.controls import TableWidget, add_action, bring_forward
 
 _IN_A_TRACK = (
@@ -67,4 +68,6 @@ def _menu_shortcuts(actions: Sequence[QAction]) -> Iterator[tuple[str, str]]:
         if isinstance(submenu := action.menu(), QMenu):
             yield from _menu_shortcuts(submenu.actions())
         elif keys := [key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()]:
-            yield action.text().replace("&", "").rstrip("…"), ",  ".join(keys)
+            tracks = [each.title for each in action.associatedObjects() if isinstance(each, Track)]
+            where = f" in the track {tracks[0]}" if tracks else ""
+            yield action.text().replace("&", "").rstrip("…"), ",  ".join(key + where for key in keys)
