@@ -230,9 +230,10 @@ def test_each_track_explains_itself(sample):
         popup = QApplication.activePopupWidget()
         assert popup is not None
         assert "=" in track.explanation or "Σ" in track.explanation or "argmax" in track.explanation
+        popup.close()
+    for track in sample.window.views.stack.ordered:
         assert track.summary.endswith(".")
         assert not set(track.summary) & set("=Σ<")
-        popup.close()
 
 
 def test_space_and_tab_play_and_escape_stops(sample, qtbot, monkeypatch):
