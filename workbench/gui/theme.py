@@ -145,33 +145,37 @@ class Theme(QObject):
         self.choice = choice
         self._type_scale: float | None = None
         self._pixel_ratio: float | None = None
-        self._apply()
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
+        self._pick_colours()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply)
 
     def choose(self, choice: str, pixel_ratio: float | None = None) -> None:
         """`pixel_ratio` is for drawing on something other than the screen."""
         self.choice, self._pixel_ratio = choice, pixel_ratio
-        self._apply()
+        self.apply()
 
     def present(self, type_scale: float | None) -> None:
         """Type of this many times the usual size, with thick lines. None goes back to the usual."""
         self._type_scale = type_scale
-        self._apply()
+        self.apply()
 
-    def _apply(self) -> None:
-        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = self.choice == "Dark" or (self.choice == "System" and system_is_dark)
-        pixel_ratio = self._pixel_ratio or QGuiApplication.primaryScreen().devicePixelRatio()
-        self.colours = replace(DARK if dark else LIGHT, pixel_ratio=pixel_ratio)
-        if scale := self._type_scale:
-            self.colours = replace(self.colours, line_px=max(round(1.25 * scale), 2), type_scale=scale)
-        application = QApplication.instance()
+    def apply(self) -> None:
+        """The window calls this once it is built. Under a style sheet, each move of a widget restyles it."""
+        self._pick_colours()
+        application, scale = QApplication.instance(), self._type_scale
         assert isinstance(application, QApplication)
         style = _STYLE.format(c=self.colours) + (_large_type(scale) if scale else "")
         if style != application.styleSheet():  # restyling every widget takes a quarter of a second
             application.setPalette(_palette(self.colours))
             application.setStyleSheet(style)
         self.changed.emit()
+
+    def _pick_colours(self) -> None:
+        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        dark = self.choice == "Dark" or (self.choice == "System" and system_is_dark)
+        pixel_ratio = self._pixel_ratio or QGuiApplication.primaryScreen().devicePixelRatio()
+        self.colours = replace(DARK if dark else LIGHT, pixel_ratio=pixel_ratio)
+        if scale := self._type_scale:
+            self.colours = replace(self.colours, line_px=max(round(1.25 * scale), 2), type_scale=scale)
 
 
 def _large_type(scale: float) -> str:

@@ -44,7 +44,7 @@ class MainWindow(QMainWindow):
         document.opened.connect(self._clear_old_messages)
         for signal in (services.theme.changed, document.contents_changed, document.shown.recording_changed):
             signal.connect(self._show_session)
-        self._show_session()
+        services.theme.apply()
 
     def start(self, file: Path | None) -> None:
         """Open `file`, or else the last session, or else a sample."""
