@@ -5,9 +5,12 @@ from typing import get_args
 
 import pytest
 
-from workbench.engine.speakers.decision import Candidate, Identification, Reason
+from workbench.engine.speakers.decision import Candidate, Identification, Reason, identify
 from workbench.engine.speakers.take_quality import TakeQuality, rate_enrolment
 from workbench.engine.speakers.wording import answer
+from workbench.engine.storage.locations import FIRST_SAMPLE
+from workbench.engine.storage.rosters import load_roster
+from workbench.engine.storage.session import Session
 
 
 def result(reason, probabilities=(), speech_s=4.0):
@@ -58,3 +61,21 @@ def test_an_enrolment_is_good_with_enough_speech_in_takes_without_a_fault():
     assert rate_enrolment(12, [good, good])[:2] == (False, "needs 8 s more")  # one was someone else's
     assert rate_enrolment(24, [good, clipped])[:2] == (False, "clipped")
     assert rate_enrolment(36, [good, clipped, good]).good
+
+
+@pytest.mark.parametrize("method", ["adaptive", "fused"])
+def test_the_first_sample_loses_its_name_once_as_the_noise_rises(method, default_setup, request):
+    if method == "fused":
+        request.getfixturevalue("real_encoder")
+    session = Session(FIRST_SAMPLE)
+    contents, roster = session.contents(), load_roster(session, default_setup, method=method)
+    speech, noise = session.samples(contents.recordings[0]), session.samples(contents.noises[0])
+    story = []
+    for snr_db in (30, 10, 5, 2, 0, -2, -5, -10):
+        mix = contents.mix.model_copy(update={"snr_db": snr_db})
+        found = identify(default_setup.analyse(mix.apply(speech, {mix.noise: noise})), roster)
+        story.append(answer(found).headline.partition(",")[0])
+    stages = ["Alto", "Probably Alto", "Perhaps Alto", "Cannot tell", "Too little speech", "No speech heard"]
+    assert set(story) <= set(stages)
+    assert story == sorted(story, key=stages.index)
+    assert story[:2] == ["Alto", "Alto"] != story[-2:]
