@@ -40,7 +40,7 @@ class NoiseCues:
     band_snrs_db: Floats
     """(frames, 8): each mel band's level over the noise, from 0 to 20 dB."""
     voice: Floats
-    """(frames,): the probability that someone is speaking."""
+    """(frames,): the probability that someone speaks, and is louder than the noise."""
 
     @property
     def snr_db(self) -> Floats:

@@ -209,7 +209,7 @@ class Analysis(Generic[AllParameters]):
         return self.stage(("reliability", prior, self._extraction_key, self.models), frames, compute)
 
     def noise_cues(self, frames: range) -> NoiseCues:
-        """Each frame's SNR in eight bands, and the probability that it is a voice's."""
+        """Each frame's SNR in eight bands, and the probability that a voice is louder than the noise."""
         network = self.models[VOICE_NETWORK]
         key = VOICE_NETWORK, self.models
         return self.stage(key, frames, lambda block: find_noise_cues(self.signal, block, network))

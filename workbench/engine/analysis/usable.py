@@ -16,11 +16,16 @@ HEARS_NOISE = "hears_noise."
 WHOLE_ROSTER = "whole_roster"
 """The tree's model has an array of this name if its labels were set against everyone, not one rival."""
 
-_SNR_STEPS_DB = (2, 4, 6, 9, 14)
-TREE_QUESTIONS = (*DETECTORS, "a voice", *(f"{step} dB over the noise" for step in _SNR_STEPS_DB))
+_SNR_STEPS_DB = (2, 3, 4, 5, 6, 8, 10, 14)
+_VOICE_STEPS = (0.5, 0.7, 0.8, 0.9, 0.95)
+TREE_QUESTIONS = (
+    *DETECTORS,
+    *(f"a voice, {step:.0%} sure" for step in _VOICE_STEPS),
+    *(f"{step} dB over the noise" for step in _SNR_STEPS_DB),
+)
 """The columns of `tree_answers`."""
 
-_SNR_WEIGHT, _VOICE_WEIGHT = 0.05, 1.0  # against the cepstra, in the k-NN's distance
+_SNR_WEIGHT, _VOICE_WEIGHT = 0.05, 3.0  # against the cepstra, in the k-NN's distance
 
 
 class UsableParameters(ParameterGroup):
@@ -70,7 +75,9 @@ def tree_answers(detections: Flags, cues: NoiseCues | None) -> Flags:
     """(frames, questions): the paper's (frames, detectors) `detections`, followed by those on any `cues`."""
     if cues is None:
         return detections
-    return np.column_stack([detections, cues.voice > 0.5, cues.snr_db[:, None] > _SNR_STEPS_DB])
+    return np.column_stack(
+        [detections, cues.voice[:, None] > _VOICE_STEPS, cues.snr_db[:, None] > _SNR_STEPS_DB]
+    )
 
 
 def noise_variant(model: NamedArrays) -> NamedArrays:
