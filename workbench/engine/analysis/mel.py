@@ -21,7 +21,7 @@ BAND_CENTRES_HZ: Floats = (np.geomspace(700 + _LOW_HZ, 700 + _HIGH_HZ, BANDS + 2
 FLOOR = 3e-7
 """Added to every band, as a share of the mean frame's power. A frame below it in all counts as silent."""
 
-_CONTEXT_FRAMES = 128
+CONTEXT_FRAMES = 128
 _QUIET_SHARE = 0.3
 
 
@@ -61,8 +61,8 @@ def passage_around(analysis: Analysis[Any], frames: range) -> Passage:
     """For the block that holds `frames`. A short last block reaches further back instead."""
 
     def compute() -> Passage:
-        stop = min(block.stop + _CONTEXT_FRAMES, len(analysis.frames))
-        start = min(block.start - _CONTEXT_FRAMES, stop - BLOCK_FRAMES)
+        stop = min(block.stop + CONTEXT_FRAMES, len(analysis.frames))
+        start = min(block.start - CONTEXT_FRAMES, stop - BLOCK_FRAMES)
         context = range(max(start, analysis.first_frame), stop)
         powers = mel_powers(analysis, context)
         totals = powers.sum(axis=1, dtype=np.float64)

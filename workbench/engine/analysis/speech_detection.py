@@ -13,22 +13,19 @@ from workbench.engine.arrays import Flags, Floats
 from workbench.engine.audio.signal import Signal
 
 DETECTOR = "speech_detector"
+OVERLAP_DETECTOR = "overlap_detector"
 FRAMES_PER_STEP = 2
 """The network takes one step for this many of a passage's frames."""
 
 
 def speech_probability(analysis: Analysis[Any], frames: range) -> Floats:
     """(frames,) the chance that each frame lies in spoken words. It is 0 in digital silence."""
+    return _detected(analysis, frames, DETECTOR)
 
-    def compute(block: range) -> Floats:
-        passage = passage_around(analysis, block)
-        if not len(passage.frames):
-            return np.zeros(len(block), np.float32)
-        by_step = run_network(analysis.models[DETECTOR], detector_inputs(analysis.signal, passage)).log_odds
-        log_odds = np.repeat(by_step, FRAMES_PER_STEP)[passage.rows(block)]
-        return passage.on_grid(logistic(log_odds), block)
 
-    return analysis.stage((DETECTOR, analysis.models), frames, compute)
+def overlap_probability(analysis: Analysis[Any], frames: range) -> Floats:
+    """(frames,) the chance that two people speak at once in each frame, if anyone speaks around it."""
+    return _detected(analysis, frames, OVERLAP_DETECTOR)
 
 
 def speech_present(analysis: Analysis[Any], frames: range) -> Flags:
@@ -64,6 +61,20 @@ def detector_inputs(signal: Signal, passage: Passage) -> Floats:
             harmonicity(signal, passage.frames[::FRAMES_PER_STEP]),
         ]
     )
+
+
+def _detected(analysis: Analysis[Any], frames: range, detector: str) -> Floats:
+    def compute(block: range) -> Floats:
+        passage = passage_around(analysis, block)
+        if not len(passage.frames):
+            return np.zeros(len(block), np.float32)
+        key = analysis.signal_key, "detector inputs", block, analysis.first_frame
+        inputs = analysis.cache.get(key, lambda: detector_inputs(analysis.signal, passage))
+        by_step = run_network(analysis.models[detector], inputs).log_odds
+        log_odds = np.repeat(by_step, FRAMES_PER_STEP)[passage.rows(block)]
+        return passage.on_grid(logistic(log_odds), block)
+
+    return analysis.stage((detector, analysis.models), frames, compute)
 
 
 def _contrast(log_powers: Floats) -> Floats:
