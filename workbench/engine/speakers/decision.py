@@ -29,17 +29,23 @@ from workbench.engine.speakers.registry import method_named
 from workbench.engine.speakers.roster import Roster
 from workbench.engine.speakers.scorers.protocol import Segment
 from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.speakers.turns.naming import Judge, Verdict
+from workbench.engine.speakers.turns.several_voices import several_voices
+from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.support.parallel import one_blas_thread
 from workbench.engine.support.progress import Progress, ignore_progress, part_of
 
 Decision = Literal["identified", "ambiguous", "unknown", "too_little_speech"]
-Reason = Literal["no_speech", "too_short", "too_noisy", "no_match", "two_alike", "not_calibrated"]
+Reason = Literal[
+    "no_speech", "too_short", "too_noisy", "no_match", "two_alike", "several_voices", "not_calibrated"
+]
 
 _SERIOUS_RIVAL_PROBABILITY = 0.15
 _SURELY_NOBODY_PROBABILITY = 0.9
 _LEAST_HEARD_S = 0.1
 _AMPLE_SPEECH_S = 2.0
 _NOISY_CLARITY = 1.0
+_SCORING_SHARE = 0.7
 
 
 class Candidate(NamedTuple):
@@ -61,9 +67,11 @@ class Identification:
     """Best first. Empty where no frame counted."""
     evidence: Evidence
     probabilities: tuple[float, ...] = ()
-    """That each in `ranking` spoke. Empty with too little speech, and for a method not yet calibrated."""
+    """That each in `ranking` spoke. Empty with too little speech or several voices, or if not calibrated."""
     named_below: float = -math.inf
     """The strictness below which the first gets the name: minus infinity if at none."""
+    voices: tuple[Turn, ...] = ()
+    """Who spoke when, if the reason is `several_voices`."""
 
     def __repr__(self) -> str:
         outcome = self.speaker or f"{self.decision}, {self.reason}"
@@ -102,6 +110,7 @@ def identify(
     *,
     method: str | Method | None = None,
     frames: range | None = None,
+    one_voice: bool = False,
     jobs: int = 1,
     progress: Progress = ignore_progress,
 ) -> Identification:
@@ -112,13 +121,14 @@ def identify(
         roster: The enrolled people.
         method: One that the roster serves; by default the one that it was enrolled for.
         frames: A stretch of the 10 ms frame grid; by default the whole signal.
+        one_voice: Take it that one person speaks, and do not listen for several.
         jobs: The threads to use.
         progress: Hears the share that is done.
     """
     chosen = _checked_method(analysis, roster, method)
     analysis = replace(analysis, f0_from_clean=chosen.needs == "clean")
     frames = analysis.frames if frames is None else frames
-    whole = Segment(analysis, frames, jobs=jobs, progress=part_of(progress, 0, 0.99))
+    whole = Segment(analysis, frames, jobs=jobs, progress=part_of(progress, 0, _SCORING_SHARE))
     segment = weighted_segment(whole, roster, chosen)
     scored = score_segment(segment, roster, chosen)
     backend = find_backend(chosen, analysis.models)
@@ -135,6 +145,12 @@ def identify(
         return Identification(chosen.name, "too_little_speech", reason, ranking, evidence)
     if backend is None:
         return Identification(chosen.name, "unknown", "not_calibrated", ranking, evidence)
+    if not one_voice:
+        listening = segment.reporting_to(part_of(progress, _SCORING_SHARE, 1))
+        if voices := several_voices(listening, evidence, roster, chosen, _judge(roster, chosen)):
+            return Identification(
+                chosen.name, "ambiguous", "several_voices", ranking, evidence, voices=voices
+            )
 
     features = gather_features(segment, chosen, scored, order[:LEADERS])
     logits = trust @ np.stack([each.totals[order] for each in scored])
@@ -145,6 +161,25 @@ def identify(
     why_not = _reason(decision, probabilities, features, evidence)
     as_floats = tuple(probabilities.tolist())
     return Identification(chosen.name, decision, why_not, ranking, evidence, as_floats, named_below)
+
+
+def judge_for(analysis: VoiceAnalysis, roster: Roster, method: str | Method | None) -> Judge:
+    """What the search for turns asks who each voice is."""
+    chosen = _checked_method(analysis, roster, method)
+    if chosen.needs:
+        raise WorkbenchError(f"The method '{chosen.name}' is an upper bound, and cannot name turns.")
+    return _judge(roster, chosen)
+
+
+def _judge(roster: Roster, method: Method) -> Judge:
+    def judge(excerpts: VoiceAnalysis) -> Verdict:
+        found = identify(excerpts, roster, method=method, one_voice=True)
+        return Verdict(
+            found.speaker,
+            dict(zip((each.speaker for each in found.ranking), found.probabilities, strict=False)),
+        )
+
+    return judge
 
 
 def decide(probabilities: Floats, naming_log_odds: float, strictness: float) -> tuple[Decision, float]:

@@ -96,6 +96,6 @@ def _same_person(name: str, kept: Sequence[Segment], roster: Roster) -> str | No
         return float(take.weights[take.rows(piece.frames)].sum())
 
     fullest = max(pieces_of(kept), key=counted)
-    found = identify(kept[fullest.take].analysis, others, frames=fullest.frames)
+    found = identify(kept[fullest.take].analysis, others, frames=fullest.frames, one_voice=True)
     enrolled_already = sum(found.probabilities[:2]) >= _SAME_PERSON_PROBABILITY
     return found.ranking[0].speaker if enrolled_already else None

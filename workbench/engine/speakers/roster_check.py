@@ -59,8 +59,8 @@ def check_person(
     trials: dict[int, list[tuple[Identification, Identification | None]]] = {}
     for (place, (take, samples)), _ in steps(list(enumerate(parts)), progress):
         for analysis in map(setup.analyse, _pieces(samples)):
-            as_member = identify(analysis, held_out[place % _FOLDS], method=method)
-            as_stranger = identify(analysis, others, method=method) if others.names else None
+            as_member = identify(analysis, held_out[place % _FOLDS], method=method, one_voice=True)
+            as_stranger = identify(analysis, others, method=method, one_voice=True) if others.names else None
             trials.setdefault(take, []).append((as_member, as_stranger))
     return [_summarise(name, take, own_trials) for take, own_trials in trials.items()]
 

@@ -77,5 +77,5 @@ def _core_and_suspects(vectors: Floats) -> tuple[Ints, Ints]:
 
 def _is_another_voice(piece: Segment, roster: Roster) -> bool:
     # A stored model must not depend on settings that are only for ranking.
-    found = identify(as_calibrated(piece.analysis), roster, frames=piece.frames)
+    found = identify(as_calibrated(piece.analysis), roster, frames=piece.frames, one_voice=True)
     return found.confidence is not None and log_odds(found.confidence) < _OTHER_VOICE_LOG_ODDS

@@ -156,7 +156,7 @@ def _speech_s(segment: Segment) -> float:
 def _judge(
     analysis: VoiceAnalysis, roster: Roster | None, method: Method, progress: Progress
 ) -> Verification:
-    probability = identify(analysis, roster, progress=progress).confidence if roster else None
+    probability = identify(analysis, roster, one_voice=True, progress=progress).confidence if roster else None
     if probability is None:
         return Verification(method.name, "undecided", 0.0, "too_little_speech")
     ratio = log_odds(probability)

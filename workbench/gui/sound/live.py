@@ -27,6 +27,7 @@ from workbench.gui.sound.capture import Capture, Run
 
 _DRAW_MS = 20
 _JUDGE_MS = 200
+_SETTLE_MS = 1000
 
 
 @dataclass
@@ -46,10 +47,14 @@ class Live(QObject):
         super().__init__(document)
         self._document, self._results, self._capture = document, results, capture
         self._so_far = _SoFar()
-        self.queues = [JobQueue(self, newest_only=True) for _ in range(3)]
-        self._mixing, self._drawing, self._judging = self.queues
+        self.queues = [JobQueue(self, newest_only=True) for _ in range(4)]
+        self._mixing, self._drawing, self._judging, self._settling = self.queues
         self._timers = []
-        for interval_ms, tick in ((_DRAW_MS, self._draw), (_JUDGE_MS, self._judge)):
+        for interval_ms, tick in (
+            (_DRAW_MS, self._draw),
+            (_JUDGE_MS, self._judge),
+            (_SETTLE_MS, self._settle),
+        ):
             self._timers.append(QTimer(self, interval=interval_ms, timerType=Qt.TimerType.PreciseTimer))
             self._timers[-1].timeout.connect(tick)
         for queue in self.queues:
@@ -164,6 +169,18 @@ class Live(QObject):
             yield Verdict(found, "the last few seconds", ())
 
         self._judging.submit("Identifying", work, self._results.judge.show)
+
+    def _settle(self) -> None:
+        run, roster, tracker = self._capture.run, self._results.judge.roster, self._so_far.turns
+        setup, method = self._document.settings.setup, self._document.settings.method
+        if run is None or (stream := run.stream) is None or run.purpose:
+            return
+
+        def work(_: Progress) -> Iterator[None]:
+            tracker.settle(stream.heard.mixture, setup, roster, method)
+            yield
+
+        self._settling.submit("Finding turns", work, lambda _: None)
 
 
 def _shifted(turns: tuple[Turn, ...], by_s: float) -> tuple[Turn, ...]:
