@@ -1,0 +1,1 @@
+"""Who spoke when, beside senko. docs/turns.md gives the method."""
