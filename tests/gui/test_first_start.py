@@ -19,7 +19,7 @@ def test_the_welcome_offers_the_lesson_once_and_the_samples_models_are_kept(star
     assert "SNR slider" in welcome.advice.text()
     welcome.buttons["Take the Lesson"].click()
     first.settle()
-    assert first.document.session.path == LESSON
+    assert (first.document.session.path, first.window.views.scenes.place) == (LESSON, 0)
     first.window.close()
     monkeypatch.setattr(rosters, "train_people", lambda takes, *_, **__: trained.extend(takes) or ())
     second = start(SAMPLE)

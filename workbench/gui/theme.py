@@ -90,6 +90,7 @@ QLabel[role="title"] {{ font-weight: bold; padding: 7px 8px 0 8px; }}
 QLabel[role="headline"] {{ font-size: 15pt; font-weight: bold; }}
 QLabel[role="prompt"] {{ font-size: 12pt; background: {c.surface}; border-radius: 3px; padding: 10px; }}
 QLabel[role="verdict"] {{ font-size: 32pt; font-weight: bold; }}
+QLabel[role="long_verdict"] {{ font-size: 21pt; font-weight: bold; }}
 QLabel[role="advice"] {{ font-size: 13pt; }}
 QPushButton[role="main"] {{ font-size: 15pt; font-weight: bold; padding: 12px; border-radius: 6px; }}
 QPushButton[role="main"] {{ color: {c.surface}; background: {c.blue}; border: 2px solid {c.blue}; }}
@@ -121,6 +122,7 @@ QLabel[role="count"] {{ font-size: 17pt; font-weight: bold; }}
 LARGE_STAGE = """
 QWidget { font-size: 13pt; }
 QLabel[role="verdict"] { font-size: 50pt; }
+QLabel[role="long_verdict"] { font-size: 33pt; }
 QLabel[role="advice"] { font-size: 20pt; }
 QPushButton[role="main"] { font-size: 22pt; padding: 18px; }
 """

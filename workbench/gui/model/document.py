@@ -74,9 +74,16 @@ class Document(QObject):
 
     # Sessions
 
-    def open_session(self, path: Path, *, discarding: Sequence[Transient] = ()) -> None:
-        """Unkept sounds come along, but for `discarding`, which go once the session has opened."""
-        self._open(lambda: Session(path), partial(self.shown.discard, *discarding))
+    def open_session(
+        self, path: Path, *, discarding: Sequence[Transient] = (), then: Callable[[], None] = lambda: None
+    ) -> None:
+        """Unkept sounds come along, but for `discarding`. Once it has opened, they go and `then` runs."""
+
+        def go_on() -> None:
+            self.shown.discard(*discarding)
+            then()
+
+        self._open(lambda: Session(path), go_on)
 
     def new_session(self, recordings: Sequence[Path] = (), *, discarding: Sequence[Transient] = ()) -> None:
         """As `open_session`, for an untitled one into which the files `recordings` are then read."""

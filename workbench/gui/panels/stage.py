@@ -20,6 +20,7 @@ _WIDTH_PX, _LARGE_WIDTH_PX = 560, 860
 _LARGE_FROM = QSize(900, 800)
 _PEOPLE_RANKED = 3
 _POLL_MS = 50
+_LONG_HEADLINE_LETTERS = 26
 _BEGIN = "Identify a Voice"
 _PROMPTS: dict[State, Answer] = {
     "opening": Answer("One moment…", "The microphone is opening."),
@@ -27,6 +28,7 @@ _PROMPTS: dict[State, Answer] = {
     "listening": Answer("Keep speaking…", "It stops by itself."),
     "judging": Answer("Working…", ""),
     "cancelled": Answer("Cancelled", "Nothing was logged."),
+    "no_input": Answer("No microphone", "Choose one under the button, and try again."),
     "no_voice": Answer("No voice heard", "Nothing was logged.", "Check the microphone, and try again."),
 }
 
@@ -59,7 +61,6 @@ class Stage(AnswerView):
         self.time_bar = QProgressBar(maximum=1000, textVisible=False)
         self.time_bar.setAccessibleName("Time used")
         self.time_bar.setFixedHeight(8)
-        self.headline.setProperty("role", "verdict")
         self.reason.setProperty("role", "advice")
         self.ranking.set_brief(True)
         self._lay_out()
@@ -140,6 +141,12 @@ class Stage(AnswerView):
         self.began.emit()
         self._attempting.begin()
 
+    def _fit_headline(self) -> None:
+        role = "long_verdict" if len(self.headline.text()) > _LONG_HEADLINE_LETTERS else "verdict"
+        if role != self.headline.property("role"):
+            self.headline.setProperty("role", role)
+            self.headline.style().polish(self.headline)
+
     def _show(self) -> None:
         run, state = self._capture.run, self._attempting.state
         has_speakers = bool(self._document.contents.speakers)
@@ -151,5 +158,6 @@ class Stage(AnswerView):
         self.time_bar.setValue(round(1000 * self._attempting.share_of_time))
         verdict = None if state in _PROMPTS else self._results.judge.verdict
         self.say(_PROMPTS[state]) if state in _PROMPTS else self.show_verdict()
+        self._fit_headline()
         self.ranking.setVisible(bool(verdict and verdict.identification.probabilities))
         self.why_button.setVisible(verdict is not None and run is None)

@@ -1,10 +1,14 @@
 """The Help menu."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTreeWidgetItem, QVBoxLayout
 
+from workbench.engine.storage.locations import LESSON
+from workbench.gui.shell.sessions import SessionCommands
+from workbench.gui.shell.views import Views
 from workbench.gui.tracks.track import Track
 from workbench.gui.widgets.controls import TableWidget, add_action, bring_forward
 
@@ -29,6 +33,11 @@ _IN_A_TRACK = (
     ("Identify: say who it really was; ask why", "Alt + R, then type the name; Alt + W"),
     ("Open audio, labels or a session; enrol a folder", "Drop it on the window"),
 )
+
+
+def take_lesson(sessions: SessionCommands, views: Views) -> None:
+    """Open the bundled lesson at its first scene."""
+    sessions.open_session(LESSON, partial(views.scenes.step, 1))
 
 
 def fill_help_menu(menu: QMenu, window: QMainWindow, open_lesson: Callable[[], None]) -> None:

@@ -15,7 +15,7 @@ from workbench.gui.panels import commands
 from workbench.gui.shell.edit_menu import fill_edit_menu
 from workbench.gui.shell.experiment_menu import Experiments, fill_experiment_menu
 from workbench.gui.shell.exports import Exports
-from workbench.gui.shell.help import fill_help_menu
+from workbench.gui.shell.help import fill_help_menu, take_lesson
 from workbench.gui.shell.layout import Layout
 from workbench.gui.shell.services import Services
 from workbench.gui.shell.sessions import SessionCommands
@@ -61,7 +61,7 @@ def add_menus(
     _fill_speakers_menu(bar.addMenu("&Speakers"), window, document, views)
     bar.addMenu(views.scenes.menu)
     fill_experiment_menu(bar.addMenu("E&xperiment"), window, document, experiments)
-    fill_help_menu(bar.addMenu("&Help"), window, sessions.open_lesson)
+    fill_help_menu(bar.addMenu("&Help"), window, partial(take_lesson, sessions, views))
 
 
 def _fill_file_menu(

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
 
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.storage.annotations import ANNOTATION_SUFFIXES
-from workbench.engine.storage.locations import LESSON, is_named_by_app, is_sample, is_session
+from workbench.engine.storage.locations import is_named_by_app, is_sample, is_session
 from workbench.gui.model import editing
 from workbench.gui.model.document import Document
 from workbench.gui.widgets import dialogs
@@ -30,14 +30,10 @@ class SessionCommands:
         if self.may_leave():
             self._document.new_session(discarding=self._document.shown.unkept)
 
-    def open_session(self, path: Path) -> None:
-        """Leave for the one at `path`."""
+    def open_session(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
+        """Leave for the one at `path`. `then` is called once it is open."""
         if self.may_leave():
-            self._document.open_session(path, discarding=self._document.shown.unkept)
-
-    def open_lesson(self) -> None:
-        """Leave for the bundled lesson."""
-        self.open_session(LESSON)
+            self._document.open_session(path, discarding=self._document.shown.unkept, then=then)
 
     def choose_session(self) -> None:
         """Ask which to open."""

@@ -15,6 +15,7 @@ from workbench.gui.jobs import JobQueue
 from workbench.gui.panels import commands
 from workbench.gui.panels.welcome import WelcomeBar
 from workbench.gui.shell.experiment_menu import Experiments
+from workbench.gui.shell.help import take_lesson
 from workbench.gui.shell.layout import Layout
 from workbench.gui.shell.menus import add_menus
 from workbench.gui.shell.services import Services
@@ -102,7 +103,7 @@ class MainWindow(QMainWindow):
 
     def _welcome_bar(self) -> WelcomeBar:
         offers: dict[str, Callable[[], object]] = {
-            "Take the Lesson": self.sessions.open_lesson,
+            "Take the Lesson": partial(take_lesson, self.sessions, self.views),
             "Open a File…": partial(commands.open_audio, self, self.document),
             "Try the Microphone": self.views.transport.live.trigger,
         }

@@ -16,7 +16,7 @@ from workbench.gui.model.document import Document
 from workbench.gui.sound import purposes
 from workbench.gui.sound.capture import Capture, Run
 
-State = Literal["idle", "opening", "waiting", "listening", "judging", "cancelled", "no_voice"]
+State = Literal["idle", "opening", "waiting", "listening", "judging", "cancelled", "no_voice", "no_input"]
 
 _UPDATE_MS = 200
 
@@ -24,7 +24,7 @@ _UPDATE_MS = 200
 class Attempting(QObject):
     """Only its `StoppingRule` ends an attempt with a result. Whatever else stops the input cancels it.
 
-    The states `cancelled` and `no_voice` last until other sound is on show.
+    The last three states, which say why there is no result, last until other sound is on show.
     """
 
     changed = Signal()
@@ -112,7 +112,7 @@ class Attempting(QObject):
             self.queue.cancel()
             self._rule = None
             endings: dict[State, State] = {
-                "opening": "idle",
+                "opening": "no_input",
                 "waiting": "cancelled",
                 "listening": "cancelled",
             }

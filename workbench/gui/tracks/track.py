@@ -20,7 +20,7 @@ class Track(QWidget):
     """A subclass names and explains itself, and gives `build`, `restyle` and `draw`."""
 
     title: str
-    summary: str
+    summary = ""
     """What it shows, in a plain sentence. The ? gives this first."""
     explanation: str
     """How that is computed, with the equation."""
