@@ -265,7 +265,7 @@ def test_the_log_takes_no_outdated_result_and_can_show_an_attempt_as_logged(samp
     sample.document.settings.set_mix(noise="hum", snr_db=-5)
     sample.settle()
     window.views.log.table.itemClicked.emit(window.views.log.table.topLevelItem(0), 0)
-    assert "in babble at 20.0 dB" in window.views.input_bar.attempt.detail.text()
+    assert "babble at 20 dB" in window.views.input_bar.attempt.detail.text()
     window.views.input_bar.attempt.as_logged_button.click()
     sample.settle()
     assert sample.results.judge.verdict.identification.ranking == logged

@@ -45,7 +45,7 @@ def test_the_sound_on_show_is_verified_as_it_is_heard(sample, wav, spoken):
     dialog = sample.window.views.verification
     sample.document.view.select(0.5, 3.5)
     sample.menu("Are Two the Same Person?…")
-    assert dialog.boxes[0].currentText().endswith("0.50–3.50 s, in babble at 10.0 dB")
+    assert dialog.boxes[0].currentText().endswith("0.50–3.50 s, in babble at 10 dB")
     sample.answering(dialog.file_buttons[1].click, picking(wav("other.wav", spoken("Alto")[0])))
     dialog.compare_button.click()
     sample.settle()

@@ -1,5 +1,6 @@
 """What a user is told of a result, and of an enrolment."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import get_args
 
@@ -7,7 +8,8 @@ import pytest
 
 from workbench.engine.speakers.decision import Candidate, Identification, Reason, identify
 from workbench.engine.speakers.take_quality import TakeQuality, rate_enrolment
-from workbench.engine.speakers.wording import answer
+from workbench.engine.speakers.turns.turn import Turn
+from workbench.engine.speakers.wording import answer, explain
 from workbench.engine.storage.locations import FIRST_SAMPLE
 from workbench.engine.storage.rosters import load_roster
 from workbench.engine.storage.session import Session
@@ -53,6 +55,14 @@ def test_the_answer_gives_the_best_guess_the_reason_and_the_next_step(found, sai
 def test_every_reason_has_a_next_step(reason):
     for at_microphone in (False, True):
         assert all(answer(result(reason, (0.4, 0.3)), at_microphone=at_microphone))
+
+
+def test_several_voices_are_named_with_their_times():
+    turns = Turn(0, 5, "Voice 1"), Turn(5, 9, "Ada", True), Turn(9, 10, "Voice 2"), Turn(10, 18, "Ada", True)
+    found = replace(result("several_voices"), voices=turns)
+    assert answer(found)[:2] == ("Several voices", "Ada for 12 s, Voice 1 for 5 s and Voice 2 for 1 s.")
+    crowd = replace(found, voices=(*turns, Turn(18, 20, "Voice 3")))
+    assert explain(crowd) == "more than one person speaks: Ada for 12 s, Voice 1 for 5 s and 2 others"
 
 
 def test_an_enrolment_is_good_with_enough_speech_in_takes_without_a_fault():
