@@ -1,1 +1,1 @@
-"""The Experiments window and the training dialog."""
+"""The Experiments workspace and the training dialog."""

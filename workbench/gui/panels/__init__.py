@@ -1,1 +1,1 @@
-"""Docks and bars around the tracks."""
+"""Lists, panels and bars around the tracks."""
