@@ -19,6 +19,7 @@ _HOMES = {
     "api.rosters": ("enrol", "Roster"),
     "api.identification": ("identify", "Identification"),
     "api.verification": ("verify", "Verification"),
+    "api.diarisation": ("diarise", "Diarisation"),
     "api.evaluation": ("evaluate", "Evaluation"),
     "api.sessions": ("Session",),
     "api.display": ("Rows",),

@@ -1,6 +1,8 @@
 # For editors and type checkers, which cannot follow the lazy imports of __init__.py.
 from workbench.api.audio import Audio as Audio
 from workbench.api.audio import load as load
+from workbench.api.diarisation import Diarisation as Diarisation
+from workbench.api.diarisation import diarise as diarise
 from workbench.api.display import Rows as Rows
 from workbench.api.evaluation import Evaluation as Evaluation
 from workbench.api.evaluation import evaluate as evaluate

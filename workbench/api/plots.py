@@ -18,6 +18,8 @@ from workbench.engine.arrays import Flags, Floats
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal
 from workbench.engine.speakers.decision import Identification
 from workbench.engine.speakers.explanation import PairwiseEvidence, pairwise_evidence
+from workbench.engine.speakers.turns.timeline import overlaps
+from workbench.engine.speakers.turns.turn import Turn, talking_times_s
 from workbench.engine.speakers.verification import DECIDING_LOG_RATIO, Verification
 from workbench.engine.speakers.wording import percent
 from workbench.engine.storage.state import Speaker
@@ -141,6 +143,29 @@ def verification_plot(title: str, answer: Verification) -> Drawing:
         axes.set(xlabel="Log likelihood ratio", xlim=(-reach, reach), ylim=(-0.6, 0.9), yticks=[])
         figure.supxlabel(textwrap.fill(answer.sentence, _TITLE_LETTERS), fontsize="medium")
         figure.set_figheight(0.5 * _INCHES[1])
+        _entitle(figure, title)
+
+    return draw
+
+
+def turns_plot(title: str, turns: Sequence[Turn], duration_s: float) -> Drawing:
+    """A row of bars for each voice, in colour if it is enrolled, and a band wherever two speak at once."""
+
+    def draw(figure: Figure, ink: Ink) -> None:
+        axes, times_s = figure.subplots(), talking_times_s(turns)
+        for row, voice in enumerate(times_s):
+            own = [turn for turn in turns if turn.speaker == voice]
+            bars = [(turn.start_s, turn.stop_s - turn.start_s) for turn in own]
+            axes.broken_barh(bars, (row - 0.35, 0.7), color=ink.series[0 if own[0].enrolled else -1], lw=0)
+        if bands := [(start_s, stop_s - start_s) for start_s, stop_s in overlaps(turns)]:
+            all_rows = -0.5, len(times_s)
+            axes.broken_barh(bands, all_rows, color=ink.series[1], alpha=0.3, lw=0, label="two at once")
+            figure.legend(loc="outside lower right")
+        _name_rows(axes, list(times_s))
+        totals = axes.secondary_yaxis("right")
+        totals.set_yticks(range(len(times_s)), [f"{time_s:,.0f} s" for time_s in times_s.values()])
+        axes.set(xlabel="Time (s)", xlim=(0, duration_s))
+        figure.set_figheight(min(1.6 + 0.35 * len(times_s), 1.2 * _INCHES[1]))
         _entitle(figure, title)
 
     return draw

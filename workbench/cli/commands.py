@@ -7,7 +7,17 @@ from typing import Annotated
 import typer
 
 from workbench import __version__
-from workbench.cli import encoder, experiments, mixing, models, sound, speakers, takes, verification
+from workbench.cli import (
+    diarisation,
+    encoder,
+    experiments,
+    mixing,
+    models,
+    sound,
+    speakers,
+    takes,
+    verification,
+)
 from workbench.cli.terminal import report
 from workbench.engine.errors import WorkbenchError
 
@@ -44,7 +54,7 @@ def window(file: Annotated[Path | None, typer.Argument(metavar="[AUDIO | SESSION
 for _command in (
     *(mixing.mix, sound.analyse, speakers.enrol, speakers.identify, verification.verify, takes.export),
     *(experiments.evaluate, experiments.report, models.train, models.methods, models.parameters),
-    encoder.encoder,
+    *(diarisation.diarise, encoder.encoder),
 ):
     app.command()(_command)
 

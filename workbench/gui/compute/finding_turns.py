@@ -1,19 +1,22 @@
 """The shown recording's turns, from the session if it has them and otherwise found in the background."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 
 from workbench import __version__
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
+from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.registry import default_method, method_named
 from workbench.engine.speakers.setup import VoiceAnalysis
-from workbench.engine.speakers.turns.turn import Turn
+from workbench.engine.speakers.turns.diarisation import diarise
+from workbench.engine.speakers.turns.turn import Turn, talking_times_s
 from workbench.engine.storage.state import Speaker
-from workbench.engine.storage.turns import found_turns
+from workbench.engine.storage.turns import found_turns, keep_found_turns
 from workbench.engine.support.digests import digest_of
-from workbench.engine.support.progress import Progress
+from workbench.engine.support.progress import Progress, part_of
 from workbench.gui.compute.derived import Derived
 from workbench.gui.compute.judging import Judge
 from workbench.gui.compute.rosters import SharedRosters
@@ -77,7 +80,7 @@ class TurnFinder(Derived[FoundTurns]):
         if self._judge.rosters.busy or (self._judge.busy and not is_long):
             return  # the models and a quick verdict come first
         method, voice_count = default_method(), document.shown.notes.voice_count
-        kept = document.shown.kept_recording
+        kept, roster_for = document.shown.kept_recording, self._shared.reader()
         asked = analysis, speakers, method, voice_count
         heard_live = transient.turns if transient and transient.mix == document.settings.mix else None
 
@@ -89,9 +92,26 @@ class TurnFinder(Derived[FoundTurns]):
             if kept and (stored := found_turns(session, kept, key)) is not None:
                 yield FoundTurns(stored)
                 return
+            try:
+                roster = roster_for(method, part_of(progress, 0, 0)) if speakers else None
+                so_far = partial(self._found_so_far.emit, asked) if is_long else None
+                turns = diarise(
+                    analysis, roster, speakers=voice_count, progress=progress, so_far=so_far
+                ).turns
+            except WorkbenchError as error:
+                yield FoundTurns((found_turns(session, kept) if kept else None) or (), obstacle=str(error))
+                return
+            if kept and (is_long or len(talking_times_s(turns)) > 1):
+                keep_found_turns(session, kept, key, turns)
+            yield FoundTurns(turns)
 
         self._asked = asked
         self.ensure(work, subject=(session, recording.id, recording.digest), detail=asked)
+
+    def cancel(self) -> None:
+        if self.busy and self.value:  # they are of earlier settings, or only a part
+            self.show(replace(self.value, complete=False))
+        super().cancel()
 
     def show(self, value: FoundTurns | None) -> None:
         is_final = value is not None and value.complete and self._analysis is not None

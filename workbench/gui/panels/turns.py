@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QGridLayout, QSpinBox, QTreeWidgetItem, QWidget
 
+from workbench.engine.speakers.turns.diarisation import MOST_SPEAKERS
 from workbench.engine.storage.turns import set_voice_count
 from workbench.gui.compute.results import Results
 from workbench.gui.compute.who_spoke import TurnsOnShow
@@ -29,7 +30,7 @@ class TurnsPanel(QWidget):
         self.table.setHeaderHidden(False)
         self.table.setToolTip("Click a voice to hear its longest turn, and double-click to name it")
         self.summary = label(role="muted", wrap=True)
-        self.voice_count = QSpinBox(minimum=0, maximum=100)
+        self.voice_count = QSpinBox(minimum=0, maximum=MOST_SPEAKERS)
         self.voice_count.setKeyboardTracking(False)
         self.voice_count.setSpecialValueText("Voices: as found")
         self.voice_count.setPrefix("Voices: ")
