@@ -13,7 +13,8 @@ from workbench.engine.speakers.registry import default_method, method_named
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.speakers.turns.diarisation import diarise
 from workbench.engine.speakers.turns.turn import Turn, talking_times_s
-from workbench.engine.storage.state import Speaker
+from workbench.engine.storage.mixes import ResolvedMix
+from workbench.engine.storage.state import Sound, Speaker
 from workbench.engine.storage.turns import found_turns, keep_found_turns
 from workbench.engine.support.digests import digest_of
 from workbench.engine.support.progress import Progress, part_of
@@ -48,6 +49,7 @@ class TurnFinder(Derived[FoundTurns]):
         super().__init__(document, "Finding turns", gives_way_to)
         self._document, self._shared, self._judge = document, shared, judge
         self._analysis: VoiceAnalysis | None = None
+        self._mix = document.settings.resolved_mix
         self._asked: object = None
         self._shown_signal: object = None
         """The `signal_key` of the last turns that were complete."""
@@ -60,9 +62,9 @@ class TurnFinder(Derived[FoundTurns]):
         ):
             signal.connect(self.update)
 
-    def follow(self, analysis: VoiceAnalysis | None) -> None:
-        """Find the turns in this analysis from now on."""
-        self._analysis = analysis
+    def follow(self, analysis: VoiceAnalysis | None, mix: ResolvedMix) -> None:
+        """Find the turns in this analysis from now on. `mix` is the one that it was made under."""
+        self._analysis, self._mix = analysis, mix
         self.update()
 
     def update(self) -> None:
@@ -81,14 +83,14 @@ class TurnFinder(Derived[FoundTurns]):
             return  # the models and a quick verdict come first
         method, voice_count = default_method(), document.shown.notes.voice_count
         kept, roster_for = document.shown.kept_recording, self._shared.reader()
-        asked = analysis, speakers, method, voice_count
+        asked, sound = (analysis, speakers, method, voice_count), _sound_key(recording, self._mix)
         heard_live = transient.turns if transient and transient.mix == document.settings.mix else None
 
         def work(progress: Progress) -> Iterator[FoundTurns]:
             if heard_live and {turn.speaker for turn in heard_live if turn.enrolled} <= _names(speakers):
                 yield FoundTurns(heard_live)
                 return
-            key = _key(analysis, speakers, method, voice_count)
+            key = _key(sound, analysis, speakers, method, voice_count)
             if kept and (stored := found_turns(session, kept, key)) is not None:
                 yield FoundTurns(stored)
                 return
@@ -130,9 +132,16 @@ def _names(speakers: Sequence[Speaker]) -> set[str]:
     return {each.name for each in speakers}
 
 
-def _key(analysis: VoiceAnalysis, speakers: Sequence[Speaker], method: str, voice_count: int | None) -> str:
-    """All that turns rest on. The signal's key is made of the recording's digest and the mix."""
-    sound = repr(analysis.signal_key), repr(analysis.edits)
+def _sound_key(recording: Sound, mix: ResolvedMix) -> object:
+    """What is heard, by its content, so that a new name changes nothing."""
+    added = [[part.digest for part in each.parts] for _, each in mix.sounds]
+    return recording.digest, None if mix.condition.is_clean else (mix.condition.model_dump_json(), added)
+
+
+def _key(
+    sound: object, analysis: VoiceAnalysis, speakers: Sequence[Speaker], method: str, voice_count: int | None
+) -> str:
+    """Of all that turns rest on."""
     settings = analysis.parameters.model_dump(), analysis.models.digest, method_named(method).key, __version__
     people = [(each.id, [take.digest for take in each.takes]) for each in speakers]
-    return digest_of(sound, settings, people, voice_count)
+    return digest_of(sound, list(map(vars, analysis.edits)), settings, people, voice_count)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from workbench.engine.analysis.blocks import BlockCache
 from workbench.engine.analysis.grid import frames_between
 from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.storage.mixes import ResolvedMix
 from workbench.engine.support.progress import Progress
 from workbench.gui.compute.derived import Aside, Derived
 from workbench.gui.compute.finding_turns import TurnFinder
@@ -174,11 +175,12 @@ class Results(QObject):
         if loaded is None or recording is None or self._refresh_soon.isActive():
             return
         prepare = preparer(self._document, loaded, self._cache, self.analysed)
+        mix = self._document.settings.resolved_mix
 
         def work(progress: Progress) -> Iterator[_Drawn | Aside]:
             analysed = prepare()
             if not loaded.is_preview:
-                yield Aside(partial(self._judge, analysed.analysis))
+                yield Aside(partial(self._judge, analysed.analysis, mix))
             yield from self._grow(analysed, progress)
 
         self._analysis.compute(work, subject=recording.digest)
@@ -213,14 +215,14 @@ class Results(QObject):
                 grew = True
         return grew
 
-    def _judge(self, analysis: VoiceAnalysis | None) -> None:
+    def _judge(self, analysis: VoiceAnalysis | None, mix: ResolvedMix) -> None:
         self.judge.follow(analysis)
-        self.who_spoke.finder.follow(analysis)
+        self.who_spoke.finder.follow(analysis, mix)
 
     def _show_analysis(self) -> None:
         analysed, picture = self._analysis.value or (None, None)
         if analysed is None:
-            self._judge(None)
+            self._judge(None, self._document.settings.resolved_mix)
         self._requested = picture.viewport if picture else None
         self._drawing.cancel()
         self.truth.follow(analysed)

@@ -11,6 +11,8 @@ from workbench.gui.compute.derived import Derived
 from workbench.gui.compute.finding_turns import FoundTurns, TurnFinder
 from workbench.gui.model.document import Document
 
+_LEAST_VOICE_S = 1.0  # a cough in a monologue is not worth a track
+
 
 @dataclass(frozen=True, eq=False)
 class TurnsOnShow:
@@ -47,9 +49,9 @@ class WhoSpoke(Derived[TurnsOnShow]):
     def show(self, value: TurnsOnShow | None) -> None:
         notes = self._document.shown.notes
         has_work = bool(notes.reference or notes.corrections.held or notes.voice_count)
-        self.worth_a_track = value is not None and (
-            self.worth_a_track or has_work or len(value.talking_times_s) > 1
-        )
+        times_s = value.talking_times_s.values() if value else ()
+        has_several = sum(time_s >= _LEAST_VOICE_S for time_s in times_s) > 1
+        self.worth_a_track = value is not None and (self.worth_a_track or has_work or has_several)
         super().show(value)
 
     def _update(self) -> None:
