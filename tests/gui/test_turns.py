@@ -1,5 +1,6 @@
 import csv
 
+import numpy as np
 import pytest
 
 from tests.gui.conftest import names_in, naming, picking, pressing
@@ -121,6 +122,21 @@ def test_a_voice_is_enrolled_from_its_turns_and_loses_its_name_with_the_person(s
 
     delete_bass()
     assert name.encode() not in sample.document.session.path.read_bytes()
+
+
+def test_a_long_recordings_track_fills_in_as_it_is_analysed(sample, wav, spoken):
+    def note_reach():
+        if shown := sample.results.who_spoke.value:
+            seen.append((shown.found.complete, round(shown.turns[-1].stop_s), track.isVisible()))
+
+    seen, track = [], sample.window.views.stack.tracks[TurnsTrack]
+    sample.document.settings.set_mix(noise=None)
+    sample.settle()
+    sample.results.who_spoke.changed.connect(note_reach)
+    drop(sample, wav("long.wav", np.resize(meeting_of(spoken)[0], 62 * 16_000)))
+    (was_complete, first_reach_s, was_visible), *_, last = seen
+    assert (was_complete, was_visible, last) == (False, True, (True, 62, True))
+    assert first_reach_s < 60
 
 
 def test_with_no_one_enrolled_and_no_encoder_the_panel_says_what_to_install(empty, wav, spoken):

@@ -52,6 +52,7 @@ class TurnsPanel(QWidget):
         self.table.currentItemChanged.connect(self._enable)
         self.table.itemClicked.connect(lambda item: track.play_longest_turn(item.text(0)))
         self.table.itemDoubleClicked.connect(self.name_button.click)
+        track.plot.picked.connect(lambda picked: self._highlight(picked.row.name))
         results.who_spoke.changed.connect(self._show)
         for signal in (document.contents_changed, document.shown.recording_changed):
             signal.connect(self._follow_document)
@@ -96,8 +97,15 @@ class TurnsPanel(QWidget):
                 )
                 for column in range(1, len(_HEADINGS)):
                     item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-                if voice == chosen_voice:
-                    self.table.setCurrentItem(item)
+        self._highlight(chosen_voice)
+
+    def _highlight(self, voice: str | None) -> None:
+        """Its row, or else the first."""
+        rows = [
+            item for row in range(self.table.topLevelItemCount()) if (item := self.table.topLevelItem(row))
+        ]
+        if rows:
+            self.table.setCurrentItem(next((item for item in rows if item.text(0) == voice), rows[0]))
         self._enable()
 
 

@@ -72,7 +72,7 @@ class IntervalPlot(TimePlot):
         self.setMinimumHeight(min(max(len(rows), 1), _MOST_ROWS_ROOM_IS_KEPT_FOR) * row_px)
         elide, metrics = Qt.TextElideMode.ElideRight, self.fontMetrics()
         names = (
-            metrics.elidedText(row.name, elide, round(AXIS_WIDTH_PX * self.strip.colours.type_scale) - 2)
+            metrics.elidedText(row.name, elide, round(AXIS_WIDTH_PX * self.strip.colours.type_scale) - 6)
             for row in rows
         )
         self.set_ticks("left", [(-number - 0.5, name) for number, name in enumerate(names)])

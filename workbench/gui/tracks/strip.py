@@ -16,6 +16,8 @@ from workbench.gui.theme import LIGHT
 
 _MOST_DRAWN = 400  # in a row; more would be thinner than their borders
 _LEAST_TEXT_PX = 7
+_UNDERLINE_PX = 2.5
+_TEXT_SCALE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,9 @@ class Strip(pg.GraphicsObject):
     def paint(self, painter: QPainter, *_: Any) -> None:
         to_pixels, view, colours = painter.transform(), self.boundingRect(), self.colours
         painter.resetTransform()  # so that the texts are not stretched with the time axis
+        font = painter.font()
+        font.setPointSizeF(font.pointSizeF() * _TEXT_SCALE)
+        painter.setFont(font)
         for number, row in enumerate(self.rows):
             labels, underlined, hatched = row.seen_in(view)
             for label in labels:
@@ -77,9 +82,8 @@ class Strip(pg.GraphicsObject):
                 painter.fillRect(box, QBrush(QColor(colours.text), Qt.BrushStyle.BDiagPattern))
             for label in underlined:
                 box = _box(label, number, to_pixels)
-                painter.fillRect(
-                    box.adjusted(0, box.height() - 3 * colours.line_px, 0, 0), QColor(colours.purple)
-                )
+                box.setTop(box.bottom() - _UNDERLINE_PX * colours.line_px)
+                painter.fillRect(box.translated(0, 1), QColor(colours.purple))
         if self.outlined:
             number, label = self.outlined
             painter.setPen(colours.pen(colours.text, 2))
@@ -94,6 +98,8 @@ class Strip(pg.GraphicsObject):
         else:
             box.setWidth(max(box.width() - 1.5, 0.5))
             painter.fillRect(box, QColor(fill))
+            if QColor(fill).value() > 128:  # a bright fill needs dark text in either theme
+                painter.setPen(QColor(LIGHT.text))
         if text and box.width() > _LEAST_TEXT_PX:
             elide = Qt.TextElideMode.ElideRight
             short = painter.fontMetrics().elidedText(" ".join(text.split()), elide, int(box.width()))

@@ -81,7 +81,7 @@ class TurnsTrack(IntervalTrack):
 
     @property
     def _row_px(self) -> int:
-        return self.fontMetrics().height()
+        return self.fontMetrics().height() + 1
 
     def _fill_menu(self) -> None:
         commands, document = self.commands, self.document
