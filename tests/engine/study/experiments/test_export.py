@@ -95,7 +95,7 @@ def test_a_difference_is_over_the_same_trials(finished, tmp_path):
 def test_latex_has_methods_down_and_conditions_across(finished, tmp_path):
     export_table(finished, tmp_path / "table.tex")
     of_errors, *others = (tmp_path / "table.tex").read_text(encoding="utf-8").split(r"\end{table}")
-    rows = [line.removesuffix(r" \\").split(" & ") for line in of_errors.splitlines() if " & " in line]
+    rows = [line.partition(r" \\")[0].split(" & ") for line in of_errors.splitlines() if " & " in line]
     assert rows[0] == ["Method", r"\multicolumn{1}{c}{clean}", r"\multicolumn{2}{c}{white}"]
     assert rows[1] == ["", "", "$-$20 dB", "20 dB"]
     errors = [f"{cell.figures['error_percent']:.1f}" for cell in summarise(finished)]

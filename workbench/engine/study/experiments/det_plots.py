@@ -20,8 +20,8 @@ from workbench.engine.study.experiments.rendering import Ink, Mark
 from workbench.engine.study.experiments.result import Result
 from workbench.engine.study.experiments.scores import read_scores
 
-_TICKS_PERCENT = (0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 95)
-_LIMITS_PERCENT = (0.1, 98)
+_TICKS_PERCENT = (0.1, 0.5, 2, 5, 10, 20, 40, 60, 80, 90, 98)
+_LIMITS_PERCENT = _TICKS_PERCENT[0], _TICKS_PERCENT[-1]
 _TOUCHING_DEVIATES = 0.1
 _MARKER_PT, _AROUND_PT = 6, 5
 
@@ -76,7 +76,7 @@ def _draw(curves: Sequence[_Curve], looks: Looks, figure: Figure, axes: Axes) ->
     axes.set_xscale("function", functions=scale)
     axes.set_yscale("function", functions=scale)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_ticks(_TICKS_PERCENT, ["≤0.1", *(f"{tick:g}" for tick in _TICKS_PERCENT[1:])])
+        axis.set_ticks(_TICKS_PERCENT, ["≤0.1", *(f"{tick:g}" for tick in _TICKS_PERCENT[1:-1]), "≥98"])
         axis.set_minor_locator(NullLocator())
     axes.set(xlim=_LIMITS_PERCENT, ylim=_LIMITS_PERCENT)
     add_legend(figure)

@@ -9,11 +9,13 @@ from tabulate import LATEX_ESCAPE_RULES
 from workbench.engine.study.experiments.cells import Cell
 from workbench.engine.study.experiments.curves import curve_axis
 from workbench.engine.study.experiments.description import Experiment, value_text
+from workbench.engine.study.experiments.protocols import PROTOCOLS
 from workbench.engine.study.experiments.tables import (
     HEADINGS,
-    cell_table,
+    explanations,
     figure_text,
     interval_text,
+    settings_text,
     shown_figures,
 )
 
@@ -43,24 +45,29 @@ class _Column(NamedTuple):
 
 
 def as_latex(experiment: Experiment, cells: Sequence[Cell]) -> str:
-    """`table` environments that need no package. The first one's caption has the notes."""
-    long_form, tables = cell_table(experiment, cells), list[str]()
-    trials = [cell.figures["trials"] for cell in cells]
-    counts = " to ".join(map(str, sorted({min(trials), max(trials)})))
+    """`table` environments that need no package."""
+    tables = []
     for name in shown_figures(experiment):
-        if not (columns := _columns(name, cells)):
-            continue
-        heading = HEADINGS[name].text
-        if any(cell.interval(name) for cell in cells):
-            heading += ", with its 95% interval"
-        notes = [] if tables else long_form.notes
-        caption = " ".join([f"{heading}. {long_form.title}, {counts} trials a cell.", *notes])
-        systems = list(dict.fromkeys(cell.condition.system for cell in cells if name in cell.figures))
-        blocks = "\n\n\\medskip\n".join(_tabular(systems, block) for block in _blocks(systems, columns))
-        tables.append(
-            f"\\begin{{table}}\n\\centering\n\\caption{{{_escaped(caption)}}}\n{blocks}\n\\end{{table}}\n"
-        )
-    return "\n".join(tables)
+        if columns := _columns(name, cells):
+            systems = list(dict.fromkeys(cell.condition.system for cell in cells if name in cell.figures))
+            caption = _escaped(_caption(experiment, cells, name))
+            blocks = [_tabular(systems, block) for block in _blocks(systems, columns)]
+            lines = [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}", *blocks, r"\end{table}"]
+            tables.append("\n".join(lines) + "\n")
+    return "\n".join(tables) or "% No trial has finished yet.\n"
+
+
+def _caption(experiment: Experiment, cells: Sequence[Cell], name: str) -> str:
+    heading = HEADINGS[name].text
+    if any(cell.interval(name) for cell in cells):
+        heading += ", with its 95% interval"
+    trials = [cell.figures["trials"] for cell in cells]
+    counts = " to ".join(map(str, sorted({min(trials), max(trials)}))) + " trials a cell"
+    if experiment.strangers:
+        counts += f" and {len(experiment.strangers)} of strangers"
+    protocol = PROTOCOLS.get(experiment.protocol or "")
+    setting = f"{protocol.title + ': ' if protocol else ''}{settings_text(experiment)}; {counts}."
+    return " ".join([f"{heading}.", setting, *explanations(experiment, cells, [name]), *experiment.notes])
 
 
 def _columns(name: str, cells: Sequence[Cell]) -> list[_Column]:
@@ -75,7 +82,7 @@ def _columns(name: str, cells: Sequence[Cell]) -> list[_Column]:
         heading = place and f"{place} {_UNITS[axis]}"
         group.setdefault(heading, {})[plan.system] = figure_text(cell, name), interval_text(cell, name)
         if name in plan.published:
-            group.setdefault(f"{heading} †".strip(), {})[plan.system] = f"{plan.published[name]:g}", ""
+            group.setdefault(f"{heading} paper †".strip(), {})[plan.system] = f"{plan.published[name]:g}", ""
     return [_Column(title, *column) for title, group in groups.items() for column in group.items()]
 
 
@@ -116,11 +123,11 @@ def _tabular(systems: Sequence[str], columns: Sequence[_Column]) -> str:
     lines.append(r"\hline")
     for system in systems:
         values, intervals = zip(*(column.entries.get(system, ("", "")) for column in columns), strict=True)
-        lines.append(row(system, map(_escaped, values)))
+        lines.append(row(system, map(_escaped, values)) + ("[-3pt]" if any(intervals) else ""))
         if any(intervals):
             lines.append(row("", (each and rf"{{\scriptsize {_escaped(each)}}}" for each in intervals)))
     opening = rf"\begin{{tabular}}{{l{'c' * len(columns)}}}"
-    return "\n".join([opening, r"\hline", *lines, r"\hline", r"\end{tabular}"])
+    return "\n".join([r"\par\medskip", opening, r"\hline", *lines, r"\hline", r"\end{tabular}"])
 
 
 def _escaped(text: str) -> str:

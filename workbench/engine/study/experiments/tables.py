@@ -98,14 +98,10 @@ def cell_table(experiment: Experiment, cells: Sequence[Cell]) -> Table:
         ("Trials", [_trials_text(cell) for cell in cells]),
         *(column for name in shown for column in _figure_columns(name, cells)),
     ]
-    notes = [*_explanations(experiment, cells), *_means(cells), *_reductions(cells), *experiment.notes]
-    if protocol and any(cell.condition.published for cell in cells):
-        notes.insert(0, f"† From other data ({protocol.published_on}): not a measurement on this corpus.")
-    if left := sum(cell.trials_left for cell in cells):
-        notes.insert(0, f"Unfinished: {left} trials have yet to run.")
+    notes = [*explanations(experiment, cells, shown), *_means(cells), *_reductions(cells), *experiment.notes]
     if experiment.skipped:
         notes.append(f"Files skipped: {len(experiment.skipped)}.")
-    title = f"{protocol.title if protocol else 'Identification error'}: {_settings_text(experiment)}"
+    title = f"{protocol.title if protocol else 'Identification error'}: {settings_text(experiment)}"
     return _table_of_cells(title, cells, columns, notes)
 
 
@@ -149,7 +145,7 @@ def record_text(experiment: Experiment, path: Path) -> str:
     provenance = experiment.provenance
     counts = {"enrolment": experiment.enrolment, "test": experiment.tests, "stranger": experiment.strangers}
     sections = {
-        "Result": [str(path), _settings_text(experiment)],
+        "Result": [str(path), settings_text(experiment)],
         "Skipped": [f"{item}: {reason}" for item, reason in experiment.skipped],
         "Audio": [
             *map(str, experiment.sources),
@@ -193,10 +189,14 @@ def _figure_columns(name: str, cells: Sequence[Cell]) -> list[Column]:
     ]
 
 
-def _explanations(experiment: Experiment, cells: Sequence[Cell]) -> list[str]:
-    """What a reader must know of the columns that are on show."""
-    shown = [name for name in shown_figures(experiment) if any(name in cell.figures for cell in cells)]
-    notes = []
+def explanations(experiment: Experiment, cells: Sequence[Cell], figures: Sequence[str]) -> list[str]:
+    """What a reader must know of these figures of `cells`."""
+    shown = {name for name in figures if any(name in cell.figures for cell in cells)}
+    protocol, notes = PROTOCOLS.get(experiment.protocol or ""), []
+    if left := sum(cell.trials_left for cell in cells):
+        notes.append(f"Unfinished: {left} trials have yet to run.")
+    if protocol and any(name in cell.condition.published for cell in cells for name in figures):
+        notes.append(f"† From other data ({protocol.published_on}): not a measurement on this corpus.")
     if any(cell.interval(name) for cell in cells for name in shown):
         groups = filter(None, (experiment.tests, experiment.strangers))
         few = any(len({clip.speaker for clip in clips}) < FEWEST_SPEAKERS for clips in groups)
@@ -205,10 +205,10 @@ def _explanations(experiment: Experiment, cells: Sequence[Cell]) -> list[str]:
     if "difference_percent" in shown:
         baselines = dict.fromkeys(cell.baseline.system for cell in cells if cell.baseline)
         notes.append(f"The baseline is {' or '.join(baselines)}, on the same trials.")
-    if "eer_percent" in shown:
+    if shown & {"eer_percent", "min_dcf"}:
         notes.append(f"EER and minDCF (target prior {TARGET_PRIOR}) set each clip against each person.")
         if unscored := sum(cell.figures.get("unscored", 0) for cell in cells):
-            notes.append(f"In {unscored} trials no frame counted; they are errors and misses.")
+            notes.append(f"Trials in which no frame counted are errors and misses; there are {unscored}.")
     return notes
 
 
@@ -217,10 +217,13 @@ def _if_filled(heading: str, texts: list[str]) -> list[Column]:
 
 
 def _number_text(value: float | None, style: str) -> str:
-    return "" if value is None else format(value, style).replace("-", "−")
+    if value is None:
+        return ""
+    return format(value, style if value else style.lstrip("+")).replace("-", "−")
 
 
-def _settings_text(experiment: Experiment) -> str:
+def settings_text(experiment: Experiment) -> str:
+    """Such as "30 speakers, preset default, seed 0, version 0.3.0"."""
     parts = [f"{len(experiment.takes)} speakers", f"preset {experiment.preset}"]
     parts += [f"{name}={value}" for name, value in experiment.changes.items()]
     if experiment.models_folder:
