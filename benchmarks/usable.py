@@ -10,7 +10,7 @@ from benchmarks.identification.conditions import noisy
 from benchmarks.identification.trials import clips, header, noises, percent, rosters, row
 from workbench.engine.analysis.spectrum import levels_db
 from workbench.engine.analysis.usable import usable_truth, vote_usable
-from workbench.engine.audio.noise import GENERATED_NOISES, generated_noise
+from workbench.engine.audio.noise import BUILT_IN_NOISES, generated_noise
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.speakers.enrolment import enrol
 from workbench.engine.speakers.scorers.vq import VQ
@@ -62,7 +62,7 @@ def lanes():
         for name, cells in zip(CLASSIFIERS, by_classifier, strict=True):
             row(condition, name, *cells)
 
-    alone = noises("eval") | {name: generated_noise(name) for name in GENERATED_NOISES}
+    alone = noises("eval") | {name: generated_noise(name) for name in BUILT_IN_NOISES}
     analyses = (setup.analyse(noise[: 60 * SAMPLE_RATE_HZ]) for noise in alone.values())
     usable = np.array([[percent(each.usable) for each in votes(analysis, roster)] for analysis in analyses])
     header("Usable in noise alone, %", *alone)

@@ -137,7 +137,8 @@ def _show(result: "Result", export_dir: Path | None) -> None:
     from workbench.engine.study.experiments.tables import all_tables
 
     terminal.report_skipped(result.experiment.skipped, "--export-dir lists them all.")
-    print("\n\n".join(map(as_text, all_tables(result, summarise(result)))), flush=True)
+    tables = all_tables(result, summarise(result))
+    print("\n\n".join(as_text(table.narrowed()) for table in tables), flush=True)
     if export_dir:
         with terminal.progress_bar("Exporting") as progress:
             export_all(result, export_dir, progress=progress)

@@ -138,7 +138,7 @@ class ResultBrowser(QSplitter):
         self.title.setText(rates.title)
         self.notes.setText(" ".join(rates.notes if table is rates else [f"{table.title}."]))
         self.table.setColumnCount(len(table.header))
-        self.table.setHeaderLabels(table.header)
+        self.table.setHeaderLabels(table.narrowed().header)
         self.table.setHeaderHidden(False)
         self.table.header().setSectionResizeMode(self.table.header().ResizeMode.ResizeToContents)
         items = [QTreeWidgetItem(self.table, texts) for texts in table.rows]

@@ -39,7 +39,7 @@ def trial_session(result: Result, condition: CellPlan, trial: Trial, progress: P
     _tune(session, result, condition, Tuning(preset=experiment.preset, changes=dict(experiment.changes)))
     notice = f"A trial of {result.path.stem}"
     if trial.stranger:
-        notice = f"A stranger's trial of {result.path.stem}: the right answer is to name nobody"
+        notice = f"A stranger's trial of {result.path.stem}: nobody should be named"
     if experiment.provenance != result.experiment.provenance:
         notice += ". The program or its models have changed since, so scores may differ"
     session.save(mix, View(recording=recording, method=_method_to_show(condition)), About(notice=notice))

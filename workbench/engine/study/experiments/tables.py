@@ -1,7 +1,7 @@
 """A result as tables for people to read."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -54,6 +54,7 @@ _STRANGERS_OUTCOMES = {
     **{f"strangers_{name}": heading for name, heading in _NOT_NAMED.items()},
 }
 _PUBLISHED_REDUCTION_PERCENT = 43
+_NARROW_LETTERS = 9
 
 Column = tuple[str, list[str]]
 """A heading, and a text for each cell."""
@@ -70,6 +71,10 @@ class Table:
     text_columns: int
     """The rest hold numbers."""
     notes: list[str]
+
+    def narrowed(self) -> "Table":
+        """The same table, with its long headings on two lines."""
+        return replace(self, header=list(map(_on_two_lines, self.header)))
 
     def with_text(self, change: Callable[[str], str]) -> "Table":
         """The same table, with `change` applied to every piece of text in it."""
@@ -210,6 +215,14 @@ def explanations(experiment: Experiment, cells: Sequence[Cell], figures: Sequenc
         if unscored := sum(cell.figures.get("unscored", 0) for cell in cells):
             notes.append(f"Trials in which no frame counted are errors and misses; there are {unscored}.")
     return notes
+
+
+def _on_two_lines(heading: str) -> str:
+    words = heading.split()
+    if len(heading) <= _NARROW_LETTERS or len(words) < 2:
+        return heading
+    splits = ((" ".join(words[:count]), " ".join(words[count:])) for count in range(1, len(words)))
+    return "\n".join(min(splits, key=lambda lines: max(map(len, lines))))
 
 
 def _if_filled(heading: str, texts: list[str]) -> list[Column]:

@@ -80,9 +80,16 @@ def labelled_voice(voice: Floats) -> LabelledSound:
 
 
 def random_sounds(
-    voices: Sequence[LabelledSound], noises: Sequence[Floats], random: np.random.Generator
+    voices: Sequence[LabelledSound],
+    noises: Sequence[Floats],
+    random: np.random.Generator,
+    *,
+    only_over_noise: bool = False,
 ) -> list[LabelledSound]:
-    """Labelled `voices` in a crowd, in one of `noises` or in a made-up sound; and that sound alone."""
+    """Labelled `voices` in a crowd, in one of `noises` or in a made-up sound; and that sound alone.
+
+    With `only_over_noise`, a frame in which the noise is the louder has no talkers.
+    """
     frames = int(random.choice(_CLIP_FRAMES))
     talk, length = _conversation(voices, frames, random), frames * HOP_SAMPLES
     kind = random.random()
@@ -100,7 +107,10 @@ def random_sounds(
     else:
         noise = _made_up_noise(noises, length, random)
     snr_db = random.uniform(lowest_snr_db, 6) if random.random() < low_share else random.uniform(6, 50)
-    mixed = LabelledSound(talk.samples + noise * 10 ** (-snr_db / 20), talk.talkers)
+    added, talkers = noise * 10 ** (-snr_db / 20), talk.talkers
+    if only_over_noise:
+        talkers = talkers * (levels_db(talk.samples, range(frames)) > levels_db(added, range(frames)))
+    mixed = LabelledSound(talk.samples + added, talkers)
     if random.random() < 0.15:
         mixed = _spliced(mixed, noise * log_uniform(0.3, 3, random), random)
     return [_over_a_line(each, random) for each in (mixed, LabelledSound(noise, np.zeros(frames, int)))]

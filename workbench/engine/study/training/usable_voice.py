@@ -1,4 +1,4 @@
-"""Trains the network that tells the usable-speech classifiers a voice from music, cries and crowds."""
+"""Trains the network that tells the usable-speech classifiers where a voice is louder than the noise."""
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from workbench.engine.study.training.labelled_sounds import LabelledSound, label
 from workbench.engine.study.training.network_fitting import Example, fit_network
 from workbench.engine.support.progress import Progress, part_of, steps
 
-_NOISES_PER_SECOND_OF_SPEECH = 0.6
-_MOST_NOISES = 3000  # bounds time and memory
+_NOISES_PER_SECOND_OF_SPEECH = 1.2
+_MOST_NOISES = 4000  # bounds time and memory
 
 
 def train_usable_voice(background: Background, setup: Setup, progress: Progress) -> None:
@@ -23,7 +23,7 @@ def train_usable_voice(background: Background, setup: Setup, progress: Progress)
     examples = [
         _example(sound)
         for _ in steps(range(count), part_of(progress, 0, 0.5))
-        for sound in random_sounds(voices, background.noises, random)
+        for sound in random_sounds(voices, background.noises, random, only_over_noise=True)
     ]
     setup.models.save(VOICE_NETWORK, fit_network(examples, random, part_of(progress, 0.5, 1), causal=True))
 
