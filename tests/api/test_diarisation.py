@@ -56,6 +56,10 @@ def test_the_command_goes_on_after_a_bad_file_and_never_overwrites_a_reference(f
     assert wb.main(["diarise", "meeting.wav", *common, "true"]) == 1
     assert "also an input" in capsys.readouterr().err
     assert (folder / "true/meeting.rttm").read_text() == (folder / "true.rttm").read_text()
+    (folder / "meeting.TextGrid").write_text("by hand")
+    assert wb.main(["diarise", "meeting.wav", *common, "."]) == 1
+    assert "your own annotation" in capsys.readouterr().err
+    assert (folder / "meeting.TextGrid").read_text() == "by hand"
 
 
 def test_with_neither_encoder_nor_roster_it_says_what_to_install(folder, capsys):

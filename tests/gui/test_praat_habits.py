@@ -117,6 +117,12 @@ def test_labels_are_resized_moved_renamed_and_deleted_and_undone_in_order_with_e
     assert (labels(), notes().edits) == (first, ())
     sample.menu("Redo Resize Label")
     assert labels()[0] == (0.5, 1.2, "one")
+    sample.click(plot, 0.7)
+    sample.press(plot, "E")
+    assert labels()[0] == (0.7, 1.2, "one")
+    sample.document.view.set_cursor(0.1)
+    sample.press(plot, "M")
+    assert labels()[:2] == [(0.1, 0.6, "one"), (1.2, 1.5, "two")]
 
 
 def test_every_interval_of_a_tier_is_identified_in_one_go(sample, wav, spoken, tmp_path):

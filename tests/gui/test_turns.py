@@ -3,6 +3,7 @@ import csv
 import numpy as np
 import pytest
 
+import workbench as wb
 from tests.gui.conftest import names_in, naming, picking, pressing
 from tests.gui.test_sessions import drop
 from tests.meeting import meeting_of, reference_lines
@@ -65,6 +66,17 @@ def test_turns_appear_are_heard_scored_and_exported_and_follow_the_slider(sample
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         assert [row["speaker"] for row in csv.DictReader(file)] == [turn.speaker for turn in meeting.turns]
 
+    sample.menu("Use the Reference as the Turns")
+    assert sample.results.who_spoke.value.error.rate == 0
+    sample.answering(panel.merge_button.click, naming("Tenor"))
+    assert len(names_in(panel.table)) == 2
+    sample.menu("Forget All Corrections")
+    panel.voice_count.setValue(1)
+    sample.settle()
+    assert len({turn.speaker for turn in meeting.turns if turn.enrolled}) == 1
+    sample.menu("Undo Number of Voices")
+    assert panel.voice_count.value() == 0
+
     clean_turns = meeting.turns
     sample.document.settings.set_mix(noise="white", snr_db=-20)
     sample.settle()
@@ -99,6 +111,8 @@ def test_corrections_are_undone_and_survive_a_new_analysis_and_a_reopening(sampl
     monkeypatch.delattr(finding_turns, "diarise")
     drop(sample, path)
     assert meeting.turns == corrected
+    stored = wb.Session(path).turns("meeting")
+    assert [row["speaker"] for row in stored] == [turn.speaker for turn in corrected]
 
 
 def test_a_voice_is_enrolled_from_its_turns_and_loses_its_name_with_the_person(sample, meeting):

@@ -63,6 +63,7 @@ def diarise(
         outputs = [tables[path].with_suffix(suffix) for suffix in _SUFFIXES]
         for output in outputs:
             refuse_input(output)
+            _refuse_own_annotation(output, path)
         heard = audio_of("AUDIO", path, None, channel, track)
         if references:  # a bad one is refused before the long work
             read_reference(references[path], heard.name, heard.duration_s)
@@ -75,6 +76,15 @@ def diarise(
             print(f"{path}: {found.error(references[path])}", flush=True)
 
     for_each_file(list(tables), diarise_file, ignore_progress)
+
+
+def _refuse_own_annotation(output: Path, audio: Path) -> None:
+    """Labels that lie beside their audio are usually someone's own work."""
+    if output.exists() and output.parent.resolve() == audio.parent.resolve():
+        raise WorkbenchError(
+            f"{output} lies beside its audio and may be your own annotation, so it is not replaced."
+            " Choose another --out-dir, or delete it."
+        )
 
 
 def _references(audio: list[Path], reference: Path | None) -> dict[Path, Path]:

@@ -54,7 +54,11 @@ class TurnsPanel(QWidget):
         self.table.itemDoubleClicked.connect(self.name_button.click)
         track.plot.picked.connect(lambda picked: self._highlight(picked.row.name))
         results.who_spoke.changed.connect(self._show)
-        for signal in (document.contents_changed, document.shown.recording_changed):
+        for signal in (
+            document.contents_changed,
+            document.shown.recording_changed,
+            document.store.changes.idle,
+        ):
             signal.connect(self._follow_document)
         self._show()
 
@@ -66,7 +70,7 @@ class TurnsPanel(QWidget):
         annotate(self._document, lambda session, id: set_voice_count(session, id, count or None))
 
     def _follow_document(self) -> None:
-        if not self._document.store.changes.running or not self.voice_count.hasFocus():
+        if not self._document.store.changes.running:  # or a number that is still being saved would jump back
             with QSignalBlocker(self.voice_count):
                 self.voice_count.setValue(self._document.shown.notes.voice_count or 0)
         self._enable()
