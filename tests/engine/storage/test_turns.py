@@ -1,3 +1,6 @@
+import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -5,14 +8,17 @@ import numpy as np
 import pytest
 
 from tests.engine.storage.test_people import person, sound
+from tests.engine.storage.test_session import FORMATS
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.speakers.turns import editing
 from workbench.engine.speakers.turns.turn import Turn, talking_times_s
 from workbench.engine.storage import turns
+from workbench.engine.storage.database import FORMAT_VERSION
 from workbench.engine.storage.history import redo, undo
 from workbench.engine.storage.notes import add_edit, add_tiers, change_tier
 from workbench.engine.storage.people import delete_speaker, merge_speakers, rename_speaker
+from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import NewSound, Stretch
 
 SAMPLES = np.linspace(-1, 1, 160_000, dtype=np.float32)
@@ -90,6 +96,22 @@ def test_stored_turns_follow_a_rename_and_a_merge_and_lose_a_deleted_name(sessio
     undo(session, 1)
     undo(session, 1)
     assert voices()[1:] == [["Other", "Voice 1"], []]
+
+
+@pytest.mark.parametrize("released", sorted(FORMATS.iterdir()), ids=lambda path: path.stem)
+def test_an_older_file_is_upgraded_by_its_first_correction_and_loses_nothing(released, tmp_path):
+    session = Session(shutil.copy(released, tmp_path))
+    before = session.contents()
+    recording = before.recordings[0].id
+    assert session.path.read_bytes() == released.read_bytes()
+    turns.correct_turns(session, recording, (), "add turn", partial(editing.add, Turn(0, 1, "Voice 1")))
+    with closing(sqlite3.connect(session.path)) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
+    reopened = Session(session.path)
+    assert reopened.contents().notes[recording].corrections.turns == (Turn(0, 1, "Voice 1"),)
+    undo(reopened, recording)
+    notes = {**before.notes, recording: replace(before.notes[recording], redoable="add turn")}
+    assert reopened.contents() == replace(before, notes=notes)
 
 
 def test_found_turns_stand_only_for_their_settings_and_live_ones_for_the_first(session, recording):
