@@ -54,7 +54,7 @@ _STRANGERS_OUTCOMES = {
     **{f"strangers_{name}": heading for name, heading in _NOT_NAMED.items()},
 }
 _PUBLISHED_REDUCTION_PERCENT = 43
-_NARROW_LETTERS = 9
+_NARROW_LETTERS = 12
 
 Column = tuple[str, list[str]]
 """A heading, and a text for each cell."""
