@@ -1,12 +1,7 @@
 """`python -m benchmarks.identification [PART]...` prints Markdown tables, on one thread."""
 
-import argparse
-import os
-
-from threadpoolctl import threadpool_limits
-
-from benchmarks.corpus import ENCODER_COPY
 from benchmarks.identification import closed_set, defaults, mistakes, open_set, pairs, similar, speed
+from benchmarks.parts import run_parts
 
 PARTS = {
     "conditions": defaults.conditions,
@@ -25,14 +20,4 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; all by default")
-    chosen = parser.parse_args().parts or PARTS
-    if unknown := set(chosen) - set(PARTS):
-        parser.error(f"no such part: {', '.join(unknown)}")
-    if ENCODER_COPY.exists():
-        os.environ.setdefault("WORKBENCH_ENCODER", str(ENCODER_COPY))
-    with threadpool_limits(1):
-        for part in chosen:
-            print(f"\n## {part}")
-            PARTS[part]()
+    run_parts(PARTS, __doc__)
