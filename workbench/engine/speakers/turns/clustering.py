@@ -13,12 +13,8 @@ FEWEST_WINDOWS = 3
 SAME_VOICE_LIKENESS = 0.68
 
 _WINDOWS_AT_ONCE = 400  # linkage takes quadratic time
-_CUTS = (
-    0.65,
-    0.9,
-    1.2,
-    1.6,
-)  # in units of one voice's cosine; the finer ones serve if more voices are wanted
+# In units of one voice's cosine. The finer ones serve if more voices are wanted.
+_CUTS = (0.8, 1.1, 1.5)
 _PRIOR_PAIRS = 3
 _SMALLNESS = 1.0  # a few windows may be grouped by their words or their noise, so they must differ by more
 
