@@ -19,7 +19,7 @@ from workbench.engine.arrays import Floats, NamedArrays
 RELEVANCE_FRAMES = 8
 """The frames that a component needs before they count as much as its prior."""
 
-_GENERIC_KINDS = ("dry", "reverberant")
+GENERIC_KINDS = ("dry", "reverberant")
 _UBM_STARTING_FRAMES = 12_000
 _UBM_FRAMES = 150_000
 _UBM_PASSES = 8
@@ -48,7 +48,7 @@ def adapt(prior: NamedArrays, basis: Floats, frames: Floats, *, passes: int) -> 
 def fit_ubm(dry: Floats, reverberant: Floats, basis: Floats, components: int) -> NamedArrays:
     """What a voice is like before anything is known of whose it is, from many people's frames.
 
-    It carries two adaptations of itself, one for each kind of frame: the `generic_ubms` the ubm.
+    It carries two adaptations of itself, one for each kind of frame: the `generic_ubms`.
     """
     random = np.random.default_rng(0)
     frames = random.permutation(np.concatenate([dry, reverberant]))[:_UBM_FRAMES]
@@ -56,26 +56,28 @@ def fit_ubm(dry: Floats, reverberant: Floats, basis: Floats, components: int) ->
     start = {**start, "means": start["means"] @ np.linalg.pinv(basis)}
     ubm = adapt(start, basis, frames, passes=_UBM_PASSES)
     arrays = {**ubm, "basis": basis}
-    for kind, own in zip(_GENERIC_KINDS, (dry, reverberant), strict=True):
+    for kind, own in zip(GENERIC_KINDS, (dry, reverberant), strict=True):
         drawn = random.permutation(own)[: _UBM_FRAMES // 2]
-        arrays |= _named(kind, adapt(ubm, basis, drawn, passes=_UBM_PASSES))
+        arrays |= named(kind, adapt(ubm, basis, drawn, passes=_UBM_PASSES))
     return arrays
 
 
 def generic_ubms(ubm: NamedArrays) -> list[NamedArrays]:
     """Anyone at all: close to the microphone, and in a reverberant room."""
-    return [_mixture(kind, ubm) for kind in _GENERIC_KINDS]
+    return [mixture_named(kind, ubm) for kind in GENERIC_KINDS]
 
 
 def enrol_speaker(ubm: NamedArrays, frames: Floats) -> NamedArrays:
     """The arrays from which `speaker_gmm` and `channel_matched_ubm` make the two mixtures."""
     seat = _fit_seat(ubm, frames)
     speaker = adapt(ubm, ubm["basis"], frames, passes=_SPEAKER_PASSES)
-    heaviest_first = np.argsort(-speaker["weights"], kind="stable")
-    return {
-        **seat,
-        **_named("voice", {name: array[heaviest_first] for name, array in speaker.items()}),
-    }
+    return {**seat, **named("voice", heaviest_first(speaker))}
+
+
+def heaviest_first(mixture: NamedArrays) -> NamedArrays:
+    """With its components in falling order of weight, so that the first few can stand for all."""
+    order = np.argsort(-mixture["weights"], kind="stable")
+    return {name: array[order] for name, array in mixture.items()}
 
 
 def supervector(ubm: NamedArrays, frames: Floats) -> Floats:
@@ -91,7 +93,7 @@ def supervector(ubm: NamedArrays, frames: Floats) -> Floats:
 
 def speaker_gmm(model: NamedArrays) -> NamedArrays:
     """The person's own mixture, from a model that `enrol_speaker` made."""
-    return _mixture("voice", model)
+    return mixture_named("voice", model)
 
 
 def channel_matched_ubm(model: NamedArrays, ubm: NamedArrays) -> NamedArrays:
@@ -103,11 +105,13 @@ def channel_matched_ubm(model: NamedArrays, ubm: NamedArrays) -> NamedArrays:
     }
 
 
-def _named(prefix: str, mixture: NamedArrays) -> NamedArrays:
+def named(prefix: str, mixture: NamedArrays) -> NamedArrays:
+    """The mixture's arrays, to be stored beside others."""
     return {f"{prefix}_{name}": array for name, array in mixture.items()}
 
 
-def _mixture(prefix: str, arrays: NamedArrays) -> NamedArrays:
+def mixture_named(prefix: str, arrays: NamedArrays) -> NamedArrays:
+    """The inverse of `named`."""
     return {name: arrays[f"{prefix}_{name}"] for name in ("weights", "means", "variances")}
 
 

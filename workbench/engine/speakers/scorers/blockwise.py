@@ -23,6 +23,8 @@ class UbmRatios:
     dry: Floats
     reverberant: Floats
     """The last two are of the generic UBMs: anyone at all, near the microphone and far from it."""
+    speaker_in_room: Floats | None = None
+    """Of a mixture that has heard the person in a simulated room too, if the scorer has one."""
 
 
 class BlockScorer(Scorer):
@@ -84,14 +86,17 @@ class BlockScorer(Scorer):
         def mean(field: str) -> Floats:
             return weighted_mean(weights, np.concatenate([getattr(each, field) for each in ratios]))
 
-        speaker = mean("speaker")
-        return {
+        speaker, generic = mean("speaker"), np.maximum(mean("dry"), mean("reverberant"))
+        features = {
             # Voices that the UBM covers poorly all score higher and further apart. On a scale that turns
             # logarithmic, a lead over the cohort means about the same among them.
             "speaker": np.arcsinh(2 * speaker),
             "over_matched_ubm": speaker - mean("matched_ubm"),
-            "over_generic_ubm": speaker - np.maximum(mean("dry"), mean("reverberant")),
+            "over_generic_ubm": speaker - generic,
         }
+        if ratios[0].speaker_in_room is not None:
+            features["in_room_over_generic_ubm"] = mean("speaker_in_room") - generic
+        return features
 
 
 def spoken_blocks(segment: Segment) -> list[range]:

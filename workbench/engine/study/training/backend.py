@@ -52,7 +52,7 @@ class Effort:
 FOR_DEFAULTS = (
     Effort(most_sittings=12, voices_per_sitting=5, people=32, clips_each=6, large_every=12),
     # A room sways the adaptive scorer far more than the encoder, so it needs many more of them.
-    Effort(most_sittings=36, voices_per_sitting=3, people=14, clips_each=6, only="adaptive"),
+    Effort(most_sittings=44, voices_per_sitting=3, people=14, clips_each=6, only="adaptive"),
 )
 FOR_PAPERS = (Effort(most_sittings=8, voices_per_sitting=5, people=14, clips_each=5),)  # slow to enrol
 _FOR_OUTSIDERS = (Effort(most_sittings=24, voices_per_sitting=1, people=32, clips_each=5),)

@@ -24,9 +24,11 @@ _HIDDEN_UNITS = 12
 _NETWORKS = 3  # averaged, so that the result depends little on where each starts
 # Precisions of Gaussian priors on the weights, against a likelihood in which each clip counts once.
 _TRUST_PRECISION = 30.0
-_NETWORK_PRECISION = 8.0
+_NETWORK_PRECISION = 4.0
 _STEPS = 200
-_STRANGERS_NAMED = 0.02  # the promise is 5% for each roster in each room, so the mean must be lower
+# The promise is 5% for each roster in each room, so the threshold is fitted to the hardest sittings.
+_STRANGERS_NAMED = 0.013
+_HARDEST_SHARE, _FEWEST_HARD_SITTINGS = 0.25, 24
 _NAMING_PRECISION = 0.002
 _CORNER = 0.03
 
@@ -57,7 +59,8 @@ def fit_backend(sittings: Sequence[ScoredTrials], seed: int = 0) -> Backend:
     unfitted = np.zeros(0)
     backend = Backend(clip_names, people_names, clip_scaling, trust_weights, clip_scaling, *[unfitted] * 3)
 
-    draws = [draw for sitting in sittings for draw in _draw_rosters(sitting, backend, random)]
+    by_sitting = [list(_draw_rosters(sitting, backend, random)) for sitting in sittings]
+    draws = [draw for own in by_sitting for draw in own]
     inputs = np.concatenate(
         [network_inputs(each.features, each.size, clip_names, people_names) for each in draws]
     )
@@ -74,9 +77,7 @@ def fit_backend(sittings: Sequence[ScoredTrials], seed: int = 0) -> Backend:
         hidden_weights=np.concatenate(hidden, axis=1),
         output_weights=np.concatenate([np.sum(direct, axis=0), *output]) / _NETWORKS,
     )
-    return replace(
-        backend, naming_weights=_fit_naming(backend, [each for each in draws if not each.is_member])
-    )
+    return _with_threshold(backend, [[each for each in own if not each.is_member] for own in by_sitting])
 
 
 def _fit_trust(sittings: Sequence[ScoredTrials], conditions: Sequence[Floats]) -> Floats:
@@ -145,12 +146,31 @@ def _fit_network(
     return unpack(_minimise(loss, random.normal(0, 0.1, (width + 2) * _HIDDEN_UNITS + 2 * width)))
 
 
+def _with_threshold(backend: Backend, strangers: Sequence[Sequence[_Draw]]) -> Backend:
+    """A first threshold, fitted to every sitting's strangers, shows which sittings are the hardest."""
+    first = replace(backend, naming_weights=_fit_naming(backend, [draw for own in strangers for draw in own]))
+
+    def share_named(draws: Sequence[_Draw]) -> float:
+        named = [
+            _log_odds_reached(first, each) > first.naming_log_odds(each.features, each.size) for each in draws
+        ]
+        return float(np.concatenate(named).mean()) if named else 0.0
+
+    count = max(round(_HARDEST_SHARE * len(strangers)), _FEWEST_HARD_SITTINGS)
+    hardest = sorted(strangers, key=share_named, reverse=True)[:count]
+    return replace(backend, naming_weights=_fit_naming(backend, [draw for own in hardest for draw in own]))
+
+
+def _log_odds_reached(backend: Backend, draw: _Draw) -> Floats:
+    reached: Floats = logit(backend.probabilities(draw.features, draw.logits)[:, 0].clip(1e-9, 1 - 1e-9))
+    return reached
+
+
 def _fit_naming(backend: Backend, strangers: Sequence[_Draw]) -> Floats:
     """A quantile regression of the log odds that strangers reach, on the condition and the roster's size."""
     inputs = np.concatenate([backend.circumstances(each.features, each.size) for each in strangers])
-    said = np.concatenate([backend.probabilities(each.features, each.logits)[:, 0] for each in strangers])
-    reached = logit(np.clip(said, 1e-9, 1 - 1e-9))
-    precisions = np.where(np.arange(inputs.shape[1]) > 0, _NAMING_PRECISION, 0)
+    reached = np.concatenate([_log_odds_reached(backend, each) for each in strangers])
+    precisions = np.where(np.arange(len(inputs.T)) > 0, _NAMING_PRECISION, 0)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         """The pinball loss, with its corner rounded."""
@@ -160,7 +180,7 @@ def _fit_naming(backend: Backend, strangers: Sequence[_Draw]) -> Floats:
         prior = precisions * weights
         return float(pinball.mean() + prior @ weights / 2), gradient + prior
 
-    return _minimise(loss, np.zeros(inputs.shape[1]))
+    return _minimise(loss, np.zeros(len(precisions)))
 
 
 def _minimise(loss: Callable[[Floats], tuple[float, Floats]], start: Floats) -> Floats:

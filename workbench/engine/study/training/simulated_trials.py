@@ -32,6 +32,7 @@ _TESTED_SHARE = 0.4
 _LONGEST_TESTED_S = 20
 _SHORTEST_ENROLMENT_S = 3.0
 _TWIN_SHARE = 0.06
+_UNUSUAL_SHARE = 0.08
 
 
 @dataclass(frozen=True)
@@ -129,11 +130,13 @@ def _seat_people(sitting: Sitting, random: np.random.Generator) -> Iterator[_Per
     shared = _random_seat(random, room_share=0.55, microphone_share=0.45) if random.random() < 0.45 else None
     line = _fixed_line(random) if random.random() < 0.08 else None
     speed_spread_octaves = 0.0 if random.random() < 0.6 else 0.07  # makes a uniform corpus more diverse
+    # People unlike any that the UBM has heard, such as children, all sound alike to it.
+    unusual_octaves = random.choice((-1, 1)) * random.uniform(0.12, 0.25) * (random.random() < _UNUSUAL_SHARE)
     enrolled_s = np.inf if random.random() < 0.65 else log_uniform(4, 30, random)
     take_s = log_uniform(4, 40, random)
     noise_share = 0.7 if random.random() < 0.15 else 0.03
     for voice in sitting.voices:
-        voice = _at_speed(voice, random.normal(0, speed_spread_octaves))
+        voice = _at_speed(voice, random.normal(unusual_octaves, speed_spread_octaves))
         seat = shared or _random_seat(random, room_share=0.08, microphone_share=0.2)
         to_enrol, to_test = _split(voice, enrolled_s * random.uniform(0.7, 1.4), random)
         heard = seat(to_enrol)
@@ -149,12 +152,14 @@ def _seat_people(sitting: Sitting, random: np.random.Generator) -> Iterator[_Per
 def _test_clip(person: _Person, background: Background, random: np.random.Generator) -> Floats:
     """The corpus has one session for each person, so many clips are made to sound like another day's."""
     kind = random.random()
-    duration_s = log_uniform(0.8, 3, random) if kind < 0.3 else 4 if kind < 0.9 else random.uniform(5, 10)
+    duration_s = (
+        log_uniform(0.8, 3, random) if kind < 0.3 else 4 if kind < 0.86 else log_uniform(5, 18, random)
+    )
     length = min(round(duration_s * SAMPLE_RATE_HZ), len(person.to_test))
     clip = person.to_test[random.integers(len(person.to_test) - length + 1) :][:length]
     if random.random() < 0.4:
         clip = _at_speed(clip, random.normal(0, 0.015))
-    if random.random() < 0.18:
+    if random.random() < 0.22:
         clip = random_room(random).record(clip)
     else:
         clip = person.seat(clip)

@@ -1,18 +1,21 @@
 """The adaptive scorer's enrolment, scores and features."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.engine.analysis.mel import BANDS, passage_around
 from workbench.engine.arrays import Floats, NamedArrays
+from workbench.engine.audio.rooms import in_room, simulated_response
 from workbench.engine.speakers.parameters import AdaptiveParameters
 from workbench.engine.speakers.scorers.adaptation import (
+    adapt,
     channel_matched_ubm,
     enrol_speaker,
     fit_ubm,
-    generic_ubms,
+    mixture_named,
+    named,
     speaker_gmm,
     supervector,
 )
@@ -25,11 +28,14 @@ from workbench.engine.speakers.scorers.adaptive.features import (
 )
 from workbench.engine.speakers.scorers.adaptive.noise_estimate import UBM, noise_estimate_around
 from workbench.engine.speakers.scorers.adaptive.scoring import score_mixtures
+from workbench.engine.speakers.scorers.adaptive.voice_types import best_type_scores, fit_voice_types
 from workbench.engine.speakers.scorers.blockwise import BlockScorer, UbmRatios
 from workbench.engine.speakers.scorers.protocol import Features, Segment
 from workbench.engine.speakers.setup import Setup, VoiceAnalysis
 
 _UBM_COMPONENTS = 128
+_IN_ROOM, _IN_ROOM_PASSES = "in_room", 2
+_ROOM_REVERBERATION_S, _ROOM_DISTANCE_M = 0.5, 1.15  # at which the direct sound equals the rest
 _CALIBRATED = AdaptiveParameters()
 
 
@@ -39,12 +45,15 @@ class AdaptiveScorer(BlockScorer):
 
     name: str = "adaptive"
     ubm: str = UBM
+    version: str = "2"
 
     def enrol(self, takes: Sequence[Segment]) -> NamedArrays:
         """Mixtures adapted from the UBM, and the band limits of the takes."""
-        frames = clean_frames(takes)
+        ubm, frames = takes[0].analysis.models[UBM], clean_frames(takes)
+        near_and_far = np.concatenate([frames, *_frames_in_rooms(takes)])[::2]
         return {
-            **enrol_speaker(takes[0].analysis.models[UBM], frames),
+            **enrol_speaker(ubm, frames),
+            **named(_IN_ROOM, adapt(ubm, BASIS, near_and_far, passes=_IN_ROOM_PASSES)),
             "band_limits": np.array(int(find_band_limits(frames[:, :BANDS]))),
         }
 
@@ -54,8 +63,9 @@ class AdaptiveScorer(BlockScorer):
 
     def train_ubm(self, dry: Iterable[Segment], reverberant: Iterable[Segment], setup: Setup) -> None:
         """Fit the UBM on clean log mel frames, and save it into `setup.models`."""
-        ubm = fit_ubm(clean_frames(dry), clean_frames(reverberant), BASIS, _UBM_COMPONENTS)
-        setup.models.save(UBM, ubm)
+        near, far = ([clean_frames([voice]) for voice in voices] for voices in (dry, reverberant))
+        ubm = fit_ubm(np.concatenate(near), np.concatenate(far), BASIS, _UBM_COMPONENTS)
+        setup.models.save(UBM, {**ubm, **fit_voice_types(ubm, near, far)})
 
     def score_block(self, analysis: VoiceAnalysis, frames: range, models: Sequence[NamedArrays]) -> Floats:
         """(frames, models), under each person's mixture as it would sound in this block's noise."""
@@ -63,11 +73,17 @@ class AdaptiveScorer(BlockScorer):
         return score_mixtures(analysis, frames, mixtures, limits, analysis.parameters.adaptive.shortlist)
 
     def condition_features(self, analysis: VoiceAnalysis, blocks: Sequence[range]) -> Features:
-        """The share of the spectrum that is speech, which falls in noise, and the power of the treble."""
-        estimates = [noise_estimate_around(as_calibrated(analysis), block) for block in blocks]
+        """The share of the spectrum that is speech, the power of the treble, and the reverberation."""
+        analysis = as_calibrated(analysis)
+        estimates = [noise_estimate_around(analysis, block) for block in blocks]
+        by_kind = [
+            best_type_scores(analysis, block, analysis.models[UBM], BandLimits.NONE) for block in blocks
+        ]
+        dry, reverberant = np.concatenate(by_kind, axis=1).mean(axis=1)
         return {
             "speech_share": float(np.mean([each.mask.mean() for each in estimates])),
             "treble": float(np.mean([treble(passage_around(analysis, each).log_powers) for each in blocks])),
+            "reverberation": float(reverberant - dry),
         }
 
     def ubm_ratios(
@@ -82,32 +98,43 @@ class AdaptiveScorer(BlockScorer):
         def in_full(mixtures: Sequence[NamedArrays], limits: Sequence[BandLimits]) -> Floats:
             return score_mixtures(analysis, frames, mixtures, limits, shortlist=len(mixtures))
 
-        generic = {band: in_full(generic_ubms(ubm), [band, band]) for band in set(limits)}
-        dry, reverberant = np.stack([generic[band].T for band in limits], axis=2)
+        dry, reverberant = np.stack(
+            [best_type_scores(analysis, frames, ubm, band) for band in limits], axis=2
+        )
         return UbmRatios(
             speaker=in_full(list(map(speaker_gmm, models)), limits) if ranked_by is None else ranked_by,
             matched_ubm=in_full([channel_matched_ubm(model, ubm) for model in models], limits),
             dry=dry,
             reverberant=reverberant,
+            speaker_in_room=in_full([mixture_named(_IN_ROOM, model) for model in models], limits),
         )
 
 
 def clean_frames(takes: Iterable[Segment]) -> Floats:
     """(frames, 2·bands): the levels and slopes of the frames of `takes` that sound and have weight."""
-    parts = []
-    for take in takes:
-        for block in take.blocks:
-            passage = passage_around(take.analysis, block)
-            rows = passage.rows(block)
-            counted = take.weights_in(block)[passage.frames[rows] - block.start] > 0
-            if counted.any():
-                parts.append(with_slopes(passage.log_powers)[rows][counted])
-    return np.concatenate(parts)
+    return np.concatenate([rows for take in takes for rows in _counted_frames(take, take.analysis)])
+
+
+def _counted_frames(take: Segment, heard: VoiceAnalysis) -> Iterator[Floats]:
+    """By block, where `heard` is the take's own analysis or that of a copy."""
+    for block in take.blocks:
+        passage = passage_around(heard, block)
+        rows = passage.rows(block)
+        counted = take.weights_in(block)[passage.frames[rows] - block.start] > 0
+        if counted.any():
+            yield with_slopes(passage.log_powers)[rows][counted]
 
 
 def as_calibrated(analysis: VoiceAnalysis) -> VoiceAnalysis:
     """With the adaptive settings that the back ends were trained with."""
     return replace(analysis, parameters=analysis.parameters.model_copy(update={"adaptive": _CALIBRATED}))
+
+
+def _frames_in_rooms(takes: Sequence[Segment]) -> Iterator[Floats]:
+    for seed, take in enumerate(takes):
+        analysis, response = take.analysis, simulated_response(_ROOM_REVERBERATION_S, _ROOM_DISTANCE_M, seed)
+        heard = Setup(analysis.parameters, analysis.models).analyse(in_room(analysis.signal, response))
+        yield from _counted_frames(take, heard)
 
 
 def _band_limits(model: NamedArrays) -> BandLimits:

@@ -1,4 +1,4 @@
-"""Mixtures scored in a estimate. A frame's score is its log likelihood less the UBM's."""
+"""Mixtures scored in the noise that was estimated. A frame's score is its log likelihood less the UBM's."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
