@@ -13,6 +13,7 @@ from workbench.engine.audio import audio_file
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers import limits
 from workbench.engine.storage import links
+from workbench.engine.storage.database import FORMAT_VERSION
 from workbench.engine.storage.links import MissingFile
 from workbench.engine.storage.recordings import add_recording, candidate_for, embed_recordings, relink
 from workbench.engine.storage.rosters import load_roster
@@ -130,7 +131,7 @@ def test_format_1_is_left_alone_by_reading_and_upgraded_by_its_first_change(tmp_
     before = session.contents()
     assert session.path.read_bytes() == (FORMATS / "version-1.workbench").read_bytes()
     session.save(Mix(**dict(before.mix)))
-    assert (version_of(session.path), session.contents()) == (3, before)
+    assert (version_of(session.path), session.contents()) == (FORMAT_VERSION, before)
     add_recording(session, wav("long.wav", LEFT))
     assert samples_in(session)[-1] == LEFT.tolist()
 
@@ -146,7 +147,7 @@ def test_a_link_of_format_2_keeps_to_the_first_track_through_its_upgrade(tmp_pat
     before = session.contents()
     assert session.path.read_bytes() == (FORMATS / "version-2.workbench").read_bytes()
     session.save(Mix(**dict(before.mix)))
-    assert (version_of(session.path), session.contents()) == (3, before)
+    assert (version_of(session.path), session.contents()) == (FORMAT_VERSION, before)
     assert before.recordings[-1].source.track == 1
 
 
