@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.conftest import SAMPLE
+from tests.engine.storage import format_4
 from tests.engine.storage.conftest import outcome
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
@@ -52,6 +53,7 @@ SCENE = Scene(
     tracks=("Waveform",),
     hear="Clean",
 )
+MIX = Mix(noise=1, snr_db=-2.5, seed=7)
 RAMP = np.arange(-400, 400, dtype=np.float32) / 32768
 
 
@@ -100,7 +102,11 @@ def fill(session):
     recorder.finish()
 
 
-def assert_whole(session):
+def assert_whole(session, *, with_format_4=False):
+    mix, scenes, attempt_count = MIX, (SCENE,), 1
+    if with_format_4:
+        format_4.assert_whole(session)
+        mix, scenes, attempt_count = format_4.MIX, (SCENE, format_4.SCENE), 2
     contents = session.contents()
     assert [speaker.name for speaker in contents.speakers] == ["007", "Zoë'); DROP TABLE takes;--"]
     takes = [take for speaker in contents.speakers for take in speaker.takes]
@@ -110,7 +116,8 @@ def assert_whole(session):
         ((0.01, 96),),
         (RAMP * 4).tolist(),
     )
-    (attempt,) = contents.attempts
+    assert len(contents.attempts) == attempt_count
+    attempt = contents.attempts[0]
     assert (attempt.speaker, attempt.truth, attempt.settings.described) == ("007", "007", "fan at 3 dB")
     assert np.array_equal(session.samples(attempt), RAMP * 5)
     sounds = {
@@ -120,14 +127,14 @@ def assert_whole(session):
     expected = {"one": RAMP, "cut": RAMP[100:500] / 3, "two": -RAMP, "talk": RAMP / 3, "fan": RAMP * 2}
     assert sounds == {name: samples.tolist() for name, samples in expected.items()}
     assert takes[1].origin == Stretch(contents.recordings[0].digest, 100, 500)
-    assert contents.mix == Mix(noise=contents.noises[0].id, snr_db=-2.5, seed=7)
+    assert (contents.mix, contents.noises[0].id) == (mix, mix.noise)
     assert load_setup(contents.tuning.preset, contents.tuning.changes).parameters.harmonics.count == 12
     assert contents.tuning.preset == "paper"
     assert contents.view == View(
         recording=1, method="vq", visible_s=(0.01, 0.04), selection_s=(0.02, 0.03), cursor_s=0.025
     )
     assert contents.about.notice == "A test"
-    assert (contents.scenes, contents.display) == ((SCENE,), SCENE.display)
+    assert (contents.scenes, contents.display) == (scenes, SCENE.display)
     notes = contents.notes[1]
     assert (notes.speaker, notes.tiers, notes.edits) == ("007", (TIER,), EDITS[:1])
     redo(session, 1)
@@ -140,13 +147,21 @@ def assert_whole(session):
 
 def test_everything_saved_comes_back_and_copies_whole(session, tmp_path):
     fill(session)
-    assert_whole(session.copy_to(tmp_path / "copy.workbench"))
-    assert_whole(Session(session.path))
+    format_4.fill(session, tmp_path)
+    assert_whole(session.copy_to(tmp_path / "copy.workbench"), with_format_4=True)
+    assert_whole(Session(session.path), with_format_4=True)
 
 
 @pytest.mark.parametrize("path", sorted(FORMATS.iterdir()), ids=lambda path: path.stem)
 def test_a_file_of_each_released_format_opens_whole(path, tmp_path):
-    assert_whole(Session(shutil.copy(path, tmp_path)))
+    session = Session(shutil.copy(path, tmp_path))
+    ((version,),) = execute(session.path, "PRAGMA user_version")
+    assert path.stem == f"version-{version}"
+    assert_whole(session, with_format_4=version >= 4)
+
+
+def test_every_format_has_its_file():
+    assert {path.stem for path in FORMATS.iterdir()} == {f"version-{n + 1}" for n in range(FORMAT_VERSION)}
 
 
 def test_enrolled_audio_is_recognised_only_where_it_overlaps(session):
