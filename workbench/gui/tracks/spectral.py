@@ -108,7 +108,7 @@ class SpectrogramTrack(FrequencyTrack):
         " of the harmonic series on <i>F</i> in the best explanation of the frame's peaks. It is dotted"
         " where the frame is unvoiced."
     )
-    height_share = 33
+    height_share = 34
 
     def build(self) -> None:
         super().build()
@@ -188,7 +188,7 @@ class HarmonicsTrack(FrequencyTrack):
     title = LOWER_TITLES["harmonics"]
     summary, explanation = _LOWER_SUMMARIES["harmonics"], _LOWER_EXPLANATIONS["harmonics"]
     parameter_groups = _LOWER_GROUPS["harmonics"]
-    height_share = 13
+    height_share = 12
 
     def build(self) -> None:
         super().build()
