@@ -19,7 +19,8 @@ def scenes(contents: Contents) -> list[Scene]:
     interrupted = Mix(talker=key_of("recordings", recordings["Soprano"]), tir_db=5)
     soprano = next(each.id for each in contents.speakers if each.name == "Soprano")
 
-    def view(method: str, speaker: str = "Baritone", rival: int | None = None) -> View:
+    def view(method: str | None, speaker: str = "Baritone", rival: int | None = None) -> View:
+        """Without a `method`, the default one: it uses the encoder where that is installed."""
         return View(recording=recordings[speaker], method=method, cursor_s=1.0, rival=rival)
 
     return [
@@ -112,11 +113,11 @@ def scenes(contents: Contents) -> list[Scene]:
         ),
         Scene(
             name="A stranger",
-            caption="This voice was never enrolled. One of the six is still the nearest, as one must be, so"
-            " a seventh bar stands for nobody enrolled. The nearest is not near enough, so the voice is"
-            " not identified. To name a stranger would be a wrong answer.",
+            caption="This voice was never enrolled. One of the six is still the nearest, as one must be. But"
+            " the longest bar is for nobody enrolled, so the voice is not identified. To name a stranger"
+            " would be a wrong answer.",
             mix=quiet,
-            view=view("adaptive", "Stranger"),
+            view=view(None, "Stranger"),
             tracks=(WAVEFORM, SPECTROGRAM, EVIDENCE),
         ),
     ]

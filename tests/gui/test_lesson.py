@@ -118,7 +118,7 @@ def second_talker(driver, says):
 def stranger(driver, says):
     rows = names_in(driver.window.views.identification.ranking)
     says("One of the six is still the nearest", len(driver.ranking) == 6)
-    says("a seventh bar stands for nobody enrolled", len(rows) == 7 and "nobody enrolled" in rows)
+    says("the longest bar is for nobody enrolled", rows[0] == "nobody enrolled")
     says("not identified", driver.results.judge.verdict.identification.speaker is None)
 
 
@@ -146,8 +146,8 @@ def test_every_caption_is_true(start):
 
 @pytest.mark.usefixtures("real_encoder")
 def test_the_captions_are_true_with_the_encoder_too(start):
-    """Every scene names its method, so the encoder only adds to the list of methods."""
+    """A scene that names its method cannot depend on the encoder."""
     driver = start(SAMPLE_SESSIONS / "Lesson.workbench")
-    assert "fused" in driver.document.settings.methods
-    assert None not in [scene.view.method for scene in driver.document.contents.scenes]
-    check_scenes(driver, range(len(CHECKS))[-2:])
+    scenes = driver.document.contents.scenes
+    check_scenes(driver, [place for place, scene in enumerate(scenes) if scene.view.method is None])
+    assert driver.results.judge.verdict.identification.method == "fused"
