@@ -149,11 +149,10 @@ def test_both_themes_fit_a_small_screen(sample, theme, dark):
     assert (sample.window.views.stack.grab().toImage().pixelColor(2, 40).lightness() < 128) == dark
 
 
-def test_the_manuals_example_of_a_track_is_drawn(start, monkeypatch):
+@pytest.mark.parametrize("page", ["docs/extending.md", "tests/promises/release-0.2.0/manual.txt"])
+def test_the_manuals_example_of_a_track_is_drawn(page, start, monkeypatch):
     example = {}
-    exec(
-        next(each for each in examples("docs/extending.md", "python") if "class LevelTrack" in each), example
-    )
+    exec(next(each for each in examples(page, "python") if "class LevelTrack" in each), example)
     level_track = example["LevelTrack"]
     monkeypatch.setattr(stack, "TRACKS", (*stack.TRACKS, level_track))
     for module in (stack, layout):

@@ -101,14 +101,13 @@ def test_the_readme_and_the_page_on_scripting(people, wav, spoken, tmp_path, mon
     assert [line.split()[:2] for line in capsys.readouterr().out.splitlines()] == [["identified", "Bass"]] * 2
 
 
-def test_the_pages_on_f0_the_adaptive_method_and_tracks(capsys):
+def test_the_pages_on_f0_and_the_adaptive_method(capsys):
+    """tests/gui/test_tracks.py draws the release's example of a track."""
     exec(python("docs/f0.md"), {})
     exec(python("docs/adaptive.md"), {})
     pitch, decision = (line.split() for line in capsys.readouterr().out.splitlines())
     assert (float(pitch[0]), pitch[2]) == (pytest.approx(123.4, abs=0.1), "True")
     assert decision[:2] == ["identified", "Alto"]
-    current = (Path(__file__).parents[2] / "docs/extending.md").read_text(encoding="utf-8")
-    assert python("docs/extending.md") in current  # which tests/gui/test_tracks.py draws
 
 
 def test_the_commands_of_the_page_on_experiments(manifests, tmp_path, capsys):
