@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from pydantic import BaseModel, ConfigDict
 
-from workbench.engine.speakers.turns.corrections import new_voice_names
 from workbench.engine.speakers.turns.timeline import Span, without_doubling
-from workbench.engine.speakers.turns.turn import UNKNOWN, Turn
+from workbench.engine.speakers.turns.turn import UNKNOWN, Turn, new_voice_names
 
 CORRECTIONS, REFERENCE = "corrections", "reference"
 """The names in the table `notes` under which turns are stored."""

@@ -6,8 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from workbench.engine.speakers.turns import editing
-from workbench.engine.speakers.turns.corrections import new_voice_names
-from workbench.engine.speakers.turns.turn import UNKNOWN, Turn
+from workbench.engine.speakers.turns.turn import UNKNOWN, Turn, new_voice_names
 from workbench.engine.storage import turns
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.takes import check_takes

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
 
 import numpy as np
 
@@ -28,6 +27,7 @@ from workbench.engine.speakers.turns.clustering import FEWEST_WINDOWS, find_grou
 from workbench.engine.speakers.turns.decoding import best_path
 from workbench.engine.speakers.turns.naming import Judge, judge_voice
 from workbench.engine.speakers.turns.search import Floor, Search
+from workbench.engine.speakers.turns.turn import new_voice_names
 from workbench.engine.support.progress import Progress, steps
 
 HOP_FRAMES = 80
@@ -65,13 +65,7 @@ class EncoderSearch(Search):
 
     def other_name(self, given: Collection[str]) -> str:
         """Never one that an enrolled person has."""
-        return next_voice_name({*given, *self.enrolled})
-
-
-def next_voice_name(taken: Collection[str]) -> str:
-    """The first of `Voice 1`, `Voice 2` and so on that is free, in any letter case."""
-    folded = {name.casefold() for name in taken}
-    return next(f"Voice {number}" for number in count(1) if f"voice {number}" not in folded)
+        return next(new_voice_names({*given, *self.enrolled}))
 
 
 def windows_ending_in(part: range, frames: range) -> list[range]:

@@ -1,8 +1,7 @@
 """A user's corrections of turns, which hold whatever a later analysis finds."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from workbench.engine.speakers.turns.timeline import (
     united,
     without_doubling,
 )
-from workbench.engine.speakers.turns.turn import UNKNOWN, Turn
+from workbench.engine.speakers.turns.turn import UNKNOWN, Turn, new_voice_names
 
 _MARGIN_S = 0.3  # held on either side of a corrected turn, or a new analysis would lengthen it again
 _ROUNDING_S = 1e-6
@@ -46,12 +45,6 @@ class Corrections:
         parts = [part for turn in self.turns for part in parts_within(turn, self.held)]
         parts += [part for turn in _renamed(found, self) for part in parts_within(turn, free)]
         return _stitched(without_doubling(parts), {end_s for span in self.held for end_s in span})
-
-
-def new_voice_names(taken: Iterable[str]) -> Iterator[str]:
-    """`Voice 1`, `Voice 2` and so on, but for those that are `taken`."""
-    names = set(taken)
-    return (name for number in count(1) if (name := f"Voice {number}") not in names)
 
 
 def _renamed(found: Sequence[Turn], corrections: Corrections) -> list[Turn]:

@@ -18,9 +18,9 @@ from workbench.engine.speakers.evidence import Evidence
 from workbench.engine.speakers.registry import method_named
 from workbench.engine.speakers.roster import Roster
 from workbench.engine.speakers.setup import Setup
-from workbench.engine.speakers.turns.by_encoder import HOP_FRAMES, next_voice_name
+from workbench.engine.speakers.turns.by_encoder import HOP_FRAMES
 from workbench.engine.speakers.turns.diarisation import diarise, why_no_turns
-from workbench.engine.speakers.turns.turn import UNKNOWN, Turn
+from workbench.engine.speakers.turns.turn import UNKNOWN, Turn, new_voice_names
 
 WINDOW_FRAMES = 400
 _SETTLED_FRAMES = 8 * BLOCK_FRAMES  # with its context, it lies within the sound that is kept
@@ -122,7 +122,7 @@ def _numbered_as(found: Sequence[Turn], earlier: Sequence[Turn]) -> list[Turn]:
             names[name] = former
     taken = {each.speaker for each in earlier} | {each.speaker for each in found if each.enrolled}
     for turn in new:
-        names.setdefault(turn.speaker, next_voice_name(taken | set(names.values())))
+        names.setdefault(turn.speaker, next(new_voice_names(taken | set(names.values()))))
     return [each if each.enrolled else replace(each, speaker=names[each.speaker]) for each in found]
 
 

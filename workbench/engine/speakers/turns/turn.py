@@ -1,7 +1,8 @@
 """Who spoke when: the turns of a recording."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 
 UNKNOWN = "unknown"
 """Stands for everyone who is not enrolled, where such voices cannot be told apart."""
@@ -20,6 +21,12 @@ class Turn:
     """An enrolled person's name, or else `Voice 1`, `Voice 2` and so on, or `UNKNOWN`."""
     enrolled: bool = False
     """Whether `speaker` is an enrolled person."""
+
+
+def new_voice_names(taken: Iterable[str]) -> Iterator[str]:
+    """`Voice 1`, `Voice 2` and so on, but for those that are `taken` in any letter case."""
+    folded = {name.casefold() for name in taken}
+    return (f"Voice {number}" for number in count(1) if f"voice {number}" not in folded)
 
 
 def talking_times_s(turns: Iterable[Turn]) -> dict[str, float]:
