@@ -6,8 +6,8 @@ import soundfile
 from scipy.io import wavfile
 
 import workbench as wb
+from tests.engine.audio.test_mixing import true_snr_db
 from tests.voices import voice
-from workbench.engine.audio.mixing import measure_snr_db
 from workbench.engine.speakers import setup
 
 SPEECH = voice("low", 1.5)
@@ -60,7 +60,7 @@ def test_mixing_gives_what_the_command_writes(wav, tmp_path):
     assert wb.main(["mix", path, "--noise", "babble", "--snr", -3, "--seed", 4, "--out", out]) == 0
     mixed = wb.mix(path, noise="babble", snr_db=-3, seed=4)
     assert np.array_equal(mixed.samples, wb.load(out).samples)
-    assert measure_snr_db(SPEECH, mixed.samples) == pytest.approx(-3, abs=0.01)
+    assert true_snr_db(SPEECH, mixed.samples) == pytest.approx(-3, abs=0.01)
     mixed.save(tmp_path / "saved.wav")
     assert np.array_equal(wb.load(tmp_path / "saved.wav").samples, mixed.samples)
     with pytest.raises(wb.WorkbenchError, match="also an input"):

@@ -8,7 +8,7 @@ from scipy.signal import welch
 
 from tests.voices import voice
 from workbench.engine.analysis.tracks import compute_tracks
-from workbench.engine.audio.mixing import mix
+from workbench.engine.audio.mixing import Stages, mix
 from workbench.engine.audio.noise import BUILT_IN_NOISES, generated_noise, load_noise
 from workbench.engine.errors import WorkbenchError
 
@@ -25,7 +25,8 @@ def true_snr_db(speech, mixed):
 def test_the_snr_is_met_and_reported_within_a_hundredth_of_a_decibel(name, snr_db, seed):
     mixture = mix(SPEECH, SHORT_NOISE if name == "file" else generated_noise(name), snr_db=snr_db, seed=seed)
     assert true_snr_db(SPEECH, mixture[:]) == pytest.approx(snr_db, abs=0.01)
-    assert mixture.achieved_snr_db() == pytest.approx(snr_db, abs=0.01)
+    reported_db, _ = Stages(SPEECH, None, mixture.added, mixture).achieved_ratios_db()
+    assert reported_db == pytest.approx(snr_db, abs=0.01)
     assert true_snr_db(SPEECH, replace(mixture, snr_db=3)[:]) == pytest.approx(3, abs=0.01)
 
 

@@ -46,10 +46,6 @@ class Mixture:
     def __getitem__(self, stretch: slice, /) -> Floats:
         return self.speech[stretch] + self.added[stretch]
 
-    def achieved_snr_db(self) -> float:
-        """Measured on the samples that this mixture really gives."""
-        return measure_snr_db(self.speech, self)
-
 
 @dataclass(frozen=True, eq=False)
 class _Looped:
@@ -108,12 +104,6 @@ def check_seed(seed: int) -> None:
     """Refuse a negative one."""
     if seed < 0:
         raise WorkbenchError(f"The seed must not be negative, not {seed}.")
-
-
-def measure_snr_db(speech: Signal, mixture: Signal) -> float:
-    """The power of `speech` over that of what `mixture` adds to it. Infinite if it adds nothing."""
-    added_power = _variance(_moments(map(np.subtract, blocks_of(mixture), blocks_of(speech))))
-    return _ratio_db(power(speech), added_power)
 
 
 def _ratio_db(speech_power: float, added_power: float) -> float:

@@ -17,9 +17,9 @@ from workbench.engine.storage.state import Scene, Sound
 from workbench.engine.support.names import printable
 
 
-def add_edit(session: Session, recording: int, edit: Edit, *, inputs: Iterable[Path] = ()) -> None:
-    """What was undone can then no longer be redone. `inputs` are the files that the edit was read from."""
-    with session.changing(inputs=inputs) as database:
+def add_edit(session: Session, recording: int, edit: Edit) -> None:
+    """What was undone can then no longer be redone."""
+    with session.changing() as database:
         forget_undone(database, recording)
         row = recording, json.dumps(asdict(edit)), next_time_ns(database)
         database.execute("INSERT INTO edits VALUES (NULL, ?, ?, ?, 0)", row)
