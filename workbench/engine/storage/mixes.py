@@ -1,7 +1,7 @@
 """A session's condition, and the sounds of the session that it names."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,9 +16,9 @@ from workbench.engine.audio.conditions import (
     read_impulse_response,
 )
 from workbench.engine.audio.noise import BUILT_IN_NOISES
-from workbench.engine.storage.recordings import distinct_name
+from workbench.engine.storage.recordings import add_from_file
 from workbench.engine.storage.session import Session
-from workbench.engine.storage.state import AttemptSettings, Contents, Mix, NewSound, Sound, key_of
+from workbench.engine.storage.state import AttemptSettings, Contents, Mix, Sound, key_of
 
 
 class Offered(NamedTuple):
@@ -99,6 +99,4 @@ class ResolvedMix:
 
 def add_response(session: Session, path: Path) -> str:
     """Copy in an impulse response, and give its key. One that cannot serve is refused."""
-    response = NewSound(path.stem, read_impulse_response(str(path)))
-    name = distinct_name(session, "responses", path, response.digest)
-    return key_of("responses", session.add_sound("responses", replace(response, name=name), inputs=[path]))
+    return key_of("responses", add_from_file(session, "responses", path, read_impulse_response(str(path))))

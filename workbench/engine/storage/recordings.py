@@ -38,7 +38,7 @@ def add_recording(
         )
     digest = linked or copied[0].digest
     choice = choice_words(channel, file.track if file.tracks > 1 else None)
-    name = distinct_name(session, "recordings", path, digest, *choice)
+    name = _distinct_name(session, "recordings", path, digest, *choice)
     with session.changing(*copied, inputs=[path]) as database:
         if linked:
             _store_link(database, linked, file)
@@ -55,9 +55,14 @@ def add_recording(
 
 def add_noise(session: Session, path: Path, *, progress: Progress = ignore_progress) -> int:
     """Copy a file in as a noise, and give its id."""
-    noise = NewSound(path.stem, read_audio(path, progress=progress))
-    name = distinct_name(session, "noises", path, noise.digest)
-    return session.add_sound("noises", replace(noise, name=name), inputs=[path])
+    return add_from_file(session, "noises", path, read_audio(path, progress=progress))
+
+
+def add_from_file(session: Session, table: SoundTable, path: Path, samples: Floats) -> int:
+    """Keep the `samples` that were read from `path` under a name of their own, and give their id."""
+    sound = NewSound(path.stem, samples)
+    name = _distinct_name(session, table, path, sound.digest)
+    return session.add_sound(table, replace(sound, name=name), inputs=[path])
 
 
 def rename_recording(session: Session, recording: Sound, name: str) -> None:
@@ -171,7 +176,7 @@ def _replace_audio(database: sqlite3.Connection, old_digest: str, new_digest: st
     drop_unused_audio(database)
 
 
-def distinct_name(session: Session, table: SoundTable, path: Path, digest: str, *choice: str) -> str:
+def _distinct_name(session: Session, table: SoundTable, path: Path, digest: str, *choice: str) -> str:
     """A corpus has a 00.flac for every speaker."""
     name = ", ".join([path.stem, *choice])
     taken = {each.name for each in getattr(session.contents(), table) if each.digest != digest}
