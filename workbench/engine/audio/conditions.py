@@ -87,6 +87,12 @@ class Condition(BaseModel):
         return not self.has_room and (self.talker, self.noise, self.codec) == (None, None, None)
 
     @property
+    def uses_seed(self) -> bool:
+        """Whether another seed would sound different: with noise, a second talker or a simulated room."""
+        has_simulated_room = self.room_s is not None and self.impulse_response is None
+        return has_simulated_room or self.talker is not None or self.noise is not None
+
+    @property
     def is_costly(self) -> bool:
         """Whether a sample cannot be had without computing a whole block around it."""
         return self.has_room or self.codec is not None

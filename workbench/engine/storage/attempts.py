@@ -139,8 +139,7 @@ def _noise_cells(settings: AttemptSettings) -> tuple[object, ...]:
     """The noise, the SNR and the seed. None stands for whichever had no effect."""
     mix = settings.mix
     noise = (settings.noise_name, mix.snr_db) if settings.noise_name else (None, None)
-    is_random = settings.noise_name or settings.talker_name or mix.room_s
-    return *noise, mix.seed if is_random else None
+    return *noise, mix.seed if mix.uses_seed else None
 
 
 def _condition_cells(settings: AttemptSettings) -> tuple[object, ...]:

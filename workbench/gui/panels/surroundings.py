@@ -124,7 +124,7 @@ class SurroundingsBar(QFrame):
             self.seed.setValue(mix.seed)
         for control in (self.reverberation, self._at, self.distance):
             control.setVisible(is_simulated)
-        self.seed.setEnabled(is_simulated or mix.talker is not None or mix.noise is not None)
+        self.seed.setEnabled(mix.uses_seed)
 
 
 def _number_box(name: str, unit: str, limits: tuple[float, float], step: float) -> QDoubleSpinBox:

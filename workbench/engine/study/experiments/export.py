@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from workbench.engine.audio.conditions import Condition
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import refuse_overwriting, replacing
 from workbench.engine.study.experiments.cells import Cell, summarise
@@ -145,10 +146,10 @@ def trial_rows(result: Result) -> Iterator[list[object]]:
     ]
     for condition in experiment.conditions:
         values = _cell_values(experiment, condition)
+        uses_seed = Condition(**condition.condition_fields("digest")).uses_seed
         for trial in result.trials(condition):
             clip = experiment.probes[trial.probe]
-            is_random = condition.noise or condition.surroundings.room_s or condition.surroundings.talker
-            noise_seed = experiment.noise_seed(clip, condition.noise) if is_random else None
+            noise_seed = experiment.noise_seed(clip, condition.noise) if uses_seed else None
             yield [
                 *values,
                 *(noise_seed, str(clip.path), clip.digest),
