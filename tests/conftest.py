@@ -23,6 +23,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _shared_data_folder(tmp_path_factory):
+    """Fixtures that outlive a test come before its `data_folder`, and must not find the user's encoder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WORKBENCH_DATA", str(tmp_path_factory.mktemp("shared-data")))
+        patch.delenv("WORKBENCH_ENCODER", raising=False)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def data_folder(tmp_path_factory, monkeypatch):
     """No test touches the user's own sessions or preferences."""
