@@ -38,7 +38,8 @@ def fit_voice_types(ubm: NamedArrays, dry: Sequence[Floats], reverberant: Sequen
         count = int(np.clip(len(voices) // _FEWEST_VOICES_EACH, 1, most))
         types = KMeans(count, n_init=5, random_state=0).fit_predict(vectors)
         pooled = (
-            np.concatenate([voices[row] for row in np.flatnonzero(types == each)]) for each in set(types)
+            np.concatenate([voices[row] for row in np.flatnonzero(types == each).tolist()])
+            for each in set(types)
         )
         mixtures = [heaviest_first(adapt(ubm, ubm["basis"], frames, passes=_PASSES)) for frames in pooled]
         arrays |= named(kind, {name: np.stack([each[name] for each in mixtures]) for name in mixtures[0]})
