@@ -57,7 +57,7 @@ class Backend:
     output_weights: Floats
     """(1 + inputs + units, 2), for the log odds of the leader and of the others against nobody."""
     naming_weights: Floats
-    """(1 + clip features + 2,), for the log odds that few strangers reach in each condition and roster."""
+    """One for each of `circumstances`, for the log odds that few strangers reach in them."""
 
     def trust(self, features: TrialFeatures) -> Floats:
         """(trials, scorers): what turns each scorer's total into log odds among the members."""
@@ -93,9 +93,16 @@ class Backend:
         return fitted.clip(min=LEAST_NAMING_LOG_ODDS)
 
     def circumstances(self, features: TrialFeatures, roster_size: int) -> Floats:
-        """(trials, 1 + clip features + 2): the network's scaled inputs that say nothing of any person."""
+        """(trials, 1 + inputs): the network's scaled inputs that say nothing of who spoke.
+
+        They are the condition, the roster's size, and the leader's features that are named `enrolled_…`.
+        """
         inputs = network_inputs(features, roster_size, self.clip_names, self.people_names)
-        return with_ones(self.input_scaling(inputs))[:, : len(self.clip_names) + 3]
+        leader_start = len(self.clip_names) + 2
+        of_enrolment = [
+            leader_start + at for at, name in enumerate(self.people_names) if ".enrolled_" in name
+        ]
+        return with_ones(self.input_scaling(inputs)[:, [*range(leader_start), *of_enrolment]])
 
     def to_arrays(self) -> NamedArrays:
         """For a file of trained models."""

@@ -54,6 +54,10 @@ class BlockScorer(Scorer):
         """What this scorer can tell the back end of how `blocks` were recorded."""
         return {}
 
+    def enrolment_features(self, models: Sequence[NamedArrays], conditions: Features) -> Features:
+        """What it can tell of how these people's takes were recorded, given the clip's `conditions`."""
+        return {}
+
     def score(self, segment: Segment, models: Sequence[NamedArrays]) -> Scores:
         """Each frame's scores, and their weighted means as totals. The UBM is consulted only on request."""
         frame_scores = np.empty((len(segment.frames), len(models)), np.float32)
@@ -68,7 +72,8 @@ class BlockScorer(Scorer):
                 return conditions
             they_lead = totals[rows].min() >= np.sort(totals)[-len(rows)]
             ranked_by = frame_scores[:, rows] if they_lead and blocks == [segment.frames] else None
-            return {**conditions, **self._mean_ratios(segment, blocks, people, ranked_by)}
+            ratios = self._mean_ratios(segment, blocks, people, ranked_by)
+            return {**conditions, **ratios, **self.enrolment_features(people, conditions)}
 
         segment.for_each_block(fill)
         totals = weighted_mean(segment.weights, frame_scores)

@@ -23,12 +23,13 @@ _ROSTER_SIZES = (1, 1, 2, 3, 6, 12, 20, 30, 60, 100)
 _HIDDEN_UNITS = 12
 _NETWORKS = 3  # averaged, so that the result depends little on where each starts
 # Precisions of Gaussian priors on the weights, against a likelihood in which each clip counts once.
-_TRUST_PRECISION = 30.0
+_TRUST_PRECISION = 10.0
 _NETWORK_PRECISION = 4.0
 _STEPS = 200
 # The promise is 5% for each roster in each room, so the threshold is fitted to the hardest sittings.
-_STRANGERS_NAMED = 0.013
-_HARDEST_SHARE, _FEWEST_HARD_SITTINGS = 0.25, 24
+_STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.027, 0.005
+_BRIEF_SPEECH_S = 1.6  # a real clip this short is often cut from within a phrase, and is harder than ours
+_HARDEST_SHARE, _FEWEST_HARD_SITTINGS = 0.25, 12
 _NAMING_PRECISION = 0.002
 _CORNER = 0.03
 
@@ -170,13 +171,15 @@ def _fit_naming(backend: Backend, strangers: Sequence[_Draw]) -> Floats:
     """A quantile regression of the log odds that strangers reach, on the condition and the roster's size."""
     inputs = np.concatenate([backend.circumstances(each.features, each.size) for each in strangers])
     reached = np.concatenate([_log_odds_reached(backend, each) for each in strangers])
+    speech_s = np.exp(np.concatenate([each.features.clip["log_speech_s"] for each in strangers]))
+    named = np.where(speech_s < _BRIEF_SPEECH_S, _BRIEF_STRANGERS_NAMED, _STRANGERS_NAMED)
     precisions = np.where(np.arange(len(inputs.T)) > 0, _NAMING_PRECISION, 0)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         """The pinball loss, with its corner rounded."""
         excess = reached - inputs @ weights
-        pinball = _CORNER * np.logaddexp(0, excess / _CORNER) - _STRANGERS_NAMED * excess
-        gradient = (_STRANGERS_NAMED - expit(excess / _CORNER)) @ inputs / len(inputs)
+        pinball = _CORNER * np.logaddexp(0, excess / _CORNER) - named * excess
+        gradient = (named - expit(excess / _CORNER)) @ inputs / len(inputs)
         prior = precisions * weights
         return float(pinball.mean() + prior @ weights / 2), gradient + prior
 

@@ -36,6 +36,7 @@ from workbench.engine.speakers.setup import Setup, VoiceAnalysis
 _UBM_COMPONENTS = 128
 _IN_ROOM, _IN_ROOM_PASSES = "in_room", 2
 _ROOM_REVERBERATION_S, _ROOM_DISTANCE_M = 0.5, 1.15  # at which the direct sound equals the rest
+_BLOCKS_FOR_REVERBERATION = 2
 _CALIBRATED = AdaptiveParameters()
 
 
@@ -55,6 +56,7 @@ class AdaptiveScorer(BlockScorer):
             **enrol_speaker(ubm, frames),
             **named(_IN_ROOM, adapt(ubm, BASIS, near_and_far, passes=_IN_ROOM_PASSES)),
             "band_limits": np.array(int(find_band_limits(frames[:, :BANDS]))),
+            "reverberation": np.array(_reverberation(_fullest_blocks(takes))),
         }
 
     def embed(self, segment: Segment) -> Floats:
@@ -76,14 +78,18 @@ class AdaptiveScorer(BlockScorer):
         """The share of the spectrum that is speech, the power of the treble, and the reverberation."""
         analysis = as_calibrated(analysis)
         estimates = [noise_estimate_around(analysis, block) for block in blocks]
-        by_kind = [
-            best_type_scores(analysis, block, analysis.models[UBM], BandLimits.NONE) for block in blocks
-        ]
-        dry, reverberant = np.concatenate(by_kind, axis=1).mean(axis=1)
         return {
             "speech_share": float(np.mean([each.mask.mean() for each in estimates])),
             "treble": float(np.mean([treble(passage_around(analysis, each).log_powers) for each in blocks])),
-            "reverberation": float(reverberant - dry),
+            "reverberation": _reverberation([(analysis, block) for block in blocks]),
+        }
+
+    def enrolment_features(self, models: Sequence[NamedArrays], conditions: Features) -> Features:
+        """A room that both the takes and the clip have lifts a stranger's score most."""
+        reverberations = np.array([model["reverberation"] for model in models])
+        return {
+            "enrolled_reverberation": reverberations,
+            "enrolled_shared_room": np.minimum(reverberations, conditions["reverberation"]).clip(min=0),
         }
 
     def ubm_ratios(
@@ -135,6 +141,19 @@ def _frames_in_rooms(takes: Sequence[Segment]) -> Iterator[Floats]:
         analysis, response = take.analysis, simulated_response(_ROOM_REVERBERATION_S, _ROOM_DISTANCE_M, seed)
         heard = Setup(analysis.parameters, analysis.models).analyse(in_room(analysis.signal, response))
         yield from _counted_frames(take, heard)
+
+
+def _fullest_blocks(takes: Sequence[Segment]) -> list[tuple[VoiceAnalysis, range]]:
+    blocks = [(take, block) for take in takes for block in take.blocks if take.weights_in(block).any()]
+    blocks.sort(key=lambda pair: -pair[0].weights_in(pair[1]).sum())
+    return [(as_calibrated(take.analysis), block) for take, block in blocks[:_BLOCKS_FOR_REVERBERATION]]
+
+
+def _reverberation(blocks: Sequence[tuple[VoiceAnalysis, range]]) -> float:
+    """How much better a reverberant voice explains the blocks than a dry one does."""
+    scores = [best_type_scores(each, block, each.models[UBM], BandLimits.NONE) for each, block in blocks]
+    dry, reverberant = np.concatenate(scores, axis=1).mean(axis=1)
+    return float(reverberant - dry)
 
 
 def _band_limits(model: NamedArrays) -> BandLimits:
