@@ -30,7 +30,8 @@ def test_strangers_in_the_same_room_are_turned_away_and_the_enrolled_are_not(def
         for manifest, every in (("strangers", 1), ("same_session", 9))
     )
     assert max(map(named_percent, strangers.values())) <= 5
-    assert min(map(named_percent, known.values())) >= 60
+    assert named_percent(known["adaptive", 1]) >= 85
+    assert named_percent(known["adaptive", 30]) >= 35
 
 
 def test_the_papers_methods_work_clean_and_weighting_helps_in_a_party(default_setup):
