@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 
 from benchmarks.identification.defaults import methods
-from benchmarks.identification.encoder import Peer
 from benchmarks.identification.trials import clips, header, row, takes
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.speakers.decision import identify
 from workbench.engine.speakers.enrolment import enrol
 from workbench.engine.speakers.roster import Roster
+from workbench.engine.speakers.scorers.encoder.location import installed_encoder
 from workbench.engine.speakers.setup import load_setup
 
 CROWD = 1000
@@ -35,9 +36,8 @@ def speed():
         each: lambda own, each=each: enrol({"someone": own}, setup, method=each) for each in methods()
     }
     if "neural" in methods():
-        peer = Peer(setup, people)
-        identifying["CAM++ alone"] = lambda samples: peer.best(setup.analyse(samples))
-        enrolling["CAM++ alone"] = lambda own: Peer(setup, {"someone": own})
+        identifying["sherpa-onnx"] = embed = _sherpa()
+        enrolling["sherpa-onnx"] = lambda own: list(map(embed, own))
     header("Work, ms", *identifying)
     row("Identify 4 s among 30", *median_ms(identifying.values(), tests))
     row("Enrol 40 s", *median_ms(enrolling.values(), list(people.values())[::3]))
@@ -47,6 +47,22 @@ def speed():
     crowd = Roster(roster.method, tuple(map(str, range(CROWD))), copies)
     in_crowd = [partial(_identify, setup, crowd, each) for each in methods()]
     row(f"Identify 4 s among {CROWD:,}", *median_ms(in_crowd, tests[:10]))
+
+
+def _sherpa():
+    """Its bare CAM++, from samples to an embedding."""
+    import sherpa_onnx
+
+    settings = sherpa_onnx.SpeakerEmbeddingExtractorConfig(model=str(installed_encoder()), num_threads=1)
+    extractor = sherpa_onnx.SpeakerEmbeddingExtractor(settings)
+
+    def embed(samples):
+        stream = extractor.create_stream()
+        stream.accept_waveform(SAMPLE_RATE_HZ, samples)
+        stream.input_finished()
+        return extractor.compute(stream)
+
+    return embed
 
 
 def _identify(setup, roster, method, samples):
