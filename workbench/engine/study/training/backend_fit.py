@@ -27,9 +27,9 @@ _TRUST_PRECISION = 10.0
 _NETWORK_PRECISION = 4.0
 _STEPS = 200
 # The promise is 5% for each roster in each room, so the threshold is fitted to the hardest sittings.
-_STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.027, 0.005
+_STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.021, 0.005
 _BRIEF_SPEECH_S = 1.6  # a real clip this short is often cut from within a phrase, and is harder than ours
-_HARDEST_SHARE, _FEWEST_HARD_SITTINGS = 0.25, 12
+_HARDEST_SHARE, _FEWEST_HARD_SITTINGS = 0.25, 24
 _NAMING_PRECISION = 0.002
 _CORNER = 0.03
 
