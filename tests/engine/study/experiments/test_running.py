@@ -62,6 +62,7 @@ def test_the_numbers_do_not_depend_on_the_workers(grid, finished, tmp_path, monk
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::ResourceWarning")
+@pytest.mark.filterwarnings("ignore:Sending large graph")  # as an error, it would hang the cluster
 def test_a_dask_cluster_gives_the_same_numbers(finished, tmp_path):
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
