@@ -129,7 +129,7 @@ def test_methods_are_compared_and_swept_with_the_margins_that_each_reports(sampl
     assert why.sweep.margins[found.method][10] == pytest.approx(found.margin, abs=1e-4)
     for margins in why.sweep.margins.values():
         assert list(margins) == list(range(30, -11, -5))
-        assert margins[30] > max(margins[-10], 0)
+        assert margins[30] > np.fmax(margins[-10], 0)  # there is no margin where no frame is usable
     why.compare_button.click()
     sample.document.settings.set_mix(snr_db=3)
     assert why.sweep.margins
