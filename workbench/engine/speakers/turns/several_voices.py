@@ -1,15 +1,14 @@
 """Notices that a clip holds several voices. A glance at work that is already done clears most monologues."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 
 import numpy as np
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between
 from workbench.engine.analysis.speech_detection import speech_probability
-from workbench.engine.arrays import Floats
+from workbench.engine.arrays import Flags, Floats
 from workbench.engine.speakers.evidence import Evidence
 from workbench.engine.speakers.methods import Method
 from workbench.engine.speakers.roster import Roster
@@ -24,7 +23,7 @@ from workbench.engine.speakers.turns.by_roster import RosterSearch, parts_by_fra
 from workbench.engine.speakers.turns.clustering import find_groups
 from workbench.engine.speakers.turns.naming import Judge
 from workbench.engine.speakers.turns.search import Search
-from workbench.engine.speakers.turns.turn import Turn
+from workbench.engine.speakers.turns.turn import Turn, talking_times_s
 
 LEAST_VOICE_S, LEAST_VOICE_SHARE = 2.0, 0.1
 """A voice counts if it has both: a cough or a short question does not unmake a monologue."""
@@ -32,7 +31,8 @@ LEAST_VOICE_S, LEAST_VOICE_SHARE = 2.0, 0.1
 _SHORTEST_CLIP_FRAMES = 450
 _MOST_GLANCED_STRETCHES = 24
 _GLANCED_LIKENESS = 1.05
-_SURELY_NOT_PROBABILITY = 0.2
+_DOUBTFUL_PROBABILITY = 0.2
+_UNLIKE_SCORE_SHARE = 0.1
 
 
 def several_voices(
@@ -46,14 +46,25 @@ def several_voices(
     if ENCODER.key in scorers and _encoder_suspects(analysis, frames):
         search = EncoderSearch(analysis, judge, enrolled=roster.names)
     elif scorers == [ADAPTIVE.key] and _scores_suspect(evidence):
-        search = RosterSearch(analysis, judge, None, roster, least_probability=_SURELY_NOT_PROBABILITY)
+        search = RosterSearch(analysis, judge, None, roster, least_probability=_DOUBTFUL_PROBABILITY)
     else:
         return ()
-    turns, frame_counts = search.run(frames, segment.jobs, segment.progress), Counter[str]()
+    turns = search.run(frames, segment.jobs, segment.progress)
+    counted = {name: np.zeros(len(frames), bool) for name in talking_times_s(turns)}
     for turn in turns:  # frames that the user has ruled out do not count
         rows = segment.rows(frames_between(turn.start_s, turn.stop_s, frames))
-        frame_counts[turn.speaker] += int(np.count_nonzero(evidence.weights[rows]))
-    return turns if _are_several(frame_counts.values()) else ()
+        counted[turn.speaker][rows] = evidence.weights[rows] > 0
+    if not _are_several(int(each.sum()) for each in counted.values()):
+        return ()
+    return () if isinstance(search, RosterSearch) and _may_be_one(counted, evidence) else turns
+
+
+def _may_be_one(counted: Mapping[str, Flags], evidence: Evidence) -> bool:
+    """`adaptive` often fails to know a member, so the rest must be plainly unlike the one who speaks most."""
+    main = max(counted.keys() & evidence.names, key=lambda name: (counted[name].sum(), name))
+    rest = np.any([rows for name, rows in counted.items() if name != main], axis=0)
+    scores = evidence.scores[:, evidence.names.index(main)]
+    return bool(scores[rest].mean() > _UNLIKE_SCORE_SHARE * scores[counted[main]].mean())
 
 
 def _are_several(frame_counts: Iterable[int]) -> bool:
