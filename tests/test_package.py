@@ -73,8 +73,8 @@ def python(installed, tmp_path):
     return run
 
 
-def test_the_wheel_holds_the_code_the_resources_and_the_samples_and_nothing_else(installed):
-    places = {"workbench": "", "resources": "workbench/bundled/", "sample_sessions": "workbench/bundled/"}
+def test_the_wheel_holds_the_code_the_manual_the_resources_and_the_samples_and_nothing_else(installed):
+    places = {"workbench": ""} | dict.fromkeys(("docs", "resources", "sample_sessions"), "workbench/bundled/")
     wanted = {f"{place}{name}/{file}" for name, place in places.items() for file in files_in(ROOT / name)}
     held = {file for file in files_in(installed) if ".dist-info/" not in file}
     assert held == wanted
@@ -82,7 +82,9 @@ def test_the_wheel_holds_the_code_the_resources_and_the_samples_and_nothing_else
         ".py",
         ".pyi",
         ".typed",
+        ".md",
         ".npz",
+        ".png",
         ".svg",
         ".txt",
         ".workbench",

@@ -20,7 +20,8 @@ def made_up_sitting(count, seed):
     gains = np.stack([5 - 4.5 * noisy, 0.5 + 2.5 * noisy], axis=1)
     totals = random.normal(size=(count, 2, PEOPLE)) + gains[:, :, None] * own[:, None]
     totals += random.normal(0, 0.7, (count, 2, 1))
-    return ScoredTrials(own, totals, TrialFeatures({"noisy": noisy}, {"a": totals[:, 0], "b": totals[:, 1]}))
+    clip = {"noisy": noisy, "log_speech_s": np.ones(count)}
+    return ScoredTrials(own, totals, TrialFeatures(clip, {"a": totals[:, 0], "b": totals[:, 1]}))
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +49,9 @@ def judged(backend, size, with_speaker):
 
 
 def test_each_scorer_is_trusted_where_it_is_good(backend):
-    quiet, noisy = backend.trust(TrialFeatures({"noisy": np.array([0.0, 1.0])}, {}))
+    quiet, noisy = backend.trust(
+        TrialFeatures({"noisy": np.array([0.0, 1.0]), "log_speech_s": np.ones(2)}, {})
+    )
     assert quiet[0] > 3 * quiet[1]
     assert noisy[1] > 3 * noisy[0]
     assert noisy[1] == pytest.approx(3, rel=0.25)  # the true log likelihood ratio is the gain times the score

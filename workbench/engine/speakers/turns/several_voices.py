@@ -60,8 +60,10 @@ def several_voices(
 
 
 def _may_be_one(counted: Mapping[str, Flags], evidence: Evidence) -> bool:
-    """`adaptive` often fails to know a member, so the rest must be plainly unlike the one who speaks most."""
-    main = max(counted.keys() & evidence.names, key=lambda name: (counted[name].sum(), name))
+    """`adaptive` often fails to know a member, so an unknown voice must be plainly unlike the one named."""
+    main, *others = counted.keys() & evidence.names
+    if others:
+        return False
     rest = np.any([rows for name, rows in counted.items() if name != main], axis=0)
     scores = evidence.scores[:, evidence.names.index(main)]
     return bool(scores[rest].mean() > _UNLIKE_SCORE_SHARE * scores[counted[main]].mean())
