@@ -27,7 +27,7 @@ _TRUST_PRECISION = 10.0
 _NETWORK_PRECISION = 4.0
 _STEPS = 200
 # The promise is 5% for each roster in each room, so the threshold is fitted to the hardest sittings.
-_STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.021, 0.005
+STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.021, 0.005
 _BRIEF_SPEECH_S = 1.6  # a real clip this short is often cut from within a phrase, and is harder than ours
 _HARDEST_SHARE, _FEWEST_HARD_SITTINGS = 0.25, 24
 _NAMING_PRECISION = 0.002
@@ -50,8 +50,10 @@ class _Draw:
         return int(self.logits.shape[1])
 
 
-def fit_backend(sittings: Sequence[ScoredTrials], seed: int = 0) -> Backend:
-    """From one method's trials in several sittings."""
+def fit_backend(
+    sittings: Sequence[ScoredTrials], seed: int = 0, strangers_named: float = STRANGERS_NAMED
+) -> Backend:
+    """From one method's trials in several sittings. `strangers_named` is the share in the hardest of them."""
     random = np.random.default_rng(seed)
     clip_names, people_names = tuple(sittings[0].features.clip), tuple(sittings[0].features.people)
     clips = [np.stack([each.features.clip[name] for name in clip_names], axis=1) for each in sittings]
@@ -78,7 +80,9 @@ def fit_backend(sittings: Sequence[ScoredTrials], seed: int = 0) -> Backend:
         hidden_weights=np.concatenate(hidden, axis=1),
         output_weights=np.concatenate([np.sum(direct, axis=0), *output]) / _NETWORKS,
     )
-    return _with_threshold(backend, [[each for each in own if not each.is_member] for own in by_sitting])
+    return _with_threshold(
+        backend, [[each for each in own if not each.is_member] for own in by_sitting], strangers_named
+    )
 
 
 def _fit_trust(sittings: Sequence[ScoredTrials], conditions: Sequence[Floats]) -> Floats:
@@ -147,9 +151,11 @@ def _fit_network(
     return unpack(_minimise(loss, random.normal(0, 0.1, (width + 2) * _HIDDEN_UNITS + 2 * width)))
 
 
-def _with_threshold(backend: Backend, strangers: Sequence[Sequence[_Draw]]) -> Backend:
+def _with_threshold(backend: Backend, strangers: Sequence[Sequence[_Draw]], share: float) -> Backend:
     """A first threshold, fitted to every sitting's strangers, shows which sittings are the hardest."""
-    first = replace(backend, naming_weights=_fit_naming(backend, [draw for own in strangers for draw in own]))
+    first = replace(
+        backend, naming_weights=_fit_naming(backend, [draw for own in strangers for draw in own], share)
+    )
 
     def share_named(draws: Sequence[_Draw]) -> float:
         named = [
@@ -159,7 +165,9 @@ def _with_threshold(backend: Backend, strangers: Sequence[Sequence[_Draw]]) -> B
 
     count = max(round(_HARDEST_SHARE * len(strangers)), _FEWEST_HARD_SITTINGS)
     hardest = sorted(strangers, key=share_named, reverse=True)[:count]
-    return replace(backend, naming_weights=_fit_naming(backend, [draw for own in hardest for draw in own]))
+    return replace(
+        backend, naming_weights=_fit_naming(backend, [draw for own in hardest for draw in own], share)
+    )
 
 
 def _log_odds_reached(backend: Backend, draw: _Draw) -> Floats:
@@ -167,12 +175,12 @@ def _log_odds_reached(backend: Backend, draw: _Draw) -> Floats:
     return reached
 
 
-def _fit_naming(backend: Backend, strangers: Sequence[_Draw]) -> Floats:
+def _fit_naming(backend: Backend, strangers: Sequence[_Draw], share: float) -> Floats:
     """A quantile regression of the log odds that strangers reach, on the condition and the roster's size."""
     inputs = np.concatenate([backend.circumstances(each.features, each.size) for each in strangers])
     reached = np.concatenate([_log_odds_reached(backend, each) for each in strangers])
     speech_s = np.exp(np.concatenate([each.features.clip["log_speech_s"] for each in strangers]))
-    named = np.where(speech_s < _BRIEF_SPEECH_S, _BRIEF_STRANGERS_NAMED, _STRANGERS_NAMED)
+    named = np.where(speech_s < _BRIEF_SPEECH_S, _BRIEF_STRANGERS_NAMED, share)
     precisions = np.where(np.arange(len(inputs.T)) > 0, _NAMING_PRECISION, 0)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
