@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 from workbench.cli import main
 
 def look(application):
-    (window,) = (each for each in application.topLevelWidgets() if hasattr(each, "views"))
+    (window,) = (each for each in application.topLevelWidgets() if hasattr(each, "services"))
     while window.services.results.analysed is None or window.services.results.busy:
         application.processEvents()
     print(window.document.session.path)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from workbench.devices import inputs
 from workbench.engine.storage import recorder
 from workbench.gui import jobs
-from workbench.gui.compute import results
+from workbench.gui.compute import ratings, results
 from workbench.gui.sound import live, purposes
 
 PATIENCE_S = 120
@@ -71,7 +71,7 @@ class Lockstep(QObject):
         clock = SimpleNamespace(monotonic=lambda: self.now_s, sleep=lambda seconds: seconds and self._wait())
         calendar = SimpleNamespace(now=lambda: datetime(2000, 1, 1) + timedelta(seconds=self.now_s))
         with pytest.MonkeyPatch.context() as patch:
-            for module in (jobs, results, inputs):
+            for module in (jobs, ratings, results, inputs):
                 patch.setattr(module, "time", clock)
             for module in (live, purposes):
                 patch.setattr(module, "datetime", calendar)

@@ -72,7 +72,8 @@ def _fill_file_menu(
     def list_recent() -> None:
         recent.clear()
         for paths in (services.preferences.recent("sessions"), services.preferences.recent("audio")):
-            recent.addSeparator()
+            if paths and not recent.isEmpty():
+                recent.addSeparator()
             for path, title in zip(paths, _distinct_titles(paths), strict=True):
                 add_action(recent, title.replace("&", "&&"), partial(sessions.open_paths, [path]))
 

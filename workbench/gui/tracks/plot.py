@@ -172,6 +172,9 @@ class TimePlot(pg.PlotWidget):
     def point_at(self, event: QMouseEvent | QWheelEvent) -> QPointF:
         """The pointer's place as (seconds, height)."""
         point: QPointF = self.box.mapSceneToView(self.mapToScene(event.position().toPoint()))
+        point.setX(
+            round(point.x(), 9)
+        )  # the view's transform leaves a last digit that depends on its history
         return point
 
     def begin_selecting(self, anchor_s: float) -> None:
