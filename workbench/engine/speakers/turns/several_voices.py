@@ -32,7 +32,9 @@ _SHORTEST_CLIP_FRAMES = 450
 _MOST_GLANCED_STRETCHES = 24
 _GLANCED_LIKENESS = 1.05
 _DOUBTFUL_PROBABILITY = 0.2
-_UNLIKE_SCORE_SHARE = 0.1
+# Of the named person's score on their own speech. A wrong name does most harm where they speak least.
+_UNLIKE_SCORE_SHARE, _VERY_UNLIKE_SCORE_SHARE = 0.1, -0.3
+_ABOUT_HALF = 0.45
 
 
 def several_voices(
@@ -66,7 +68,9 @@ def _may_be_one(counted: Mapping[str, Flags], evidence: Evidence) -> bool:
         return False
     rest = np.any([rows for name, rows in counted.items() if name != main], axis=0)
     scores = evidence.scores[:, evidence.names.index(main)]
-    return bool(scores[rest].mean() > _UNLIKE_SCORE_SHARE * scores[counted[main]].mean())
+    is_half = rest.sum() >= _ABOUT_HALF * (rest.sum() + counted[main].sum())
+    most = _UNLIKE_SCORE_SHARE if is_half else _VERY_UNLIKE_SCORE_SHARE
+    return bool(scores[rest].mean() > most * scores[counted[main]].mean())
 
 
 def _are_several(frame_counts: Iterable[int]) -> bool:
