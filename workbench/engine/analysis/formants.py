@@ -54,4 +54,4 @@ def _roots(coefficients: Floats) -> NDArray[np.complex128]:
     frame_count, order = len(coefficients), coefficients.shape[1] - 1
     companions = np.tile(np.eye(order, k=-1), (frame_count, 1, 1))
     companions[:, 0] = -coefficients[:, 1:]
-    return np.linalg.eigvals(companions)
+    return np.asarray(np.linalg.eigvals(companions), np.complex128)

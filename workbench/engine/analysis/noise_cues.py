@@ -97,7 +97,9 @@ def _powers_and_noise(signal: Signal, frames: range) -> tuple[Floats, Floats]:
         count = round(_QUIET_SHARE * np.count_nonzero(sounding[heard]))
         quietest = loudness[heard].argpartition(count)[:count]
         floors.append(powers[heard][quietest].mean(axis=0) if count else np.ones(_MEL_BANDS, np.float32))
-    noise = np.repeat(floors, _NOISE_RENEWED_EVERY_FRAMES, axis=0)[frames.start - first_renewal :]
+    noise: Floats = np.repeat(np.array(floors), _NOISE_RENEWED_EVERY_FRAMES, axis=0)[
+        frames.start - first_renewal :
+    ]
     return powers[frames.start - context.start :], noise[: len(frames)]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def by_step(values: Floats) -> Floats:
 
 def by_frame(values: Rows, frame_count: int) -> Rows:
     """Each step's value, for each of its frames."""
-    return cast(Rows, np.repeat(values, STEP_FRAMES)[:frame_count])
+    return values[np.arange(frame_count) // STEP_FRAMES]
 
 
 def runs_of(flags: Flags) -> list[slice]:

@@ -121,7 +121,7 @@ def _voices_and_rivals(vectors: Floats, speech: Floats, speakers: int | None) ->
     bounded = speech.clip(1e-4, 1 - 1e-4)
     supported = logistic(np.log(bounded / (1 - bounded)) + by_frame(support, len(speech)))
     of_others = np.where(holds, 0, matches)
-    rivals = np.where(of_others.max(axis=1) > _RIVAL_MATCH, of_others.argmax(axis=1), NOBODY)
+    rivals: Ints = np.where(of_others.max(axis=1) > _RIVAL_MATCH, of_others.argmax(axis=1), NOBODY)
     return where_spoken(by_frame(path, len(speech)), supported), by_frame(rivals, len(speech))
 
 
