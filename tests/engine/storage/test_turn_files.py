@@ -1,7 +1,6 @@
 import csv
 
 import pytest
-from pyannote.database.util import load_rttm
 
 from tests.engine.storage.test_annotations import in_praat
 from workbench.engine.errors import WorkbenchError
@@ -35,7 +34,8 @@ def test_turns_and_names_come_back_from_every_format(written, suffix):
 
 
 def test_pyannote_reads_the_rttm(written):
-    read = load_rttm(written(".rttm"))["my_talk"].itertracks(yield_label=True)
+    util = pytest.importorskip("pyannote.database.util")  # it is not installed beside the oldest libraries
+    read = util.load_rttm(written(".rttm"))["my_talk"].itertracks(yield_label=True)
     spelt = ["Zoë_de_Wit", "Voice_1", "=1+1", "a_b_", "SPEAKER_00", "Zoë_de_Wit"]
     expected = [(turn.start_s, turn.stop_s, name) for turn, name in zip(TURNS, spelt, strict=True)]
     assert [(segment.start, segment.end, name) for segment, _, name in read] == expected
