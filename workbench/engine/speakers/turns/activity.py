@@ -10,6 +10,7 @@ import numpy as np
 from workbench.engine.analysis.speech_detection import overlap_probability, speech_probability
 from workbench.engine.arrays import Flags, Floats, Ints
 from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.speakers.turns.timeline import runs_of
 
 STEP_FRAMES = 20
 NOBODY = -1
@@ -54,12 +55,6 @@ def by_step(values: Floats) -> Floats:
 def by_frame(values: Rows, frame_count: int) -> Rows:
     """Each step's value, for each of its frames."""
     return values[np.arange(frame_count) // STEP_FRAMES]
-
-
-def runs_of(flags: Flags) -> list[slice]:
-    """The unbroken stretches of True."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 
 def runs_by_voice(voices: Ints) -> Iterator[tuple[int, slice]]:

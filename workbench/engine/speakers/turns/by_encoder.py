@@ -92,11 +92,16 @@ def window_vectors(analysis: VoiceAnalysis, windows: list[range]) -> Floats:
     return vectors * embeddings.any(axis=1, keepdims=True)
 
 
+def by_window(values: Floats) -> Floats:
+    """The sums of (frames, ...) over each window, which is a hop and the one before it."""
+    in_hops = np.add.reduceat(values, np.arange(0, len(values), HOP_FRAMES))
+    sums: Floats = np.concatenate([in_hops[:1], in_hops[1:] + in_hops[:-1]])
+    return sums
+
+
 def clearly_spoken(vectors: Floats, speech: Floats) -> Floats:
     """`vectors`, with zeros for the windows in which the (frames,) probabilities of `speech` are low."""
-    in_hops = np.add.reduceat(speech, np.arange(0, len(speech), HOP_FRAMES))
-    in_windows = in_hops + np.pad(in_hops[:-1], (1, 0))
-    kept: Floats = vectors * (in_windows >= _CLEAR_SPEECH_FRAMES)[:, None]
+    kept: Floats = vectors * (by_window(speech) >= _CLEAR_SPEECH_FRAMES)[:, None]
     return kept
 
 

@@ -11,7 +11,8 @@ from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.arrays import Floats, Ints
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.speakers.setup import VoiceAnalysis
-from workbench.engine.speakers.turns.activity import NOBODY, Activity, runs_of
+from workbench.engine.speakers.turns.activity import NOBODY, Activity
+from workbench.engine.speakers.turns.timeline import runs_of
 from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.support.parallel import in_threads
 from workbench.engine.support.progress import Progress, ignore_progress, part_of

@@ -18,7 +18,7 @@ from workbench.engine.speakers.scorers.encoder.embedding import embed_stretches,
 from workbench.engine.speakers.scorers.encoder.scorer import ENCODER
 from workbench.engine.speakers.scorers.protocol import Segment
 from workbench.engine.speakers.setup import VoiceAnalysis
-from workbench.engine.speakers.turns.by_encoder import HOP_FRAMES, EncoderSearch, clearly_spoken
+from workbench.engine.speakers.turns.by_encoder import EncoderSearch, by_window, clearly_spoken
 from workbench.engine.speakers.turns.by_roster import RosterSearch, parts_by_frame, step_scores
 from workbench.engine.speakers.turns.clustering import find_groups
 from workbench.engine.speakers.turns.naming import Judge
@@ -89,10 +89,7 @@ def _encoder_suspects(analysis: VoiceAnalysis, frames: range) -> bool:
     stretches = split_into_stretches(frames)
     glanced = stretches[:: math.ceil(len(stretches) / _MOST_GLANCED_STRETCHES)]
     shares = np.concatenate([_spoken_shares(analysis, each) for each in glanced])
-    in_hops = np.add.reduceat(shares, np.arange(0, len(shares), HOP_FRAMES))
-    vectors = Compensation.of(analysis.models[MODEL]).whitened(
-        in_hops + np.pad(in_hops[:-1], ((1, 0), (0, 0)))
-    )
+    vectors = Compensation.of(analysis.models[MODEL]).whitened(by_window(shares))
     speech = np.concatenate([speech_probability(analysis, each) for each in glanced])
     return len(find_groups(clearly_spoken(vectors, speech), None, _GLANCED_LIKENESS)) > 1
 

@@ -36,10 +36,15 @@ def covered(spans: Iterable[Span], edges_s: Floats) -> Flags:
     return inside
 
 
+def runs_of(flags: Flags) -> list[slice]:
+    """The unbroken stretches of True."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+
+
 def spans_of(flags: Flags, edges_s: Floats) -> tuple[Span, ...]:
     """The runs of the pieces that are flagged."""
-    changes = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    return tuple((start_s, stop_s) for start_s, stop_s in edges_s[changes].reshape(-1, 2).tolist())
+    return tuple((float(edges_s[run.start]), float(edges_s[run.stop])) for run in runs_of(flags))
 
 
 def united(spans: Sequence[Span]) -> tuple[Span, ...]:
