@@ -100,7 +100,7 @@ def test_a_file_is_recognised_by_what_it_does(hub, tmp_path):
         install_encoder(tiny_encoder(tmp_path / "another.onnx", seed=1))
     assert installed_encoder() is None
     exported_again = tmp_path / "same.onnx"
-    exported_again.write_bytes(hub.contents.replace(b"kernel", b"filter"))
+    exported_again.write_bytes(hub.contents.replace(b"dense", b"layer"))
     assert install_encoder(exported_again).read_bytes() == exported_again.read_bytes() != hub.contents
     assert hub.requests == []
 
@@ -132,6 +132,7 @@ def test_the_command_shows_installs_mends_and_removes(hub, tmp_path, capsys, mon
     assert run("remove", tmp_path / "published.onnx")[0] == 2
     assert run("remove") == (0, "The encoder was removed.\n")
     assert files_kept() == []
+    assert not location.prepared_folder().exists()
     assert run("install", tmp_path / "gone.onnx")[0] == 1
     monkeypatch.setenv("WORKBENCH_ENCODER", str(tmp_path / "published.onnx"))
     assert "named by WORKBENCH_ENCODER" in run()[1]

@@ -9,7 +9,6 @@ from tests.encoders import tiny_encoder
 from workbench.engine.errors import Cancelled, WorkbenchError
 from workbench.engine.speakers.scorers.encoder.embedding import (
     embed,
-    embed_windows,
     split_into_stretches,
     unit,
 )
@@ -136,14 +135,12 @@ def test_threads_change_nothing_and_a_cancel_stops_the_work(network, trunk_input
     assert trunk_inputs == [512]
 
 
-def test_a_window_hears_nothing_of_its_neighbours(network, default_setup, speech, spoken):
-    windows = [range(100, 250), range(310, 400)]
-    first, second = (
-        embed_windows(network, default_setup.analyse(np.concatenate([speech, spoken(name)[0]])), windows)
-        for name in ("Bass", "Soprano")
-    )
-    np.testing.assert_allclose(first[0], second[0], atol=1e-4)
-    assert np.abs(first[1] - second[1]).max() > 0.01
+def test_a_selection_hears_nothing_of_its_neighbours(network, default_setup, speech, spoken):
+    endings = [np.concatenate([speech, spoken(name)[0]]) for name in ("Bass", "Soprano")]
+    first, second = map(default_setup.analyse, endings)
+    before, after = range(100, 250), range(310, 400)
+    np.testing.assert_allclose(embed(network, first, before), embed(network, second, before), atol=1e-4)
+    assert np.abs(embed(network, first, after) - embed(network, second, after)).max() > 0.01
 
 
 def test_a_file_that_is_no_encoder_is_refused_by_name(tmp_path):

@@ -14,7 +14,8 @@ from workbench.engine.speakers.scorers.encoder.filter_banks import (
     cached_band_powers,
     network_input,
 )
-from workbench.engine.speakers.scorers.encoder.network import Head, Network
+from workbench.engine.speakers.scorers.encoder.head import Head
+from workbench.engine.speakers.scorers.encoder.network import Network
 from workbench.engine.support.parallel import in_threads
 from workbench.engine.support.progress import Progress, ignore_progress
 
@@ -115,31 +116,6 @@ def embed(
 
     stretches = embed_stretches(network, analysis, frames, weigh, jobs=jobs, progress=progress)
     return unit(mean_embedding(network, stretches))
-
-
-def embed_windows(
-    network: Network,
-    analysis: Analysis[Any],
-    windows: Sequence[range],
-    weights: Floats | None = None,
-    *,
-    jobs: int = 1,
-    progress: Progress = ignore_progress,
-) -> Floats:
-    """(windows, dimensions): `embed` for each range of frames. `weights` covers the whole recording.
-
-    The network sees each window alone, so that a neighbour's voice stays out of it.
-    """
-
-    def embed_one(window: range) -> Floats:
-        within = None if weights is None else weights[window.start : window.stop]
-        return embed(network, analysis, window, within)
-
-    embeddings = np.empty((len(windows), len(network.fingerprint)), np.float32)
-    for row, embedding in enumerate(in_threads(embed_one, windows, jobs)):
-        embeddings[row] = embedding
-        progress((row + 1) / len(windows))
-    return embeddings
 
 
 def unit(vectors: Floats) -> Floats:

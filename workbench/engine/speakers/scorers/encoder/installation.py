@@ -1,6 +1,7 @@
 """Puts the encoder into the data folder, whole or not at all, and takes it out again."""
 
 import os
+import shutil
 from pathlib import Path
 
 from workbench.engine.errors import WorkbenchError
@@ -45,10 +46,11 @@ def install_encoder(file: Path | None = None, *, progress: Progress = ignore_pro
 
 
 def remove_encoder() -> bool:
-    """Deletes the installed encoder and any unfinished download. False if none was installed."""
+    """Deletes the encoder, its prepared copies and any unfinished download. False if none was installed."""
     installed = location.encoder_path().exists()
     _delete(location.encoder_path())
     _delete(_partial_path())
+    shutil.rmtree(location.prepared_folder(), ignore_errors=True)
     return installed
 
 

@@ -27,6 +27,11 @@ def encoder_path() -> Path:
     return data_folder() / "encoder" / "campplus.onnx"
 
 
+def prepared_folder() -> Path:
+    """Where encoders are kept once they are ready to run. What is missing there is made again."""
+    return data_folder() / "prepared-encoders"
+
+
 def can_run_encoder() -> bool:
     """Whether onnxruntime is there. It has no build for some Macs."""
     return find_spec("onnxruntime") is not None
