@@ -85,3 +85,13 @@ def test_the_roster_check_names_the_pair_that_no_strictness_parts(default_setup,
     ]
     assert pair_at_fault(checks, suggest_strictness(checks)) == ("Ann", "Anna")
     assert pair_at_fault([each for each in checks if each.speaker in ("Bass", "Tenor")], 2) is None
+
+
+def test_a_lone_take_sounds_like_its_voice_whenever_record_and_stop_were_pressed(default_setup, spoken):
+    roster, thresholds = enrol({name: spoken(name) for name in ("Bass", "Alto")}, default_setup), []
+    for silences in ((8000, 8000), (8000, 48_000), (64_000, 8000)):
+        take = np.pad(spoken("Bass", new=True), silences)
+        (check,) = check_person("Double", [take], roster, default_setup, "adaptive")
+        assert (check.sounds_like, check.taken_for) == ("Bass", ("Bass",))
+        thresholds += check.named_wrongly_below
+    assert np.ptp(thresholds) < 0.3

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.engine.analysis.grid import HOP_SAMPLES
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.speakers.decision import Identification, identify
-from workbench.engine.speakers.enrolment import train_people
+from workbench.engine.speakers.enrolment import spoken_part, train_people
 from workbench.engine.speakers.roster import Roster
-from workbench.engine.speakers.setup import Setup, all_declarations
+from workbench.engine.speakers.setup import Setup, VoiceAnalysis, all_declarations
 from workbench.engine.support.progress import Progress, ignore_progress, steps
 
 STRANGERS_NAMED_SHARE = 0.05
@@ -31,7 +32,7 @@ class TakeCheck:
     named_rightly_below: tuple[float, ...]
     """Against the roster with its speaker's model trained without it: the strictness that it passes."""
     named_wrongly_below: tuple[float, ...]
-    """As a stranger, against the roster without its speaker."""
+    """As a stranger, against the roster without its speaker. A lone take is not halved for this."""
     taken_for: tuple[str, ...]
     """Who led in each of those trials."""
     sounds_like: str | None
@@ -50,19 +51,34 @@ def check_person(
 ) -> list[TakeCheck]:
     """How each of this person's (samples,) takes fares under `method`, when it is left out of their model."""
     others = roster.only(set(roster.names) - {name})
+    spoken = [_without_silent_ends(take, setup) for take in takes]
     # A lone take has no others, so its halves stand in for each other.
-    parts = list(enumerate(takes)) if len(takes) > 1 else [(0, half) for half in np.array_split(takes[0], 2)]
+    parts = (
+        list(enumerate(spoken)) if len(takes) > 1 else [(0, half) for half in np.array_split(spoken[0], 2)]
+    )
     folds = range(min(_FOLDS, len(parts)))
     kept = ([samples for place, (_, samples) in enumerate(parts) if place % _FOLDS != fold] for fold in folds)
     models = train_people(kept, roster.method.scorers, setup, jobs=jobs)
     held_out = [others.with_person(name, own) for own in models]
-    trials: dict[int, list[tuple[Identification, Identification | None]]] = {}
-    for (place, (take, samples)), _ in steps(list(enumerate(parts)), progress):
-        for analysis in map(setup.analyse, _pieces(samples)):
-            as_member = identify(analysis, held_out[place % _FOLDS], method=method, one_voice=True)
-            as_stranger = identify(analysis, others, method=method, one_voice=True) if others.names else None
-            trials.setdefault(take, []).append((as_member, as_stranger))
-    return [_summarise(name, take, own_trials) for take, own_trials in trials.items()]
+
+    def analysed(samples: Floats) -> list[VoiceAnalysis]:
+        return [setup.analyse(piece) for piece in _pieces(samples)]
+
+    def tried(pieces: Sequence[VoiceAnalysis], against: Roster) -> list[Identification]:
+        found = (identify(piece, against, method=method, one_voice=True) for piece in pieces)
+        return [each for each in found if each.confidence is not None]
+
+    checks = []
+    for (take, samples), _ in steps(list(enumerate(spoken)), progress):
+        pieces = analysed(samples)
+        as_stranger = tried(pieces, others) if others.names else []
+        if len(takes) > 1:
+            as_member = tried(pieces, held_out[take % _FOLDS])
+        else:
+            halves = zip(parts, held_out, strict=True)
+            as_member = [each for (_, half), against in halves for each in tried(analysed(half), against)]
+        checks.append(_summarise(name, take, as_member, as_stranger))
+    return checks
 
 
 def confused_pairs(checks: Sequence[TakeCheck]) -> list[tuple[str, str]]:
@@ -106,26 +122,37 @@ def named_share(thresholds: Sequence[float], strictness: float) -> float:
 
 
 def _summarise(
-    name: str, take: int, trials: Sequence[tuple[Identification, Identification | None]]
+    name: str, take: int, as_member: Sequence[Identification], as_stranger: Sequence[Identification]
 ) -> TakeCheck:
-    heard = [trial for trial in trials if trial[0].confidence is not None]
-    mistaken = Counter(_taken_for(name, *trial) for trial in heard).most_common(1)
+    named = _majority([each.speaker for each in as_stranger])
     return TakeCheck(
         speaker=name,
         take=take,
         named_rightly_below=tuple(
-            each.named_below if each.ranking[0].speaker == name else -math.inf for each, _ in heard
+            each.named_below if each.ranking[0].speaker == name else -math.inf for each in as_member
         ),
-        named_wrongly_below=tuple(each.named_below for _, each in heard if each),
-        taken_for=tuple(each.ranking[0].speaker for _, each in heard if each),
-        sounds_like=mistaken[0][0] if mistaken and 2 * mistaken[0][1] > len(heard) else None,
+        named_wrongly_below=tuple(each.named_below for each in as_stranger),
+        taken_for=tuple(each.ranking[0].speaker for each in as_stranger),
+        sounds_like=named or _majority([_tied_with(name, each) for each in as_member]),
     )
 
 
-def _taken_for(name: str, as_member: Identification, as_stranger: Identification | None) -> str | None:
-    if as_member.decision == "ambiguous":
-        return next(each.speaker for each in as_member.ranking if each.speaker != name)
-    return as_stranger.speaker if as_stranger else None
+def _tied_with(name: str, as_member: Identification) -> str | None:
+    if as_member.decision != "ambiguous":
+        return None
+    return next(each.speaker for each in as_member.ranking if each.speaker != name)
+
+
+def _majority(names: Sequence[str | None]) -> str | None:
+    return next((name for name in names if 2 * names.count(name) > len(names)), None)
+
+
+def _without_silent_ends(take: Floats, setup: Setup) -> Floats:
+    """So that the pieces do not depend on how soon Record and Stop were pressed."""
+    spoken_frames = np.flatnonzero(spoken_part(setup.analyse(take)).weights)
+    if not len(spoken_frames):
+        return take
+    return take[spoken_frames[0] * HOP_SAMPLES : (spoken_frames[-1] + 1) * HOP_SAMPLES]
 
 
 def _pieces(samples: Floats) -> list[Floats]:

@@ -27,6 +27,8 @@ class Review:
     """Why the take, or a part of it, is not enrolled. All three are by the take's id."""
     about_others: dict[str, str] = field(default_factory=dict)
     """One sentence for each other person who is too alike, by their name."""
+    complete: bool = False
+    """Until it is, a take without faults may still get one."""
 
     def faults_of(self, take: Take) -> list[str]:
         """Each starts with a few words that sum it up, before a colon or a comma."""
@@ -81,8 +83,8 @@ def review_takes(
         doubted=dict(_fault_of(speaker, doubt) for doubt in doubts if doubt.take is not None),
         about_others={doubt.same_as: doubt.sentence for doubt in doubts if doubt.same_as},
     )
-    yield review
     if len(roster.names) > 1:
+        yield review
         signals = [sound.signal for sound in sounds.values()]
         checks = check_person(
             speaker.name, signals, roster, setup, method, jobs=DEFAULT_JOBS, progress=progress
@@ -94,7 +96,8 @@ def review_takes(
             for other in pair
             if other != speaker.name
         }
-        yield replace(review, sounds_like=like, about_others=confused | review.about_others)
+        review = replace(review, sounds_like=like, about_others=confused | review.about_others)
+    yield replace(review, complete=True)
 
 
 def _fault_of(speaker: Speaker, doubt: Doubt) -> tuple[int, str]:

@@ -230,12 +230,13 @@ class GuidedEnrolment(QDialog):
         self._review, speaker, row = review, self.speaker, self.takes.currentIndex().row()
         takes = speaker.takes if speaker else ()
         grew = len(takes) != self.takes.topLevelItemCount()
+        no_fault = "Good" if review.complete else "Checking…"
         self.takes.clear()
         for take in takes:
             quality, faults = review.qualities.get(take.id), review.faults_of(take)
-            summary = "; ".join(re.split("[:,]", fault)[0] for fault in faults) or ("Good" if quality else "")
+            summary = "; ".join(re.split("[:,]", fault)[0] for fault in faults)
             speech = f"{quality.speech_s:.1f} s of speech" if quality else ""
-            QTreeWidgetItem(self.takes, [take.name, speech, summary])
+            QTreeWidgetItem(self.takes, [take.name, speech, summary or no_fault])
         self.takes.setCurrentIndex(self.takes.model().index(len(takes) - 1 if grew else row, 0))
         advice = review.advice_on(takes)
         if fault_of_name := self._fault_of_name:
