@@ -98,9 +98,11 @@ def _stored_models(
     with transaction(session.path) as database:
         rows = database.execute("SELECT speaker, key, arrays FROM models WHERE family = ?", (scorer.name,))
         current = {speaker: packed for speaker, key, packed in rows if keys.get(speaker) == key}
-    if is_sample(session.path):
-        kept = {each.id: read_sample_model(each, scorer.name, keys[each.id]) for each in speakers}
-        current |= {speaker: packed for speaker, packed in kept.items() if packed}
+    for lacking in (
+        each for each in speakers if each.id not in current
+    ):  # a sample's copy has its voices too
+        if packed := read_sample_model(lacking, scorer.name, keys[lacking.id]):
+            current[lacking.id] = packed
     models = {}
     for speaker, packed in current.items():
         with suppress(ValueError, TypeError):  # a damaged model is retrained like a stale one
