@@ -51,7 +51,7 @@ class Stage(AnswerView):
     ) -> None:
         super().__init__(document, results, Ranking(theme, most_people=_PEOPLE_RANKED))
         self._capture, self._attempting, self.microphone = capture, attempting, microphone
-        self.voice_action = QAction("Identify a &Voice", self, shortcut=QKeySequence("Ctrl+I"))
+        self.voice_action = QAction("Identify a &Voice", self, shortcut=QKeySequence("Ctrl+Shift+I"))
         self.voice_action.triggered.connect(self._begin)
         self.voice_button = button(_BEGIN, self._press)
         self.voice_button.setProperty("role", "main")

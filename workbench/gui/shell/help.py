@@ -16,7 +16,7 @@ _IN_A_TRACK = (
     ("Place the cursor", "Click"),
     ("Select; change the selection", "Drag; drag an edge, or Shift + click"),
     ("Zoom at the pointer", "Wheel"),
-    ("Zoom in, out, to all and back, as in Praat", "Ctrl + I, O, A and B in a track"),
+    ("Zoom out, to all and back, as in Praat", "Ctrl + O, A and B in a track"),
     ("Scroll", "Shift + wheel, middle drag, or drag in the overview"),
     ("Step by a frame; by ten", "← →; Alt + ← →"),
     ("Select while stepping", "Shift + ← →"),

@@ -118,7 +118,7 @@ def _fill_view_menu(menu: QMenu, services: Services, views: Views, layout: Layou
     menu.addActions(list(layout.workspace_actions.values()))
     menu.addSeparator()
     before_zooming = len(menu.actions())
-    add_action(menu, "Zoom &In", partial(zoom, 0.5), "Ctrl+1", "Ctrl++", "Ctrl+=")
+    add_action(menu, "Zoom &In", partial(zoom, 0.5), "Ctrl+1", "Ctrl+I", "Ctrl++", "Ctrl+=")
     add_action(menu, "Zoom &Out", partial(zoom, 2), "Ctrl+3", "Ctrl+-")
     add_action(menu, "Zoom to &Selection", document.view.zoom_to_selection, "Ctrl+N", "Ctrl+E")
     add_action(menu, "Zoom to &All", document.view.show_all, "Ctrl+F")

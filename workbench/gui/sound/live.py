@@ -37,7 +37,7 @@ class _SoFar:
     tracks: LiveTracks | None = None
     turns: TurnTracker = field(default_factory=TurnTracker)
     judged_s: tuple[float, float] | None = None
-    """The stretch that the latest verdict is about, if it held speech."""
+    """The stretch of the latest verdict that was on speech."""
 
 
 class Live(QObject):
@@ -96,7 +96,8 @@ class Live(QObject):
         """The frozen sound shows the seconds that were on screen, and the verdict stays on its stretch."""
         view, end_s = self._document.view, self._document.shown.duration_s
         view.set_visible(end_s - LIVE_VISIBLE_S, end_s)
-        if end_s > LIVE_VISIBLE_S and (judged_s := self._so_far.judged_s):
+        judged_s = self._so_far.judged_s
+        if end_s > LIVE_VISIBLE_S and judged_s and judged_s[1] > elapsed_s - LIVE_VISIBLE_S:
             view.select(*(time_s - elapsed_s + end_s for time_s in judged_s))
         view.set_cursor((view.selection_s or view.visible_s)[0])
 
@@ -165,7 +166,8 @@ class Live(QObject):
             heard = stream.heard.mixture
             found, now_s = so_far.turns.update(heard, setup, roster, method), duration_s(heard)
             start_s = now_s - len(found.evidence.frames) / FRAME_RATE_HZ
-            so_far.judged_s = (start_s, now_s) if found.probabilities else None
+            if found.probabilities:
+                so_far.judged_s = start_s, now_s
             yield Verdict(found, "the last few seconds", ())
 
         self._judging.submit("Identifying", work, self._results.judge.show)

@@ -34,7 +34,6 @@ class PraatKeys(QObject):
         view = self._view
         can_widen = not view.shows_all or event.isAutoRepeat()  # a key that is held must not run on
         zooms = {
-            Qt.Key.Key_I: partial(view.zoom, 0.5, view.cursor_s),
             Qt.Key.Key_O: partial(view.zoom, 2, view.cursor_s) if can_widen else None,
             Qt.Key.Key_A: view.show_all if can_widen else None,
             Qt.Key.Key_B: view.zoom_back if view.can_zoom_back else None,
