@@ -18,10 +18,15 @@ TONE = harmonic_tone(440, [0.3], [0])
 def test_what_is_played_arrives_at_the_microphone_at_its_pitch_and_level(room):
     with microphone(DEVICE) as source:
         positions = list(play(Playback(Audible(TONE, TONE.var()), 0, len(TONE)), DEVICE))
-        heard = np.concatenate([each.samples for each in itertools.islice(source.arrivals, 160)])
+        blocks = (each.samples for each in source.arrivals)
+        with_sound = itertools.dropwhile(lambda block: not block.any(), itertools.islice(blocks, 6000))
+        heard = np.concatenate(list(itertools.islice(with_sound, 200)))
     assert positions == sorted(positions)
     assert source.rate_hz >= 44_100
-    assert np.abs(np.fft.rfft(heard)).argmax() * source.rate_hz / len(heard) == pytest.approx(440, abs=1)
+    # A busy machine leaves gaps in the sound, which would split a spectrum's peak.
+    periods = np.diff(np.flatnonzero((heard[:-1] < 0.01) & (heard[1:] >= 0.01)))
+    whole_periods = periods[np.abs(periods - np.median(periods)) < 3]
+    assert source.rate_hz / whole_periods.mean() == pytest.approx(440, abs=1)
     assert np.sqrt(np.square(heard).sum() / source.rate_hz) == pytest.approx(LISTENING_RMS, rel=0.05)
 
 

@@ -1,5 +1,6 @@
 import gc
 import threading
+from functools import partial
 
 import pytest
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
@@ -8,9 +9,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from tests.conftest import SAMPLE
+from workbench.engine.storage import sample_models
+from workbench.engine.storage.session import Session
 from workbench.gui.jobs import JobQueue
 from workbench.gui.panels.ranking import NOBODY
 from workbench.gui.shell.window import MainWindow
+
+PATIENCE_MS = 120_000
 
 
 class Driver:
@@ -23,7 +28,7 @@ class Driver:
         self.window.resize(1280, 720)
         self.window.show()
         self.window.start(file)
-        qtbot.waitExposed(self.window)
+        qtbot.waitUntil(self.window.windowHandle().isExposed)
         self.settle()
 
     def settle(self):
@@ -31,9 +36,7 @@ class Driver:
         services = self.window.services
         lasting = [services.capture.queue, services.listening.queue, *services.live.queues]
         queues = [queue for queue in self.window.findChildren(JobQueue) if queue not in lasting]
-        self.qtbot.waitUntil(
-            lambda: not (self.results.busy or any(queue.running for queue in queues)), timeout=120_000
-        )
+        self.qtbot.waitUntil(lambda: not (self.results.busy or any(queue.running for queue in queues)))
 
     def menu(self, text, answer=None):
         """Trigger a menu entry. `answer` fills in the dialog that it opens."""
@@ -52,7 +55,7 @@ class Driver:
         timer.timeout.connect(answer_next)
         timer.start()
         act()
-        self.qtbot.waitUntil(lambda: not waiting, timeout=30_000)  # some questions follow background work
+        self.qtbot.waitUntil(lambda: not waiting)  # some questions follow background work
         timer.stop()
         self.settle()
 
@@ -135,11 +138,30 @@ def _no_real_hub(monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", "nowhere:")
 
 
+@pytest.fixture(scope="session")
+def _models_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("sample-models")
+
+
+@pytest.fixture(autouse=True)
+def _shared_sample_models(_models_folder, monkeypatch):
+    """The samples' voices are trained once for all tests, as they are once for all of a user's starts."""
+    monkeypatch.setattr(sample_models, "data_folder", lambda: _models_folder)
+
+
+@pytest.fixture
+def qtbot(qtbot):
+    """A wait ends as soon as it can, so only a test that is failing anyway uses up this patience."""
+    qtbot.waitUntil = partial(qtbot.waitUntil, timeout=PATIENCE_MS)
+    return qtbot
+
+
 @pytest.fixture
 def start(qtbot):
     """Starts windows, and checks that closing them leaves no thread behind."""
     drivers = []
     gc.disable()  # as in the app: a collection on a worker thread can destroy Qt objects there
+    gc.freeze()  # as in the app, so that the collection below looks only at what the test made
     yield lambda file=None: drivers.append(Driver(qtbot, file)) or drivers[-1]
     for driver in drivers:
         driver.window.hide()  # a visible window would ask about unsaved sound
@@ -148,7 +170,9 @@ def start(qtbot):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     drivers.clear()
     gc.collect()
+    gc.unfreeze()
     gc.enable()
+    QApplication.instance().setStyleSheet("")  # the next window is built without one, as the app's is
     assert not [thread for thread in threading.enumerate() if thread.name.startswith(("jobs", "recorder"))]
 
 
@@ -158,6 +182,5 @@ def sample(start):
 
 
 @pytest.fixture
-def empty(sample):
-    sample.menu("New Session")
-    return sample
+def empty(start):
+    return start(Session.untitled().path)

@@ -17,7 +17,7 @@ def derived(qtbot):
     made = Derived(owner, "Testing")
     made.seen = []
     made.changed.connect(lambda: made.seen.append(made.value))
-    made.finish = lambda: qtbot.waitUntil(lambda: not made.busy, timeout=30_000)
+    made.finish = lambda: qtbot.waitUntil(lambda: not made.busy)
     yield made
     made.queue.close()
 

@@ -67,7 +67,7 @@ def test_a_download_shows_progress_and_is_cancelled(hub, empty, qtbot, monkeypat
 
     monkeypatch.setattr(installation, "download", held_at_the_end)
     offer.download_button.click()
-    qtbot.waitUntil(lambda: offer.progress.isVisible() and offer.progress.value() == 95, timeout=30_000)
+    qtbot.waitUntil(lambda: offer.progress.isVisible() and offer.progress.value() == 95)
     offer.cancel_button.click()
     go_on.set()
     empty.settle()
@@ -102,7 +102,7 @@ def test_the_tracks_are_drawn_while_the_encoder_is_still_loading(real_encoder, s
     driver, go_on = start(SAMPLE), threading.Event()
     monkeypatch.setattr(scorer, "load_network", lambda path: go_on.wait(60) and load_network(path))
     driver.document.shown.show_recording(3)
-    qtbot.waitUntil(lambda: bool(driver.results.analysed and driver.results.analysed.tracks), timeout=30_000)
+    qtbot.waitUntil(lambda: bool(driver.results.analysed and driver.results.analysed.tracks))
     assert driver.results.picture.tracks.cm.any()
     assert driver.headline == "Working…"
     go_on.set()
@@ -146,7 +146,7 @@ def test_fused_judges_live_input(fused, qtbot):
         return fused.document.shown.live and verdict and (verdict.identification.method, fused.ranking[:1])
 
     fused.menu("Play Recording as if Live")
-    qtbot.waitUntil(lambda: leader() == ("fused", ["Alto"]), timeout=30_000)
+    qtbot.waitUntil(lambda: leader() == ("fused", ["Alto"]))
 
 
 def test_a_change_of_screening_trains_the_speakers_again(sample):

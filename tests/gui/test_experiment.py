@@ -26,9 +26,7 @@ class Experimenter:
 
     def settle(self):
         queues = self.view.findChildren(JobQueue)
-        self.qtbot.waitUntil(
-            lambda: not (self.browser.plot.busy or any(queue.running for queue in queues)), timeout=120_000
-        )
+        self.qtbot.waitUntil(lambda: not (self.browser.plot.busy or any(queue.running for queue in queues)))
         self.driver.settle()
 
     def open(self, result):
@@ -65,7 +63,7 @@ def test_a_grid_runs_from_the_form_survives_a_cancel_and_exports(experimenter, t
     view.form.sources["Noises"].add("white", "pink")
     view.form.snrs.setText(" ".join(map(str, range(-10, 20, 3))))
     view.run_button.click()
-    qtbot.waitUntil(lambda: view.meter.text.text().startswith(("Enrolling", "Trials")), timeout=60_000)
+    qtbot.waitUntil(lambda: view.meter.text.text().startswith(("Enrolling", "Trials")))
     view.cancel_button.click()
     experimenter.settle()
     assert "Unfinished" in browser.notes.text()

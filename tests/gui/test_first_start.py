@@ -7,12 +7,13 @@ from PySide6.QtCore import QUrl
 from tests.conftest import SAMPLE
 from tests.gui.conftest import picking
 from workbench.engine.files import DOCS
-from workbench.engine.storage import rosters
+from workbench.engine.storage import rosters, sample_models
 from workbench.engine.storage.locations import LESSON
 from workbench.gui.shell.manual import Manual
 
 
-def test_the_welcome_offers_the_lesson_once_and_the_samples_models_are_kept(start, monkeypatch):
+def test_the_welcome_offers_the_lesson_once_and_the_samples_models_are_kept(start, data_folder, monkeypatch):
+    monkeypatch.setattr(sample_models, "data_folder", lambda: data_folder)
     first, trained = start(), []
     welcome, found = first.window.arrangement.welcome, first.results.judge.verdict.identification
     assert welcome.isVisible()

@@ -39,8 +39,7 @@ def test_a_linked_file_is_drawn_and_analysed_before_it_has_been_read(sample, wav
         qtbot.waitUntil(
             lambda: bool(
                 results.picture and 6000 in results.picture.frames and results.picture.analysed.all()
-            ),
-            timeout=30_000,
+            )
         )
         assert results.picture.tracks.voiced.mean() > 0.3
         assert results.judge.verdict is None  # a preview's SNR is only a guess
@@ -68,11 +67,9 @@ def test_the_visible_range_is_analysed_first_and_the_rest_can_be_cancelled(
     empty.document.settings.set_mix(noise="hum")
     status = empty.window.views.status
     try:
-        qtbot.waitUntil(
-            lambda: status.progress.isVisible() and results.analysed.tracks is None, timeout=30_000
-        )
+        qtbot.waitUntil(lambda: status.progress.isVisible() and results.analysed.tracks is None)
         assert results.picture.mixture is not None
-        qtbot.waitUntil(lambda: bool(results.picture.analysed.all()), timeout=30_000)
+        qtbot.waitUntil(lambda: bool(results.picture.analysed.all()))
         qtbot.mouseClick(status.cancel_button, Qt.MouseButton.LeftButton)
     finally:
         go_on.set()

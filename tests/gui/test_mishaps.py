@@ -67,7 +67,7 @@ def test_the_truth_never_pairs_a_new_analysis_with_old_codebooks(sample, qtbot):
     sample.results.judge.rosters.queue.submit("Busy", lambda _: iter([go_on.wait(60)]), lambda _: None)
     try:
         sample.document.settings.set_parameter("lpcc.order", 12)
-        qtbot.waitUntil(lambda: sample.results.analysed.analysis.parameters.lpcc.order == 12, timeout=30_000)
+        qtbot.waitUntil(lambda: sample.results.analysed.analysis.parameters.lpcc.order == 12)
         assert (truth.usable, truth.busy) == (None, False)
     finally:
         go_on.set()

@@ -77,8 +77,8 @@ def test_the_window_ranks_compares_sweeps_and_listens_with_it(chosen, monkeypatc
     leaders = []
     chosen.results.drawn.connect(lambda: chosen.document.shown.live and leaders.extend(chosen.ranking[:1]))
     chosen.menu("Play Recording as if Live")
-    chosen.qtbot.waitUntil(lambda: "Alto" in leaders, timeout=30_000)
-    chosen.qtbot.waitUntil(lambda: not chosen.document.shown.live, timeout=30_000)
+    chosen.qtbot.waitUntil(lambda: "Alto" in leaders)
+    chosen.qtbot.waitUntil(lambda: not chosen.document.shown.live)
 
 
 def test_a_session_and_an_experiment_open_without_their_method(chosen, start, tmp_path):

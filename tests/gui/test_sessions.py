@@ -57,17 +57,18 @@ def test_the_samples_are_small():
     assert 0 < sum(path.stat().st_size for path in sample_sessions()) <= 15e6
 
 
-def test_a_new_session_is_empty_without_noise_in_the_data_folder(empty, data_folder):
-    assert empty.document.session.path.is_relative_to(data_folder)
-    assert empty.window.views.mix.noise.currentText() == "none"
-    assert not empty.window.views.mix.slider.isEnabled()
+def test_a_new_session_is_empty_without_noise_in_the_data_folder(sample, data_folder):
+    sample.menu("New Session")
+    assert sample.document.session.path.is_relative_to(data_folder)
+    assert sample.window.views.mix.noise.currentText() == "none"
+    assert not sample.window.views.mix.slider.isEnabled()
     assert (
-        names_in(empty.window.views.speakers.table)
-        == names_in(empty.window.views.recordings.table)
-        == empty.ranking
+        names_in(sample.window.views.speakers.table)
+        == names_in(sample.window.views.recordings.table)
+        == sample.ranking
         == []
     )
-    assert not (empty.window.views.stack.isVisible() or empty.window.views.notice.isVisible())
+    assert not (sample.window.views.stack.isVisible() or sample.window.views.notice.isVisible())
 
 
 def test_the_next_start_resumes_where_the_last_one_stopped(start, data_folder):
@@ -225,7 +226,7 @@ def test_the_command_opens_a_window_and_quits_cleanly(wav, spoken, data_folder, 
             ]
             window = subprocess.run(search, capture_output=True, text=True, timeout=60).stdout.split()[0]
             session = Session(data_folder / "sessions/Untitled.workbench")
-            qtbot.waitUntil(lambda: session.contents().view.recording is not None, timeout=30_000)
+            qtbot.waitUntil(lambda: session.contents().view.recording is not None)
             subprocess.run(["xdotool", "windowfocus", "--sync", window, "key", "ctrl+q"], timeout=30)
             assert "Traceback" not in app.communicate(timeout=30)[1]
         finally:

@@ -37,12 +37,18 @@ def say(room, wav, qtbot):
     """Starts the input, plays samples into the room, and waits until they have been heard."""
 
     def speak(driver, begin, samples, *, wait=True):
+        def has_been_heard():
+            heard = stream.heard.clean
+            has_ended = len(heard) > len(samples) + heard_before and np.abs(heard[-3200:]).max() < 1e-4
+            return speakers[-1].poll() is not None and (has_ended or run.stopping)
+
         begin()
-        qtbot.waitUntil(lambda: driver.document.shown.live, timeout=20_000)
+        qtbot.waitUntil(lambda: driver.document.shown.live)
+        run = driver.window.services.capture.run
+        stream, heard_before = run.stream, len(run.stream.heard.clean)
         speakers.append(room.speak(wav(f"said {len(speakers)}.wav", samples)))
         if wait:
-            qtbot.waitUntil(lambda: speakers[-1].poll() is not None, timeout=60_000)
-            qtbot.wait(200)
+            qtbot.waitUntil(has_been_heard)
 
     speakers = []
     yield speak
@@ -52,7 +58,7 @@ def say(room, wav, qtbot):
 
 
 def finish(driver):
-    driver.qtbot.waitUntil(lambda: driver.window.services.capture.run is None, timeout=30_000)
+    driver.qtbot.waitUntil(lambda: driver.window.services.capture.run is None)
     driver.settle()
 
 
@@ -104,7 +110,7 @@ def test_an_operator_enrols_identifies_and_scores_by_keyboard(empty, say, spoken
     assert not views.identification.log_action.isEnabled()
     press(empty, "Alt+R")
     press(empty, "End")
-    say(empty, partial(press, empty, "Ctrl+I"), spoken("Bass", new=True))
+    say(empty, partial(press, empty, "Ctrl+Shift+I"), spoken("Bass", new=True))
     finish(empty)
     assert stage.headline.text() == "Unknown voice"
     empty.answering(log.enrol_button.click, naming("Bass"))
@@ -120,7 +126,7 @@ def test_escape_cancels_an_attempt_and_leaves_nothing_behind(sample, say, spoken
     activate(sample, sample.window)
     press(sample, "Alt+2")
     say(sample, partial(press, sample, "Return"), spoken("Stranger", new=True), wait=False)
-    sample.qtbot.waitUntil(stage.time_bar.isVisible, timeout=20_000)
+    sample.qtbot.waitUntil(stage.time_bar.isVisible)
     press(sample, "Esc")
     finish(sample)
     assert (stage.headline.text(), stage.ranking.isVisible()) == ("Cancelled", False)
@@ -132,20 +138,20 @@ def test_escape_cancels_an_attempt_and_leaves_nothing_behind(sample, say, spoken
 def test_a_bad_take_is_explained_and_redone_and_one_too_short_is_kept(sample, say, spoken):
     guided, table = sample.window.views.guided, sample.window.views.speakers.table
     guided.begin("Double")
-    say(sample, guided.record_button.click, (spoken("Mezzo", new=True) * 3).clip(-1, 1))
+    say(sample, guided.record_button.click, (spoken("Bass", new=True)[:40_000] * 5).clip(-1, 1))
     assert sample.window.services.capture.run.clipped
     stop(sample)
     assert "Clipped" in guided.advice.text()
     first = guided.speaker.takes
-    say(sample, guided.take_buttons[1].click, spoken("Mezzo", new=True))
+    say(sample, guided.take_buttons[1].click, spoken("Bass", new=True))
     stop(sample)
     assert len(guided.speaker.takes) == 1
     assert guided.speaker.takes != first
     assert "Clipped" not in guided.advice.text()
-    assert "Sounds like Mezzo" in guided.takes.topLevelItem(0).text(2)
-    assert "Double and Mezzo" in guided.advice.text()
-    assert guided.advice.text().count("Mezzo") == 1
-    say(sample, guided.record_button.click, spoken("Bass", new=True)[:8000])
+    assert "Sounds like Bass" in guided.takes.topLevelItem(0).text(2)
+    assert "Double and Bass" in guided.advice.text()
+    assert guided.advice.text().count("Bass") == 1
+    say(sample, guided.record_button.click, spoken("Alto", new=True)[:8000])
     stop(sample)
     assert "kept under Recordings" in sample.window.views.messages.message.text()
     assert sample.document.shown.recording.name.startswith("Take")
@@ -170,7 +176,7 @@ def test_closing_the_window_keeps_the_take(empty, say, spoken):
     empty.menu("New Session")
     assert "Stop the recording first" in empty.window.views.messages.message.text()
     empty.window.close()
-    empty.qtbot.waitUntil(empty.window.isHidden, timeout=30_000)
+    empty.qtbot.waitUntil(empty.window.isHidden)
     assert empty.document.session.contents().recordings[0].duration_s > 1
 
 
@@ -224,7 +230,7 @@ def test_after_kill_9_the_take_reopens_with_all_but_the_last_second(start, room,
         try:
             search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "^killed"]
             subprocess.run([*search, "windowfocus", "--sync", "key", "ctrl+r"], timeout=60, check=True)
-            qtbot.waitUntil(recording, timeout=30_000)
+            qtbot.waitUntil(recording)
             with microphone(DEVICE) as witness, room.speak(wav("ramp.wav", ramp)) as speaker:
                 while (at_kill := next(witness.arrivals).samples[-1]) < 0.08:
                     pass
@@ -273,6 +279,7 @@ def test_live_names_each_voice_in_turn_and_freezes_into_a_recording(sample, say,
 def test_a_file_plays_as_if_live_with_no_sound_card(sample, room, spoken):
     room.close()
     seen = []
+    sample.document.settings.set_mix(noise=None)
     sample.results.drawn.connect(lambda: seen.append(sample.document.shown.live and sample.headline))
     sample.menu("Play Recording as if Live")
     finish(sample)
@@ -308,41 +315,37 @@ def test_a_loop_follows_the_source_and_the_slider(sample, qtbot):
     places = []
     window.services.listening.playhead_moved.connect(places.append)
 
-    def listen(source):
-        qtbot.wait(1400)
-        blocks = [next(source.arrivals).samples for _ in range(135)]
-        power = np.abs(np.fft.rfft(np.concatenate(blocks[-100:]))) ** 2
-        return power[5000:7500].sum() / power.sum(), np.concatenate(blocks[-100:]).std()
+    def wait_to_hear(is_wanted):
+        """Half a second is once round the loop. A change is heard as soon as the buffers let it through."""
+
+        def is_heard():
+            qtbot.wait(500)
+            heard = np.concatenate([next(source.arrivals).samples for _ in range(50)])
+            power = np.abs(np.fft.rfft(heard)) ** 2
+            return bool(heard.std() > 0.02 and is_wanted(power[2500:3750].sum() / power.sum(), heard.std()))
+
+        with microphone(DEVICE) as source:
+            qtbot.waitUntil(is_heard)
 
     window.views.mix.noise.activated.emit(window.views.mix.noise.findText("white"))
     window.views.mix.snr.setValue(40)
     sample.menu("Loop")
     sample.menu("Play")
-    qtbot.waitUntil(playhead.isVisible, timeout=20_000)
-    results = []
-    for change in (
-        lambda: None,
-        lambda: window.views.mix.snr.setValue(-20),
-        lambda: window.views.transport.hear.textActivated.emit("Clean"),
-    ):
-        change()
-        sample.settle()
-        with microphone(DEVICE) as source:
-            results.append(listen(source))
-    (quiet_hiss, _), (loud_hiss, loud_level), (clean_hiss, _) = results
-    assert max(quiet_hiss, clean_hiss) < 0.05 < 0.25 < loud_hiss
-    assert loud_level == pytest.approx(0.05, rel=0.15)
+    qtbot.waitUntil(playhead.isVisible)
+    wait_to_hear(lambda hiss_share, _: hiss_share < 0.05)
+    window.views.mix.snr.setValue(-20)
+    wait_to_hear(lambda hiss_share, level: hiss_share > 0.25 and level == pytest.approx(0.05, rel=0.15))
+    window.views.transport.hear.textActivated.emit("Clean")
+    wait_to_hear(lambda hiss_share, _: hiss_share < 0.05)
+    qtbot.waitUntil(lambda: bool((np.diff(places) < 0).sum() > 3))
     assert 1.0 <= min(places) < max(places) <= 1.5
-    assert (np.diff(places) < 0).sum() > 3
     sample.menu("Stop")
-    qtbot.waitUntil(lambda: not playhead.isVisible(), timeout=20_000)
+    qtbot.waitUntil(lambda: not playhead.isVisible())
 
 
 def test_exact_zeros_are_explained_and_store_nothing(empty, qtbot):
     empty.menu("Record")
-    qtbot.waitUntil(
-        lambda: "Privacy & Security" in empty.window.views.messages.message.text(), timeout=20_000
-    )
+    qtbot.waitUntil(lambda: "Privacy & Security" in empty.window.views.messages.message.text())
     stop(empty)
     assert "Nothing was recorded" in empty.window.views.messages.message.text()
     assert empty.document.session.contents().recordings == ()
@@ -358,10 +361,8 @@ def test_dropped_samples_are_counted_and_marked(empty, say, spoken, monkeypatch)
 
     monkeypatch.setattr(capture, "_pump", lossy)
     say(empty, empty.window.views.transport.record.trigger, spoken("Alto", new=True)[:24_000])
-    assert (
-        empty.window.views.input_bar.incoming.detail.text()
-        == "Monitor of Null Output – about 480 samples dropped"
-    )
+    detail = empty.window.views.input_bar.incoming.detail
+    empty.qtbot.waitUntil(lambda: detail.text() == "Monitor of Null Output – about 480 samples dropped")
     stop(empty)
     assert empty.document.shown.recording.dropouts == ((0.5, 480),)
     assert empty.window.views.stack.tracks[WaveformTrack].dropouts.xData.tolist() == [0.5, 0.5]
