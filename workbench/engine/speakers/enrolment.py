@@ -1,11 +1,12 @@
 """From people's takes to their models."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from workbench.engine.analysis.blocks import split_into_blocks
+from workbench.engine.analysis.blocks import BlockCache, split_into_blocks
 from workbench.engine.analysis.speech_detection import speech_heard_s, speech_present
 from workbench.engine.arrays import Floats
 from workbench.engine.errors import WorkbenchError
@@ -92,7 +93,8 @@ def train_person(takes: Sequence[Floats], scorers: Sequence[Scorer], setup: Setu
 
     Each model lists those as `left_out`: a row for each, of the take's number and its first and end frames.
     """
-    segments = [spoken_part(setup.analyse(take)) for take in takes]
+    cache = BlockCache()  # one for all takes, so that their number does not raise the memory
+    segments = [spoken_part(replace(setup.analyse(take), cache=cache)) for take in takes]
     if not any(each.weights.any() for each in segments):  # a session may hold takes that no check has seen
         segments = [Segment(each.analysis, each.frames) for each in segments]
     models = {}

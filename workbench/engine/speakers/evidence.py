@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from workbench.engine.analysis.blocks import BLOCK_FRAMES
 from workbench.engine.analysis.edits import with_forced_labels
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.analysis.usable import usable_truth
@@ -14,6 +16,7 @@ from workbench.engine.speakers.limits import check_score_count
 from workbench.engine.speakers.methods import Method
 from workbench.engine.speakers.roster import Roster
 from workbench.engine.speakers.scorers.protocol import Scores, Segment
+from workbench.engine.speakers.scorers.score_table import ScoreTable, Speakers
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.support.progress import steps
 
@@ -26,8 +29,8 @@ class Evidence:
     frames: range
     totals: Floats
     """(speakers,): the scores of the ranking. They are the means of `scores` under `weights`."""
-    scores: Floats
-    """(frames, speakers); higher is more alike."""
+    terms: tuple[tuple[float, Floats | ScoreTable], ...]
+    """For each scorer, a factor and its (frames, speakers) scores. `scores` is the sum of their products."""
     weights: Floats
     """(frames,)."""
     speech: Flags
@@ -37,6 +40,23 @@ class Evidence:
 
     def __repr__(self) -> str:
         return f"Evidence({len(self.frames)} frames, {len(self.names)} speakers)"
+
+    @cached_property
+    def scores(self) -> Floats:
+        """(frames, speakers); higher is more alike. An hour among 300 takes 432 MB, unlike `scores_in`."""
+        scores = np.empty((len(self.frames), len(self.names)), np.float32)
+        for start in range(0, len(scores), BLOCK_FRAMES):
+            rows = slice(start, start + BLOCK_FRAMES)
+            scores[rows] = self.scores_in(rows)
+        return scores
+
+    def scores_in(self, rows: slice, speakers: Speakers = slice(None)) -> Floats:
+        """`scores[rows, speakers]`."""
+        return np.sum([factor * each[rows, speakers] for factor, each in self.terms], axis=0)
+
+    def scores_of(self, name: str) -> Floats:
+        """(frames,): one speaker's `scores`."""
+        return self.scores_in(slice(None), self.names.index(name))
 
     @property
     def speech_s(self) -> float:
@@ -80,15 +100,11 @@ def combine(segment: Segment, names: tuple[str, ...], scored: Sequence[Scores], 
         else each.frame_scores
         for each in scored
     ]
-    totals, scores = scored[0].totals, each_by_frame[0]
-    if len(scored) > 1:
-        totals = trust @ np.stack([each.totals for each in scored])
-        scores = np.zeros(shape, np.float32)
-        for block in segment.blocks:  # whole, an hour's products would take as much memory again
-            rows = segment.rows(block)
-            scores[rows] = np.tensordot(trust, [each[rows] for each in each_by_frame], 1)
+    factors = trust if len(scored) > 1 else np.ones(1)
+    totals = factors @ np.stack([each.totals for each in scored])
+    terms = tuple(zip(factors.tolist(), each_by_frame, strict=True))
     by_frame = any(each.frame_scores is not None for each in scored)
-    return Evidence(names, segment.frames, totals, scores, segment.weights, segment.speech, by_frame)
+    return Evidence(names, segment.frames, totals, terms, segment.weights, segment.speech, by_frame)
 
 
 def require_numbers(scores: Floats) -> None:
@@ -103,4 +119,4 @@ def _truly_usable(segment: Segment, roster: Roster, method: Method) -> Flags:
     scores = scorer.score(segment, roster.models_for(scorer)).frame_scores
     if speaker not in roster.names or scores is None:
         return np.zeros(len(segment.frames), bool)
-    return usable_truth(-scores, roster.names.index(speaker))
+    return usable_truth(-np.asarray(scores), roster.names.index(speaker))

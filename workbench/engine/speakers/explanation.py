@@ -61,7 +61,7 @@ def pairwise_evidence(found: Identification, *rivals: str | None) -> PairwiseEvi
     evidence, winner = found.evidence, found.ranking[0].speaker
     rival = next((each for each in rivals if each in evidence.names and each != winner), None)
     rival = rival or found.ranking[1].speaker
-    ahead, behind = (evidence.scores[:, evidence.names.index(name)] for name in (winner, rival))
+    ahead, behind = evidence.scores_of(winner), evidence.scores_of(rival)
     weights = evidence.weights.astype(np.float64)
     return PairwiseEvidence(winner, rival, evidence.frames, weights * (ahead - behind) / weights.sum())
 

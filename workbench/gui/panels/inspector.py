@@ -176,8 +176,9 @@ class Inspector(QWidget):
             return
         row = evidence.frames.index(self.detail.frame)
         self.scores.setHeaderLabels([f"Weight {evidence.weights[row]:.2f}", "score"])
-        for speaker in np.argsort(-evidence.scores[row])[:_MOST_SCORES]:
-            QTreeWidgetItem(self.scores, [evidence.names[speaker], number(evidence.scores[row, speaker], 2)])
+        (scores,) = evidence.scores_in(slice(row, row + 1))
+        for speaker in np.argsort(-scores)[:_MOST_SCORES]:
+            QTreeWidgetItem(self.scores, [evidence.names[speaker], number(scores[speaker], 2)])
 
 
 def _working(detail: FrameDetail, condition: Condition) -> str:

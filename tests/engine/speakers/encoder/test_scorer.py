@@ -64,7 +64,7 @@ def test_the_frames_shares_add_up_to_the_score(own, setup, spoken, tmp_path):
     heard = segment(setup, samples, unevenly, range(77, len(samples) // 160))
     scores = scorer.score(heard, enrolled(scorer, setup, spoken))
     assert len(heard.blocks) > 2
-    assert scores.frame_scores.std(axis=0).min() > 0.01
+    assert np.std(scores.frame_scores, axis=0).min() > 0.01
     np.testing.assert_allclose(weighted_mean(heard.weights, scores.frame_scores), scores.totals, atol=1e-4)
 
 
@@ -96,7 +96,7 @@ def test_silence_scores_nothing_and_cannot_be_enrolled(setup, spoken):
     silence = segment(setup, np.zeros(16_000, np.float32))
     scores = ENCODER.score(silence, enrolled(ENCODER, setup, spoken))
     assert not scores.totals.any()
-    assert not scores.frame_scores.any()
+    assert not np.any(scores.frame_scores)
     assert all(np.isfinite(value).all() for value in scores.features_of(EVERYONE).values())
     with pytest.raises(WorkbenchError, match="no speech"):
         ENCODER.enrol([silence])

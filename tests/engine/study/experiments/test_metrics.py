@@ -27,7 +27,7 @@ def test_the_interval_is_wilsons(count, trials):
 def test_p2_is_when_the_speaker_takes_the_lead_for_good(leads, weights, p2_s):
     scores, weights = np.stack([leads, np.zeros(5)], axis=1), np.array(weights, float)
     totals = weights @ scores / max(weights.sum(), 1)
-    evidence = Evidence(("a", "b"), range(5), totals, scores, weights, speech=None)
+    evidence = Evidence(("a", "b"), range(5), totals, ((1.0, scores),), weights, speech=None)
     assert seconds_until_right(evidence, "a") == p2_s
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from workbench.engine.arrays import Floats, Ints, NamedArrays
 from workbench.engine.speakers.scorers.protocol import Features, Scorer, Scores, Segment, weighted_mean
+from workbench.engine.speakers.scorers.score_table import ScoreTable
 from workbench.engine.speakers.setup import Setup, VoiceAnalysis
 
 _MOST_BLOCKS = 12
@@ -60,10 +61,13 @@ class BlockScorer(Scorer):
 
     def score(self, segment: Segment, models: Sequence[NamedArrays]) -> Scores:
         """Each frame's scores, and their weighted means as totals. The UBM is consulted only on request."""
-        frame_scores = np.empty((len(segment.frames), len(models)), np.float32)
+        frame_scores = ScoreTable(segment.frames, len(models))
+        block_means: dict[range, Floats] = {}
 
         def fill(block: range) -> None:
-            frame_scores[segment.rows(block)] = self.score_block(segment.analysis, block, models)
+            scores = self.score_block(segment.analysis, block, models)
+            frame_scores.put(block, scores)
+            block_means[block] = weighted_mean(segment.weights_in(block), scores)
 
         def describe(rows: Ints) -> Features:
             blocks, people = spoken_blocks(segment), [models[row] for row in rows.tolist()]
@@ -76,7 +80,8 @@ class BlockScorer(Scorer):
             return {**conditions, **ratios, **self.enrolment_features(people, conditions)}
 
         segment.for_each_block(fill)
-        totals = weighted_mean(segment.weights, frame_scores)
+        block_weights = np.array([segment.weights_in(block).sum() for block in segment.blocks])
+        totals = weighted_mean(block_weights, np.array([block_means[block] for block in segment.blocks]))
         return Scores(totals, frame_scores, describe)
 
     def _mean_ratios(

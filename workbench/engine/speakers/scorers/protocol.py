@@ -9,6 +9,7 @@ import numpy as np
 from workbench.engine.analysis.blocks import for_each_block, join, split_into_blocks
 from workbench.engine.analysis.speech_detection import speech_present
 from workbench.engine.arrays import Flags, Floats, Ints, NamedArrays
+from workbench.engine.speakers.scorers.score_table import ScoreTable
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.support.progress import Progress, ignore_progress
 
@@ -100,7 +101,7 @@ class Scores:
 
     totals: Floats
     """(speakers,)."""
-    frame_scores: Floats | None = None
+    frame_scores: Floats | ScoreTable | None = None
     """(frames, speakers), whose mean under the segment's weights is `totals`. None if they do not split."""
     describe: Callable[[Ints], Features] | None = None
     """The back end's features for some rows of `totals`, if the totals themselves will not do.

@@ -18,6 +18,7 @@ from workbench.engine.speakers.scorers.encoder.embedding import embed_stretches,
 from workbench.engine.speakers.scorers.encoder.scorer import ENCODER
 from workbench.engine.speakers.scorers.protocol import Segment
 from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.speakers.turns.activity import STEP_FRAMES
 from workbench.engine.speakers.turns.by_encoder import EncoderSearch, by_window, clearly_spoken
 from workbench.engine.speakers.turns.by_roster import RosterSearch, parts_by_frame, step_scores
 from workbench.engine.speakers.turns.clustering import find_groups
@@ -29,6 +30,7 @@ LEAST_VOICE_S, LEAST_VOICE_SHARE = 2.0, 0.1
 """A voice counts if it has both: a cough or a short question does not unmake a monologue."""
 
 _SHORTEST_CLIP_FRAMES = 450
+_FRAMES_AT_ONCE = 100 * STEP_FRAMES
 _MOST_GLANCED_STRETCHES = 24
 _GLANCED_LIKENESS = 1.05
 _DOUBTFUL_PROBABILITY = 0.2
@@ -67,7 +69,7 @@ def _may_be_one(counted: Mapping[str, Flags], evidence: Evidence) -> bool:
     if others:
         return False
     rest = np.any([rows for name, rows in counted.items() if name != main], axis=0)
-    scores = evidence.scores[:, evidence.names.index(main)]
+    scores = evidence.scores_of(main)
     is_half = rest.sum() >= _ABOUT_HALF * (rest.sum() + counted[main].sum())
     most = _UNLIKE_SCORE_SHARE if is_half else _VERY_UNLIKE_SCORE_SHARE
     return bool(scores[rest].mean() > most * scores[counted[main]].mean())
@@ -80,7 +82,11 @@ def _are_several(frame_counts: Iterable[int]) -> bool:
 
 
 def _scores_suspect(evidence: Evidence) -> bool:
-    parts = parts_by_frame(step_scores(evidence.scores, evidence.weights), evidence.speech.astype(np.float32))
+    pieces = [slice(at, at + _FRAMES_AT_ONCE) for at in range(0, len(evidence.frames), _FRAMES_AT_ONCE)]
+    scores = np.concatenate(
+        [step_scores(evidence.scores_in(rows), evidence.weights[rows]) for rows in pieces]
+    )
+    parts = parts_by_frame(scores, evidence.speech.astype(np.float32))
     return _are_several((1.5 * np.bincount(parts[evidence.speech])).astype(int).tolist())
 
 

@@ -132,7 +132,7 @@ def _differs(newer: Identification, whole: Identification) -> bool:
 
 def _change_point(evidence: Evidence, newcomer: str, holder: str) -> int:
     """The row from which to the end `newcomer` leads `holder` by most."""
-    new, old = (evidence.scores[:, evidence.names.index(name)] for name in (newcomer, holder))
+    new, old = evidence.scores_of(newcomer), evidence.scores_of(holder)
     advantage = evidence.weights * (new - old)  # (frames,)
     advantage_to_end = np.cumsum(advantage[::-1])[::-1]
     return int(advantage_to_end.argmax())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class AdaptiveScorer(BlockScorer):
     def enrol(self, takes: Sequence[Segment]) -> NamedArrays:
         """Mixtures adapted from the UBM, and the band limits of the takes."""
         ubm, frames = takes[0].analysis.models[UBM], clean_frames(takes)
-        near_and_far = np.concatenate([frames, *_frames_in_rooms(takes)])[::2]
+        near_and_far = np.concatenate([*_every_second(chain([frames], _frames_in_rooms(takes)))])
         return {
             **enrol_speaker(ubm, frames),
             **named(_IN_ROOM, adapt(ubm, BASIS, near_and_far, passes=_IN_ROOM_PASSES)),
@@ -140,7 +141,15 @@ def _frames_in_rooms(takes: Sequence[Segment]) -> Iterator[Floats]:
     for seed, take in enumerate(takes):
         analysis, response = take.analysis, simulated_response(_ROOM_REVERBERATION_S, _ROOM_DISTANCE_M, seed)
         heard = Setup(analysis.parameters, analysis.models).analyse(in_room(analysis.signal, response))
-        yield from _counted_frames(take, heard)
+        yield from _counted_frames(take, replace(heard, cache=analysis.cache))
+
+
+def _every_second(parts: Iterable[Floats]) -> Iterator[Floats]:
+    """The parts of `np.concatenate(parts)[::2]`, which for an hour's takes would need 230 MB more."""
+    rows_before = 0
+    for part in parts:
+        yield part[rows_before % 2 :: 2].copy()
+        rows_before += len(part)
 
 
 def _fullest_blocks(takes: Sequence[Segment]) -> list[tuple[VoiceAnalysis, range]]:

@@ -127,7 +127,7 @@ def unit(vectors: Floats) -> Floats:
 def _hidden(network: Network, analysis: Analysis[Any], part: range) -> Floats:
     def compute() -> Floats:
         features = network_input(cached_band_powers(analysis, part)[analysis.audible(part)])
-        # At half precision an hour fits in the cache.
+        # It is the largest stage by far, and half precision is ample.
         return network.trunk(features).astype(np.float16, order="C")
 
     return analysis.cache.get((analysis.signal_key, "trunk", network.digest, part), compute).astype(

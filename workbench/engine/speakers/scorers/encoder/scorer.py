@@ -22,6 +22,7 @@ from workbench.engine.speakers.scorers.encoder.embedding import (
     embed,
     embed_stretches,
     mean_embedding,
+    split_into_stretches,
     unit,
 )
 from workbench.engine.speakers.scorers.encoder.location import (
@@ -32,6 +33,7 @@ from workbench.engine.speakers.scorers.encoder.location import (
 from workbench.engine.speakers.scorers.encoder.network import Network, load_network
 from workbench.engine.speakers.scorers.encoder.telephone import by_telephone
 from workbench.engine.speakers.scorers.protocol import Features, Scorer, Scores, Segment
+from workbench.engine.speakers.scorers.score_table import ScoreTable
 from workbench.engine.speakers.setup import Setup, VoiceAnalysis
 
 _COPIED_STRETCHES = 3  # so that enrolling costs little more than one pass over the takes
@@ -74,9 +76,7 @@ class EncoderScorer(Scorer):
         if not heard:
             raise WorkbenchError("The takes hold no speech to enrol.")
         stretches = [replace(each, embedding=unit(each.embedding)) for _, each in heard]
-        model = {
-            "embedding": unit(mean_embedding(network, stretches)),
-        }
+        model = {"embedding": unit(mean_embedding(network, stretches))}
         if self.file is None:
             fullest = sorted(heard, key=lambda pair: -pair[1].weight)[:_COPIED_STRETCHES]
             shifts = [_telephone_shift(network, analysis, each) for analysis, each in fullest]
@@ -136,10 +136,14 @@ def _telephone_shift(network: Network, analysis: VoiceAnalysis, stretch: Embedde
 
 def _frame_scores(
     frames: range, stretches: Sequence[EmbeddedStretch], comparison: Comparison, totals: Floats
-) -> Floats:
-    """(frames, people). A frame that the network never saw gets the totals, and so sways nothing."""
-    scores = np.tile(totals.astype(np.float32), (len(frames), 1))
-    for stretch in stretches:
-        if shares := stretch.shares:
-            scores[shares.frames - frames.start] = comparison.scores(shares.vectors)[shares.rows]
-    return scores
+) -> ScoreTable:
+    """A frame that the network never saw gets the totals, and so sways nothing."""
+    table = ScoreTable(frames, len(totals))
+    shares_by_start = {each.frames.start: each.shares for each in stretches}
+    for stretch in split_into_stretches(frames):
+        scores = np.tile(totals.astype(np.float32), (len(stretch), 1))
+        if shares := shares_by_start.get(stretch.start):
+            scores[shares.frames - stretch.start] = comparison.scores(shares.vectors)[shares.rows]
+        for block in split_into_blocks(stretch):
+            table.put(block, scores[block.start - stretch.start :][: len(block)])
+    return table
