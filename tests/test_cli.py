@@ -94,6 +94,14 @@ def test_mix_applies_the_whole_chain_as_python_does(run, fail, wav, spoken, peop
     assert "go together" in fail("mix", speech, "--noise", "pink", "--out", out)
 
 
+def test_a_folder_of_mixtures_called_babble_does_not_hide_that_noise(run, wav, spoken, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    speech = wav("a.wav", spoken("Alto", new=True))
+    for name in ("first", "second"):
+        run("mix", speech, "--noise", "babble", "--snr", 5, "--codec", "none", "--out", f"babble/{name}.wav")
+    assert np.array_equal(soundfile.read("babble/first.wav")[0], soundfile.read("babble/second.wav")[0])
+
+
 def test_one_name_set_twice_is_refused(fail, tmp_path):
     twice = ("--set", "gmm.components=8", "--set", " gmm.components = 16")
     assert "--sweep gmm.components=8,16" in fail("evaluate", *twice, "--out", tmp_path / "a.csv")
@@ -116,7 +124,7 @@ def test_analyse_writes_a_row_for_each_frame_and_keeps_namesakes_apart(run, wav,
 
 
 def test_enrol_then_identify_by_every_method(run, people, wav, spoken, tmp_path):
-    session, new = tmp_path / "s.workbench", wav("new.wav", spoken("Bass", new=True))
+    session, new = tmp_path / "new folder/s.workbench", wav("new.wav", spoken("Bass", new=True))
     assert "takes added: 15; speakers enrolled: 3" in run("enrol", session, people)
     assert "takes added: 0" in run("enrol", session, people)
     assert "identified as Bass" in run("identify", session, new)
@@ -186,6 +194,10 @@ def test_too_little_speech_is_not_enrolled(fail, wav, spoken, people, tmp_path, 
     assert not (tmp_path / "s").exists()
 
 
+def test_one_recording_is_no_corpus_and_the_advice_suits_a_command(fail, people, tmp_path):
+    assert "in a folder named after them" in fail("enrol", tmp_path / "s", people / "Alto/0.wav")
+
+
 def test_one_bad_file_does_not_stop_a_batch(fail, wav, spoken, tmp_path):
     fail("analyse", tmp_path / "gone.wav", wav("good.wav", spoken("Alto", new=True)), "--out-dir", tmp_path)
     assert (tmp_path / "good.csv").exists()
@@ -250,7 +262,9 @@ def test_evaluate_lists_what_it_skips(grid, tmp_path, capsys):
         (["--test", "enrol"], "in both enrolment and test"),
         (["--strangers", "test"], "is enrolled"),
         (["--test", "more.csv", "--out", "more.csv"], "also an input"),
-        (["--out", "table.txt"], "ends in .csv"),
+        (["--out", "table.txt"], "must end in .csv"),
+        (["--test", "test/low/02.wav"], "is one recording, not a corpus"),
+        (["--out", "more.csv/out.csv"], "more.csv is a file, not a folder"),
         (["--jobs", "0"], "At least one job"),
     ],
 )
@@ -263,7 +277,7 @@ def test_evaluate_refuses_in_one_line_and_writes_nothing(fail, grid, tmp_path, m
 
 
 def test_the_help_names_every_protocol(run):
-    help_text = "".join(run("evaluate", "--help").split())
+    help_text = "".join(run("evaluate", "-h").split())
     assert all(name in help_text for name in PROTOCOLS)
 
 

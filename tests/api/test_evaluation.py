@@ -1,4 +1,5 @@
 import gc
+import pickle
 import tempfile
 
 import pytest
@@ -49,6 +50,28 @@ def test_a_result_stays_as_it_was_when_its_file_is_used_again(corpora, tmp_path)
     trials = list(first.trials)
     wb.evaluate(**common, noises="white", jobs=1)
     assert (list(first.trials), len(trials)) == (trials, 6)
+
+
+def test_a_pickled_result_outlives_the_original(evaluation, tmp_path):
+    evaluation.save(tmp_path / "x.experiment")
+    pickled = pickle.dumps(wb.Evaluation(tmp_path / "x.experiment"))
+    gc.collect()
+    assert list(pickle.loads(pickled).trials) == list(evaluation.trials)
+
+
+def test_a_table_gives_a_row_some_rows_or_a_column(evaluation):
+    cells = evaluation.cells
+    assert (cells[-1]["snr_db"], list(cells[:1]), cells["snr_db"]) == (20, [cells[0]], [0, 20])
+    with pytest.raises(wb.WorkbenchError, match="one of 'method', 'noise'"):
+        cells["snr"]
+
+
+def test_a_room_may_be_in_the_home_folder(corpora, wav, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    wav("hall.wav", [0.5, *[0] * 900, 0.2])
+    result = wb.evaluate(enrol=corpora["enrol"], test=corpora["test"], room="~/hall.wav", jobs=1)
+    assert result.cells["room"] == ["hall"]
 
 
 @pytest.mark.parametrize("kind", ["confusion", "det"])

@@ -116,7 +116,10 @@ def test_people_can_be_given_in_every_way(people, spoken):
         7: spoken("Mezzo")[0],
     }
     with pytest.warns(wb.EnrolmentWarning, match="path and mixed sound like one person"):
-        table = wb.enrol(given, rate=16_000).to_pandas()
+        roster = wb.enrol(given, rate=16_000)
+    assert "one person" in repr(roster.only(["path", "mixed"]))
+    assert "one person" not in repr(roster.only(["path", "folder"]))
+    table = roster.to_pandas()
     assert list(table.speaker) == list(map(str, given))
     assert list(table.takes) == [5, 2, 1, 2, 1, 1]
 

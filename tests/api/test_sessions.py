@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -27,6 +29,14 @@ def test_people_are_added_renamed_exported_and_deleted(session, spoken, bass, tm
     assert wb.enrol(tmp_path / "takes").names == ("Alto", "Bo")
     session.delete("Bo")
     assert session.speakers == list(session.roster().names) == ["Alto"]
+
+
+def test_a_person_is_found_by_any_spelling_that_would_enrol_them_also_in_a_pickled_session(session):
+    session.rename("Alto", "Zoë")
+    session.rename("Bass", "121")
+    unpickled = pickle.loads(pickle.dumps(session))
+    assert len(unpickled.takes("Zoe\N{COMBINING DIAERESIS}")) == 3  # as macOS may spell a folder
+    assert unpickled.roster().only([121]).names == ("121",)
 
 
 def test_a_refused_enrolment_adds_no_one(session, spoken):

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.support.names import clean_name
 from workbench.engine.support.parallel import DEFAULT_JOBS, one_blas_thread
 from workbench.engine.support.progress import Progress, ignore_progress
 from workbench.engine.support.skipping import warn_of
@@ -20,6 +21,8 @@ Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
 FilePath = str | os.PathLike[str]
+
+_MOST_LISTED = 12
 
 
 def public(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
@@ -56,7 +59,8 @@ def wrong(name: str, wanted: str, given: object, advice: str = "") -> WorkbenchE
         found = reprlib.repr(given)
     else:
         kind = f"class {given.__name__}" if isinstance(given, type) else type(given).__name__
-        found = f"{'an' if kind[0].lower() in 'aeio' or kind == 'ndarray' else 'a'} {kind}"
+        article = "an" if kind[0].lower() in "aeio" or kind == "ndarray" else "a"
+        found = f"{article} {kind}"
     return WorkbenchError(f"`{name}` must be {wanted}, not {found}. {advice}".strip())
 
 
@@ -94,11 +98,20 @@ def counted_from_one(name: str, given: object) -> int | None:
 
 def one_of(name: str, given: object, choices: Collection[str]) -> str:
     """Exactly one of `choices`."""
-    if not (isinstance(given, str) and given in choices):
-        listed = ", ".join(map(repr, list(choices)[:12]))
-        wanted = f"one of {listed}{', …' if len(choices) > 12 else ''}" if choices else "one of them"
-        raise wrong(name, wanted, given, "" if choices else "There are none.")
-    return given
+    if isinstance(given, str) and given in choices:
+        return given
+    if not choices:
+        raise wrong(name, "one of them", given, "There are none.")
+    listed = ", ".join(map(repr, list(choices)[:_MOST_LISTED]))
+    more = ", …" if len(choices) > _MOST_LISTED else ""
+    raise wrong(name, f"one of {listed}{more}", given)
+
+
+def a_speaker(name: str, given: object, enrolled: Collection[str]) -> str:
+    """One of `enrolled`, by any spelling that would have been enrolled as that name."""
+    if isinstance(given, str | Integral) and str(given).strip():
+        given = clean_name(str(given))
+    return one_of(name, given, enrolled)
 
 
 def job_count(given: object) -> int:

@@ -39,7 +39,7 @@ from workbench.engine.audio.signal import (
 from workbench.engine.audio.utterances import Excerpt, file_of
 from workbench.engine.audio.writing import write_wav
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.files import refuse_overwriting
+from workbench.engine.files import refuse_overwriting, require_suffix
 from workbench.engine.storage.state import NewSound, Stretch
 from workbench.engine.storage.takes import read_utterance
 
@@ -48,6 +48,7 @@ if TYPE_CHECKING:
 
     from workbench.engine.study.experiments.tables import Table
 
+ANY_NOISE = f"audio, or one of {', '.join(BUILT_IN_NOISES)}"
 _ANY_AUDIO = "a path, the result of `load`, or an array of samples with its rate"
 
 
@@ -107,16 +108,14 @@ class Audio(Shown):
         origin = Stretch(whole.digest, whole.start + start, whole.start + stop)
         unmixed = NewSound(name, self.unmixed.signal[start:stop], origin)
         signal = self.signal[start:stop] if self.is_mixed else unmixed.signal
-        return Audio(
-            name, read_only(signal), unmixed, self.files, self.stages and self.stages.between(start, stop)
-        )
+        stages = self.stages.between(start, stop) if self.stages else None
+        return Audio(name, read_only(signal), unmixed, self.files, stages)
 
     @public
     def save(self, path: FilePath) -> None:
         """Write it as 16 kHz float WAV, in which nothing clips. No file that it came from is replaced."""
         target = a_path("path", path)
-        if target.suffix.lower() != ".wav":
-            raise WorkbenchError(f"Audio is written as WAV, so the name must end in .wav, unlike {target}.")
+        require_suffix(target, ".wav")
         refuse_overwriting(target, self.files)
         write_wav(target, self.signal)
 
@@ -197,7 +196,7 @@ def noise_of(given: object, rate: object) -> Audio:
     if isinstance(given, str) and (names_built_in_noise(given) or given.isalpha()):
         return from_sound(NewSound(given, load_noise(given)), Path(given).absolute())
     if given is None or isinstance(given, Real):
-        raise wrong("noise", f"audio, or one of {', '.join(BUILT_IN_NOISES)}", given)
+        raise wrong("noise", ANY_NOISE, given)
     return audio_of("noise", given, rate)
 
 
@@ -229,9 +228,8 @@ def refuse_idle_rate(rate: object, *audio: object) -> None:
 
 
 def _as_numbers(name: str, given: object) -> Any:
-    if isinstance(given, list | tuple) and any(
-        is_path(each) or isinstance(each, Audio) for each in given[:1]
-    ):
+    first = given[0] if isinstance(given, list | tuple) and given else None
+    if is_path(first) or isinstance(first, Audio):
         raise wrong(name, _ANY_AUDIO, given, "Make one call for each recording.")
     if isinstance(given, Shown):
         raise wrong(name, _ANY_AUDIO, given, "Are the arguments in the right order?")

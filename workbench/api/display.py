@@ -1,13 +1,14 @@
 """How results show themselves: as a few lines, as a table in a notebook, and as a data frame."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
+from workbench.api.arguments import one_of
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.support.names import printable
 from workbench.engine.support.skipping import Skipped
@@ -56,7 +57,10 @@ class Shown(ABC):
 
 @dataclass(frozen=True, repr=False)
 class Rows(Shown):
-    """A table, such as an experiment's trials. Iterating over it gives a dict for each row."""
+    """A table, such as an experiment's trials. Iterating over it gives a dict for each row.
+
+    `rows[0]` is one of those dicts, `rows[:10]` is a shorter table, and `rows["method"]` is a column's list.
+    """
 
     title: str
     header: tuple[str, ...]
@@ -67,11 +71,25 @@ class Rows(Shown):
     def __len__(self) -> int:
         return len(self.cells)
 
-    def __getitem__(self, row: int) -> dict[str, Any]:
-        return dict(zip(self.header, self.cells[row], strict=True))
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return (self[row] for row in range(len(self)))
+
+    @overload
+    def __getitem__(self, key: int) -> dict[str, Any]: ...
+    @overload
+    def __getitem__(self, key: slice) -> "Rows": ...
+    @overload
+    def __getitem__(self, key: str) -> list[Any]: ...
+    def __getitem__(self, key: int | slice | str) -> "dict[str, Any] | Rows | list[Any]":
+        if isinstance(key, slice):
+            return replace(self, cells=self.cells[key])
+        if isinstance(key, str):
+            column = self.header.index(one_of("column", key, self.header))
+            return [row[column] for row in self.cells]
+        return dict(zip(self.header, self.cells[key], strict=True))
 
     def _columns(self) -> Columns:
-        return {name: [row[column] for row in self.cells] for column, name in enumerate(self.header)}
+        return {name: self[name] for name in self.header}
 
     def _table(self) -> "Table":
         columns = self._columns()

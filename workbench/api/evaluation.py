@@ -5,11 +5,9 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from numbers import Real
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from workbench.api.arguments import (
     FilePath,
@@ -17,7 +15,6 @@ from workbench.api.arguments import (
     a_path,
     a_progress,
     a_whole_number,
-    is_path,
     job_count,
     one_of,
     public,
@@ -25,33 +22,26 @@ from workbench.api.arguments import (
     telling_of_skips,
     wrong,
 )
-from workbench.api.audio import AnyAudio, as_sound, audio_of, is_pair, noise_of
+from workbench.api.audio import AnyAudio
 from workbench.api.display import Columns, Rows, Shown, rows_from, skipped_notes
+from workbench.api.experiment_files import ExperimentFiles
 from workbench.api.people import (
     AnyCorpus,
-    corpus_path,
-    people_of,
     several_sounds,
-    write_manifest,
-    write_sound,
 )
 from workbench.api.settings import Changes, SetupChoice, a_method
-from workbench.engine.audio.noise import BUILT_IN_NOISES
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.methods import Method
-from workbench.engine.storage.state import NewSound
 from workbench.engine.study.experiments import export, running
-from workbench.engine.study.experiments.axes import NONE, gathered
-from workbench.engine.study.experiments.cells import summarise
-from workbench.engine.study.experiments.description import CLEAN, added_axes
+from workbench.engine.study.experiments.axes import gathered
+from workbench.engine.study.experiments.cells import Cell, summarise
+from workbench.engine.study.experiments.description import added_axes
 from workbench.engine.study.experiments.planning import Request, describe
 from workbench.engine.study.experiments.plot_kinds import PlotKind, plot_kinds
 from workbench.engine.study.experiments.protocols import PROTOCOLS
 from workbench.engine.study.experiments.result import RESULT_SUFFIX, Result
 from workbench.engine.study.experiments.status import Status
-from workbench.engine.study.experiments.surroundings import Value
 from workbench.engine.study.experiments.tables import Table, cell_table
-from workbench.engine.support.names import numbered
 from workbench.engine.support.progress import Progress
 from workbench.engine.support.skipping import Skipped
 
@@ -59,8 +49,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Corpora = AnyCorpus | Iterable[AnyCorpus] | None
-
-_LONGEST_AXIS = 100  # an array of more numbers than this is a sound
 
 
 class Evaluation(Shown):
@@ -72,17 +60,15 @@ class Evaluation(Shown):
     @public
     def __init__(self, path: FilePath) -> None:
         opened = Result.open(a_path("path", path, "the path of a .experiment file"))
-        # A copy of its own, since a later run may fill the same file with another experiment.
-        self._folder = Path(tempfile.mkdtemp(prefix="workbench-"))
-        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
-        opened.copy_to(self._folder / opened.path.name)
-        self._result = Result.open(self._folder / opened.path.name)
+        copy = self._own_file(opened.path.name)  # a later run may fill the file with another experiment
+        opened.copy_to(copy)
+        self._result = Result.open(copy)
 
     @property
     def cells(self) -> Rows:
         """A row for each method, noise and SNR, with `error_percent` and the other figures."""
         axes = added_axes(self._result.experiment.conditions)
-        lines = export.cell_rows(self._result.experiment, summarise(self._result))
+        lines = export.cell_rows(self._result.experiment, self._cells)
         return rows_from("Cells", lines, "method", "noise", "snr_db", *axes, "trials", "error_percent")
 
     @property
@@ -113,13 +99,11 @@ class Evaluation(Shown):
         result, conditions = self._result, self._result.experiment.conditions
         if (row := a_whole_number("cell", cell, 0)) >= len(conditions):
             raise WorkbenchError(f"`cell` must be from 0 to {len(conditions) - 1}, not {cell}.")
-        cells = summarise(result)
         if kind == "det" and not result.experiment.strangers:
             raise WorkbenchError("A DET curve of decisions needs an experiment with `strangers`.")
-        kinds: dict[str, PlotKind] = {each: each for each in plot_kinds(result.experiment, cells)}
-        return figure_of(
-            plots.plot_of(kinds[one_of("kind", kind, kinds)], result, cells, conditions[row]), path
-        )
+        kinds: dict[str, PlotKind] = {each: each for each in plot_kinds(result.experiment, self._cells)}
+        chosen = kinds[one_of("kind", kind, kinds)]
+        return figure_of(plots.plot_of(chosen, result, self._cells, conditions[row]), path)
 
     @public
     def save(self, path: FilePath) -> None:
@@ -136,11 +120,31 @@ class Evaluation(Shown):
         """Write every table and plot into `folder`, as `workbench report --export-dir` does."""
         export.export_all(self._result, a_path("folder", folder))
 
+    def __getstate__(self) -> tuple[str, bytes]:
+        """Its own file goes when it does, so a pickle or a copy must hold the file's contents."""
+        return self._result.path.name, self._result.path.read_bytes()
+
+    def __setstate__(self, state: tuple[str, bytes]) -> None:
+        name, contents = state
+        copy = self._own_file(name)
+        copy.write_bytes(contents)
+        self._result = Result.open(copy)
+
+    def _own_file(self, name: str) -> Path:
+        """A path in a private folder, which lasts as long as this object."""
+        folder = Path(tempfile.mkdtemp(prefix="workbench-"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return folder / name
+
+    @cached_property
+    def _cells(self) -> list[Cell]:
+        return summarise(self._result)
+
     def _columns(self) -> Columns:
         return self.cells._columns()
 
     def _table(self) -> Table:
-        table = cell_table(self._result.experiment, summarise(self._result))
+        table = cell_table(self._result.experiment, self._cells)
         return replace(table, notes=[*table.notes, *skipped_notes(self.skipped)])
 
 
@@ -202,11 +206,9 @@ def evaluate(
         jobs: The worker processes, or -1 for one on each core. The result does not depend on it.
         progress: Called with the share of the trials that is done. It may raise `Cancelled`.
     """
-    settings, workers, report = (
-        SetupChoice.checked(preset, changes, models),
-        job_count(jobs),
-        a_progress(progress),
-    )
+    settings = SetupChoice.checked(preset, changes, models)
+    workers = -1 if jobs == -1 else job_count(jobs)  # on a cluster, -1 is all of its workers
+    report = a_progress(progress)
     request = Request(
         methods=[a_method(each).name for each in several(methods)],
         protocol=None if protocol is None else one_of("protocol", protocol, PROTOCOLS),
@@ -227,7 +229,7 @@ def evaluate(
 
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, f"evaluation{RESULT_SUFFIX}") if out is None else _result_path(out)
-        files = _AsFiles(path.with_name(f"{path.stem}-audio"), rate)
+        files = ExperimentFiles(path.with_name(f"{path.stem}-audio"), rate)
         request = replace(
             request,
             enrol=files.corpora("enrol", enrol),
@@ -239,62 +241,8 @@ def evaluate(
         )
         experiment = describe(request, progress=watch)
         experiment = experiment.model_copy(update={"skipped": (*files.skipped, *experiment.skipped)})
-        running.evaluate(experiment, path, jobs=-1 if jobs == -1 else workers, fresh=fresh, progress=watch)
+        running.evaluate(experiment, path, jobs=workers, fresh=fresh, progress=watch)
         return Evaluation(path)
-
-
-class _AsFiles:
-    """An experiment reads its audio from files, so whatever is only in memory is written into `folder`."""
-
-    def __init__(self, folder: Path, rate: object) -> None:
-        self.skipped: list[Skipped] = []
-        self._folder, self._rate, self._talker_count = folder, rate, 0
-        self._noise_names = {CLEAN, *BUILT_IN_NOISES}
-
-    def corpora(self, name: str, given: object) -> list[Path]:
-        paths = []
-        for number, each in enumerate(several(given), 1):
-            if isinstance(each, Mapping):
-                people = people_of(name, each, self._rate)
-                self.skipped += people.skipped
-                paths.append(self._folder / f"{name}-{number}.csv")
-                write_manifest(people, paths[-1])
-            else:
-                paths.append(corpus_path(name, each))
-        return paths
-
-    def values(self, axis: str, given: Any) -> list[Value]:
-        """Those of one axis of the grid, as the command would have them."""
-        is_sound = is_pair(given) or (isinstance(given, np.ndarray) and given.size > _LONGEST_AXIS)
-        return [self._value(axis, each) for each in ([given] if is_sound else several(given))]
-
-    def _value(self, axis: str, given: Any) -> Value:
-        if given is None:
-            return NONE
-        if isinstance(given, np.generic | Real | str):
-            plain: Value = np.asarray(given).item()
-            return plain
-        if is_path(given):
-            return str(a_path(axis, given).absolute())
-        if axis == "talker" and isinstance(given, Mapping):
-            self._talker_count += 1
-            return str(self.corpora(f"talkers{self._talker_count}", given)[0])
-        if axis not in ("room", "talker", "noise"):
-            raise wrong(f"each value of {axis}", "a number or a text", given)
-        return self._written(as_sound(audio_of(axis, given, self._rate)))
-
-    def noise(self, given: Any) -> str:
-        if given is None:
-            return CLEAN
-        if is_path(given):
-            path = a_path("noises", given)
-            return str(path if isinstance(given, str) else path.absolute())
-        return self._written(as_sound(noise_of(given, self._rate)))
-
-    def _written(self, sound: NewSound) -> str:
-        name = next(each for each in numbered(sound.name) if each.lower() not in self._noise_names)
-        self._noise_names.add(name.lower())  # the table calls a noise by its file's stem
-        return str(write_sound(replace(sound, name=name), self._folder))
 
 
 def _result_path(out: object) -> Path:

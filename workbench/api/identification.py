@@ -68,11 +68,9 @@ class Identification(Shown, decision.Identification):
 
     def _notes(self) -> list[str]:
         notes = [f"By '{self.method}', on {self.speech_s:.1f} s of speech."]
-        return (
-            [*notes, "This audio was itself enrolled, so it is no fair test."]
-            if self.enrolled_audio
-            else notes
-        )
+        if self.enrolled_audio:
+            notes.append("This audio was itself enrolled, so it is no fair test.")
+        return notes
 
     def _columns(self) -> Columns:
         return {

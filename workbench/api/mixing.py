@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from workbench.api.arguments import a_number, a_path, a_whole_number, is_path, one_of, public, wrong
-from workbench.api.audio import AnyAudio, Audio, audio_of, from_sound, noise_of, refuse_idle_rate
+from workbench.api.audio import ANY_NOISE, AnyAudio, Audio, audio_of, from_sound, noise_of, refuse_idle_rate
 from workbench.api.people import several_sounds
 from workbench.engine.audio.codecs import CODECS
 from workbench.engine.audio.conditions import Condition, refuse_idle_settings
-from workbench.engine.audio.noise import BUILT_IN_NOISES
 from workbench.engine.audio.rooms import measured_response
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.storage.state import NewSound
@@ -59,7 +58,7 @@ def mix(
         seed=a_whole_number("seed", seed, 0),
     )
     if noise is None and snr_db is not None:
-        raise wrong("noise", f"audio, or one of {', '.join(BUILT_IN_NOISES)}", noise)
+        raise wrong("noise", ANY_NOISE, noise)
     if noise is not None and snr_db is None:
         raise WorkbenchError("`mix` needs `snr_db` with a noise, such as `snr_db=10`.")
     refuse_idle_settings(

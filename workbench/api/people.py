@@ -45,7 +45,12 @@ def people_of(name: str, given: object, rate: object = None) -> People:
     """The argument `name` as people to enrol. `rate` is that of any bare array."""
     if isinstance(given, Mapping):
         return _from_mapping(name, given, rate)
-    listing = list_corpus(corpus_path(name, given))
+    return people_in(corpus_path(name, given))
+
+
+def people_in(corpus: Path) -> People:
+    """Those of a corpus on disk, to enrol."""
+    listing = list_corpus(corpus)
     people = People(listing.to_enrol())
     people.take_account_of(listing)
     return people
@@ -114,10 +119,10 @@ def _from_mapping(name: str, given: Mapping[Any, Any], rate: object) -> People:
                 continue
             loaded = audio_of(where, each, rate)
             people.files += loaded.files
-            is_nameless = not isinstance(each, Audio)
-            own.append(
-                NewSound(f"{speaker} {len(own) + 1}", loaded.signal) if is_nameless else as_sound(loaded)
-            )
+            if isinstance(each, Audio):
+                own.append(as_sound(loaded))
+            else:  # an array has no name of its own
+                own.append(NewSound(f"{speaker} {len(own) + 1}", loaded.signal))
         if not own:
             raise WorkbenchError(f"`{where}` holds no audio.")
     return people

@@ -204,19 +204,17 @@ def _draw_ranking(scores: Axes, probabilities: Axes | None, found: Identificatio
     names = [candidate.speaker for candidate in ranked]
     colours = [ink.series[0] if name == found.speaker else ink.series[-1] for name in names]
     scores.scatter([candidate.score for candidate in ranked], range(len(ranked)), c=colours, zorder=2)
-    hidden = (
-        f", for the first {len(ranked)} of {len(found.ranking):,}" if len(found.ranking) > len(ranked) else ""
-    )
-    scores.set_xlabel(f"Score{hidden}")
+    is_cut = len(found.ranking) > len(ranked)
+    scores.set_xlabel(f"Score, for the first {len(ranked)} of {len(found.ranking):,}" if is_cut else "Score")
     _name_rows(scores, [*names, "(not enrolled)"] if probabilities else names)
     scores.grid(True, axis="y")
     if probabilities is None or found.nobody_probability is None:
         return
-    shares = {**dict(enumerate(found.probabilities[: len(ranked)])), len(ranked): found.nobody_probability}
+    shares = dict(enumerate(found.probabilities[: len(ranked)]))  # by row
+    shares[len(ranked)] = found.nobody_probability
+    colours.append(ink.series[-1])
     percents = [100 * share for share in shares.values()]
-    bars = probabilities.barh(
-        list(shares), percents, 0.7, color=[[*colours, ink.series[-1]][row] for row in shares]
-    )
+    bars = probabilities.barh(list(shares), percents, 0.7, color=[colours[row] for row in shares])
     probabilities.bar_label(bars, list(map(percent, shares.values())), padding=3)
     probabilities.set(xlabel="Probability (%)", xlim=(0, 115), xticks=range(0, 101, 25))
     probabilities.set(yticks=[], ylim=scores.get_ylim())

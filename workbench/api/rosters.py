@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, cast
 from workbench.api.arguments import (
     FilePath,
     a_progress,
+    a_speaker,
     counted_from_one,
     job_count,
-    one_of,
     public,
     several,
     telling_of_skips,
@@ -53,9 +53,10 @@ class Roster(Shown, roster.Roster):
     @public
     def only(self, names: Iterable[str]) -> "Roster":  # type: ignore[override]
         """Just these people, in the roster's order. No one is enrolled again."""
-        kept = {one_of("names", name, self.names) for name in several(names)}
+        kept = {a_speaker("names", name, self.names) for name in several(names)}
         speakers = tuple(each for each in self.speakers if each.name in kept)
-        return replace(cast(Roster, super().only(kept)), speakers=speakers)
+        doubts = tuple(each for each in self.doubts if {each.speaker, each.same_as or each.speaker} <= kept)
+        return replace(cast(Roster, super().only(kept)), speakers=speakers, doubts=doubts)
 
     @public
     def plot(self, path: FilePath | None = None) -> "Figure":
@@ -77,9 +78,8 @@ class Roster(Shown, roster.Roster):
         doubts = [doubt.sentence for doubt in self.doubts[:_MOST_DOUBTS]]
         if len(self.doubts) > _MOST_DOUBTS:
             doubts.append(f"`.doubts` lists {len(self.doubts) - _MOST_DOUBTS:,} more.")
-        return brief_table(
-            self._title(), self._columns(), [*skipped_notes(self.skipped), *self.notes, *doubts]
-        )
+        notes = [*skipped_notes(self.skipped), *self.notes, *doubts]
+        return brief_table(self._title(), self._columns(), notes)
 
 
 @telling_of_skips

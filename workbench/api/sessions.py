@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.api.arguments import (
     FilePath,
     a_path,
     a_progress,
+    a_speaker,
     counted_from_one,
     is_path,
     job_count,
@@ -43,8 +44,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from workbench.engine.study.experiments.tables import Table
-
-Named = TypeVar("Named", Sound, Speaker)
 
 
 class Session(Shown):
@@ -151,8 +150,7 @@ class Session(Shown):
     def labels(self, recording: str) -> Rows:
         """A row for each label of one of `recordings`: its tier, text, start_s and end_s."""
         contents = self._file.contents()
-        notes = contents.notes.get(_named("recording", recording, contents.recordings).id)
-        tiers = notes.tiers if notes else ()
+        tiers = contents.notes[_named("recording", recording, contents.recordings).id].tiers
         lines = [(tier.name, each.text, each.start_s, each.stop_s) for tier in tiers for each in tier.labels]
         return rows_from(f"Labels of {recording}", [("tier", "text", "start_s", "end_s"), *lines])
 
@@ -211,7 +209,8 @@ class Session(Shown):
         return plots.figure_of(plots.speakers_plot(self.path.name, self._file.contents().speakers), path)
 
     def _speaker(self, name: object) -> Speaker:
-        return _named("speaker", name, self._file.contents().speakers)
+        speakers = {each.name: each for each in self._file.contents().speakers}
+        return speakers[a_speaker("speaker", name, speakers)]
 
     def _audio(self, sound: Sound) -> Audio:
         origin = sound.origin if isinstance(sound, Take) else Stretch(sound.digest, 0, sound.sample_count)
@@ -288,6 +287,7 @@ def roster_in(file: session.Session, setup: Setup, method: Method, jobs: int, pr
     return Roster(**vars(trained), setup=setup, speakers=speakers)
 
 
-def _named(argument: str, name: object, among: Sequence[Named]) -> Named:
+def _named(argument: str, name: object, among: Sequence[Sound]) -> Sound:
+    """The first that has this name."""
     by_name = {each.name: each for each in reversed(among)}
     return by_name[one_of(argument, name, [each.name for each in among])]

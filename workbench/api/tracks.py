@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from workbench.api.arguments import FilePath, a_path, a_progress, job_count, public
-from workbench.api.audio import AnyAudio, Audio, audio_of, refuse_idle_rate
+from workbench.api.audio import AnyAudio, audio_of, refuse_idle_rate
 from workbench.api.display import Columns, Shown, brief_table
 from workbench.api.overview import SpectrogramOverview, overview_of
 from workbench.api.settings import Changes, SetupChoice
 from workbench.engine.analysis import tracks
-from workbench.engine.errors import WorkbenchError
-from workbench.engine.files import refuse_overwriting
-from workbench.engine.speakers.setup import Setup
+from workbench.engine.files import refuse_overwriting, require_suffix
 from workbench.engine.storage.tables import track_columns, write_tracks
 from workbench.engine.support.progress import Progress
 
@@ -46,8 +44,7 @@ class Tracks(Shown, tracks.Tracks):
     def save(self, path: FilePath) -> None:
         """Write the CSV file that `workbench analyse` would."""
         target = a_path("path", path)
-        if target.suffix.lower() != ".csv":
-            raise WorkbenchError(f"Tracks are written as CSV, so the name must end in .csv, unlike {target}.")
+        require_suffix(target, ".csv")
         refuse_overwriting(target, self.files)
         write_tracks(target, self)
 
@@ -92,15 +89,8 @@ def analyse(
         progress: Called with the share that is done. It may raise `Cancelled`.
     """
     refuse_idle_rate(rate, audio)
-    setup, cores, report = (
-        SetupChoice.checked(preset, changes, models).setup(),
-        job_count(jobs),
-        a_progress(progress),
-    )
-    return tracks_under(setup, audio_of("audio", audio, rate, lent=True), cores, report)
-
-
-def tracks_under(setup: Setup, audio: Audio, jobs: int, progress: Progress) -> Tracks:
-    """`analyse`, once its arguments are checked. The result does not hold on to the samples."""
-    computed = tracks.compute_tracks(setup.analyse(audio.signal), jobs=jobs, progress=progress)
-    return Tracks(**vars(computed), name=audio.name, overview=overview_of(audio.signal), files=audio.files)
+    setup = SetupChoice.checked(preset, changes, models).setup()
+    cores, report = job_count(jobs), a_progress(progress)
+    heard = audio_of("audio", audio, rate, lent=True)  # the result does not hold on to the samples
+    computed = tracks.compute_tracks(setup.analyse(heard.signal), jobs=cores, progress=report)
+    return Tracks(**vars(computed), name=heard.name, overview=overview_of(heard.signal), files=heard.files)

@@ -21,7 +21,12 @@ from workbench.cli import (
 from workbench.cli.terminal import report
 from workbench.engine.errors import WorkbenchError
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 
 def _show_version(wanted: bool) -> None:
@@ -52,9 +57,19 @@ def window(file: Annotated[Path | None, typer.Argument(metavar="[AUDIO | SESSION
 
 
 for _command in (
-    *(mixing.mix, sound.analyse, speakers.enrol, speakers.identify, verification.verify, takes.export),
-    *(experiments.evaluate, experiments.report, models.train, models.methods, models.parameters),
-    *(diarisation.diarise, encoder.encoder),
+    speakers.enrol,
+    speakers.identify,
+    verification.verify,
+    diarisation.diarise,
+    takes.export,
+    mixing.mix,
+    sound.analyse,
+    experiments.evaluate,
+    experiments.report,
+    models.train,
+    models.methods,
+    models.parameters,
+    encoder.encoder,
 ):
     app.command()(_command)
 

@@ -71,7 +71,7 @@ def evaluate(
     models: Models = None,
 ) -> None:
     """Measure error over methods and conditions, or run a paper's protocol. Repeat it to resume."""
-    from workbench.engine.files import refuse_overwriting
+    from workbench.engine.files import refuse_overwriting, require_suffix
     from workbench.engine.study.experiments import running
     from workbench.engine.study.experiments.axes import gathered, parse_sweep
     from workbench.engine.study.experiments.comparison import compare
@@ -80,8 +80,7 @@ def evaluate(
     from workbench.engine.study.experiments.result import RESULT_SUFFIX, Result
     from workbench.engine.support.parallel import DEFAULT_JOBS
 
-    if out.suffix.lower() != ".csv" or out.is_dir():
-        raise WorkbenchError(f"--out takes the name of a file that ends in .csv, unlike {out}.")
+    require_suffix(out, ".csv")
     axes = (("room", room), ("distance", distance), ("talker", talker), ("tir", tir), ("codec", codec))
     request = Request(
         enrol=tuple(enrol or ()),

@@ -50,10 +50,9 @@ def mix(
     )
     from workbench.engine.audio.reading import read_audio
     from workbench.engine.audio.writing import write_wav
-    from workbench.engine.files import refuse_overwriting
+    from workbench.engine.files import refuse_overwriting, require_suffix
 
-    if out.suffix.lower() != ".wav":
-        raise WorkbenchError(f"The mixture is written as WAV, so the name must end in .wav, unlike {out}.")
+    require_suffix(out, ".wav")
     if (noise is None) != (snr is None):
         raise WorkbenchError("--noise and --snr go together, as in --noise pink --snr 10.")
     if session and talker is None:
@@ -83,17 +82,16 @@ def mix(
         sounds["room"] = read_impulse_response(response)
         condition = condition.model_copy(update={"impulse_response": "room"})
     if talker is not None:
-        drawn = (
-            _enrolled(talker, session, len(speech), seed)
-            if session
-            else _drawn(talker, audio, out, len(speech), seed)
-        )
+        if session:
+            drawn = _enrolled_talker(talker, session, len(speech), seed)
+        else:
+            drawn = _talker_from_files(talker, audio, out, len(speech), seed)
         sounds["second talker"] = drawn.samples
         condition = condition.model_copy(update={"talker": "second talker"})
     stages = condition.stages(speech, sounds)
     write_wav(out, stages.heard)
     snr_db, tir_db = stages.achieved_ratios_db()
-    facts = []
+    facts = []  # `+ 0` turns −0 into 0
     if snr_db is not None:
         facts.append(f"SNR {round(snr_db, 2) + 0:.2f} dB")
     if tir_db is not None:
@@ -101,18 +99,19 @@ def mix(
     print(f"{out}: {', '.join(facts) or 'written'}")
 
 
-def _enrolled(name: str, path: Path, length: int, seed: int) -> "Talker":
+def _enrolled_talker(name: str, path: Path, length: int, seed: int) -> "Talker":
     from workbench.engine.storage.session import Session
     from workbench.engine.study.talkers import draw_talker
+    from workbench.engine.support.names import clean_name
 
-    session = Session(path)
+    session, name = Session(path), clean_name(name)
     takes = {speaker.name: speaker.takes for speaker in session.contents().speakers}
     if name not in takes:
         raise WorkbenchError(f"{path} has nobody called '{name}'. It has {', '.join(takes) or 'no one'}.")
     return draw_talker({name: takes[name]}, session.samples, length, seed)
 
 
-def _drawn(source: str, audio: Path, out: Path, length: int, seed: int) -> "Talker":
+def _talker_from_files(source: str, audio: Path, out: Path, length: int, seed: int) -> "Talker":
     from workbench.engine.files import refuse_overwriting
     from workbench.engine.study.talkers import list_talkers, talker_over
 

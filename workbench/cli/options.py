@@ -23,6 +23,7 @@ CorpusPath = Annotated[
     Path,
     typer.Argument(metavar="CORPUS", help="A CSV manifest with path and speaker columns, or a folder."),
 ]
+MethodName = Annotated[str | None, typer.Option(metavar="NAME", help="`workbench methods` lists them.")]
 Preset = Annotated[str | None, typer.Option(metavar="paper|default", help="The parameters to start from.")]
 Changes = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a parameter. Repeatable.")

@@ -12,6 +12,7 @@ from workbench.cli.options import (
     Changes,
     Channel,
     CorpusPath,
+    MethodName,
     Models,
     Preset,
     SessionFile,
@@ -35,12 +36,12 @@ def enrol(
     models: Models = None,
 ) -> None:
     """Add speakers to a session, creating it if need be. It keeps any --preset, --set and --models."""
-    from workbench.api.people import people_of
+    from workbench.api.people import people_in
     from workbench.api.sessions import enrol_in
     from workbench.api.settings import a_method
     from workbench.engine.support.parallel import DEFAULT_JOBS
 
-    people, settings = people_of("CORPUS", corpus), chosen_settings(preset, changes, models)
+    people, settings = people_in(corpus), chosen_settings(preset, changes, models)
     with progress_bar("Enrolling") as progress:
         path, added, roster = enrol_in(
             session_path,
@@ -61,9 +62,7 @@ def enrol(
 def identify(
     session_path: SessionFile,
     audio: AudioFiles,
-    method: Annotated[
-        str | None, typer.Option(metavar="NAME", help="`workbench methods` lists them.")
-    ] = None,
+    method: MethodName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object for each file.")] = False,
     channel: Channel = None,
     track: AudioTrack = None,

@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.options import AudioTrack, Changes, Channel, Models, Preset, chosen_settings
+from workbench.cli.options import AudioTrack, Changes, Channel, MethodName, Models, Preset, chosen_settings
 from workbench.cli.terminal import progress_bar, report
 from workbench.engine.errors import WorkbenchError
 
@@ -24,9 +25,7 @@ def verify(
         Path | None, typer.Option(metavar="FILE.csv", help="Receives a row for each trial.")
     ] = None,
     audio_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="Where the list's audio is.")] = None,
-    method: Annotated[
-        str | None, typer.Option(metavar="NAME", help="`workbench methods` lists them.")
-    ] = None,
+    method: MethodName = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     channel: Channel = None,
     track: AudioTrack = None,
@@ -39,8 +38,8 @@ def verify(
     from workbench.engine.speakers import verification
 
     setup = chosen_settings(preset, changes, models).setup()
-    if trials and out and not (audio or channel or track):
-        _score_list(trials, out, audio_dir, setup, method, as_json)
+    if trials and out and not audio:
+        _score_list(trials, out, audio_dir, setup, method, as_json, channel=channel, track=track)
         return
     if trials or out or audio_dir or not audio or len(audio) != 2:
         raise WorkbenchError("verify takes either two audio files, or --trials LIST with --out FILE.csv.")
@@ -49,31 +48,38 @@ def verify(
     if as_json:
         print(json.dumps({"files": list(map(str, audio)), **asdict(answer), "sentence": answer.sentence}))
     else:
-        print(
-            f"{answer.sentence} Log likelihood ratio {answer.log_likelihood_ratio:.2f}, by {answer.method}."
-        )
+        ratio = f"Log likelihood ratio {answer.log_likelihood_ratio:.2f}"
+        print(f"{answer.sentence} {ratio}, by {answer.method}.")
 
 
 def _score_list(
-    path: Path, out: Path, audio_dir: Path | None, setup: "Setup", method: str | None, as_json: bool
+    path: Path,
+    out: Path,
+    audio_dir: Path | None,
+    setup: "Setup",
+    method: str | None,
+    as_json: bool,
+    *,
+    channel: int | None,
+    track: int | None,
 ) -> None:
     import numpy as np
 
-    from workbench.engine.files import refuse_overwriting
+    from workbench.engine.files import refuse_overwriting, require_suffix
     from workbench.engine.speakers.verification import verify_pairs
     from workbench.engine.study.detection_metrics import detection_metrics
     from workbench.engine.study.experiments.metrics import TARGET_PRIOR
     from workbench.engine.study.trial_lists import read_trial_list, write_answers
 
-    if out.suffix.lower() != ".csv" or out.is_dir():
-        raise WorkbenchError(f"--out takes the name of a file that ends in .csv, unlike {out}.")
+    require_suffix(out, ".csv")
     listed = read_trial_list(path, audio_dir)
     refuse_overwriting(out, [path, *listed.files()])
     for note in listed.notes:
         report(note)
     with progress_bar("Verifying") as progress:
         names = [(pair.first, pair.second) for pair in listed.pairs]
-        answers = verify_pairs(names, listed.read, setup, method=method, progress=progress)
+        read = partial(listed.read, channel=channel, track=track)
+        answers = verify_pairs(names, read, setup, method=method, progress=progress)
     write_answers(out, listed.pairs, answers)
 
     ratios = np.array([each.log_likelihood_ratio for each in answers])

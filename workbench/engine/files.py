@@ -44,6 +44,12 @@ def replacing(path: Path, put_in_place: Callable[[Path, Path], object] = Path.re
             scratch.unlink(missing_ok=True)
 
 
+def write_text(path: Path, text: str, *, newline: str | None = None) -> None:
+    """As UTF-8, whole or not at all. A byte of a file's name that is no character becomes `?`."""
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", errors="replace", newline=newline)
+
+
 @contextmanager
 def new_folder(path: Path) -> Iterator[Path]:
     """As `replacing`, for a folder. It takes the place of nothing but an empty one."""
@@ -66,6 +72,25 @@ def new_folder(path: Path) -> Iterator[Path]:
             scratch.rename(target)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+def require_suffix(output: Path, suffix: str) -> None:
+    """Refuse the name of a file that is to be written in one format, such as ".csv", unless it says so."""
+    if output.suffix.lower() != suffix:
+        kind = suffix.removeprefix(".").upper()
+        raise WorkbenchError(
+            f"The output is written as {kind}, so its name must end in {suffix}, unlike {output}."
+        )
+    if output.is_dir():
+        raise WorkbenchError(f"{output} is a folder. Choose another name for the output.")
+
+
+def make_folder_for(path: Path) -> None:
+    """Make the folder that is to hold `path`, and any that are missing above it."""
+    with _explaining(path):
+        if file := next((each for each in path.parents if each.is_file()), None):
+            raise WorkbenchError(f"Cannot write {path}: {file} is a file, not a folder.")
+        path.parent.mkdir(parents=True, exist_ok=True)
 
 
 def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
@@ -99,7 +124,7 @@ def _explaining(path: Path) -> Iterator[None]:
 
 
 def _scratch_beside(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder_for(path)
     return path.parent / f".{uuid.uuid4().hex}.part"
 
 

@@ -78,6 +78,8 @@ def test_the_command_answers_a_pair_and_a_list_alike(listed, tmp_path, capsys):
     assert (answer["decision"], same["decision"], different["decision"]) == ("same", "same", "different")
     assert float(same["log_likelihood_ratio"]) == pytest.approx(answer["log_likelihood_ratio"], abs=1e-4)
     assert main(["verify", str(tmp_path / "a/1.wav")]) == 1
+    assert main(["verify", "--trials", str(trials), "--out", str(out), "--channel", "2"]) == 1
+    assert "1.wav has no channel 2" in capsys.readouterr().err
 
 
 def test_the_metrics_of_gaussian_scores_are_the_known_ones():

@@ -69,11 +69,7 @@ class Condition(BaseModel):
         _check_range("reverberation time", fields.get("room_s"), REVERBERATION_RANGE_S, "s")
         _check_range("distance", fields.get("distance_m"), DISTANCE_RANGE_M, "m")
         if "codec" in fields:
-            if fields["codec"].lower() not in CODECS:
-                raise WorkbenchError(
-                    f"There is no codec '{fields['codec']}'. Choose from {', '.join(CODECS)}."
-                )
-            fields["codec"] = fields["codec"].lower()
+            fields["codec"] = _codec_named(fields["codec"])
         return cls(**fields)
 
     @property
@@ -207,6 +203,14 @@ def refuse_idle_settings(*, distance: bool, simulated_room: bool, tir: bool, tal
         raise WorkbenchError("A distance needs a room that is given by its reverberation time.")
     if tir and not talker:
         raise WorkbenchError("A target-to-interferer ratio needs a second talker.")
+
+
+def _codec_named(given: str) -> str | None:
+    """In any letter case, where "none" stands for no codec."""
+    name = given.lower()
+    if name != "none" and name not in CODECS:
+        raise WorkbenchError(f"There is no codec '{given}'. Choose from {', '.join(CODECS)}.")
+    return None if name == "none" else name
 
 
 def _check_range(name: str, value: float | None, limits: tuple[float, float], unit: str) -> None:

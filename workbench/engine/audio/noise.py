@@ -79,9 +79,14 @@ def generated_noise(name: str) -> Floats:
 
 
 def names_built_in_noise(given: str) -> bool:
-    """In any letter case. Collections of noise often have a folder `babble`, which then comes first."""
+    """In any letter case. Collections of noise often have a file `babble`, which then comes first."""
     name = given.lower()
-    return name in GENERATED_NOISES or (name in BUILT_IN_NOISES and not Path(given).exists())
+    return name in GENERATED_NOISES or (name in BUILT_IN_NOISES and not Path(given).is_file())
+
+
+def names_noise_folder(given: str) -> bool:
+    """For where a folder of noises will do. One that is called `babble` comes first, as a file does."""
+    return given.lower() not in GENERATED_NOISES and Path(given).is_dir()
 
 
 def load_noise(name_or_path: str) -> Floats:

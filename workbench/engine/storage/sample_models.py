@@ -20,11 +20,8 @@ def read_sample_model(speaker: Speaker, family: str, key: str) -> bytes | None:
 
 def keep_sample_model(speaker: Speaker, family: str, key: str, packed: bytes) -> None:
     """It replaces the speaker's last one of this `family`. If it cannot be kept, it is trained again."""
-    path = _path_of(speaker, family)
-    with suppress(OSError, WorkbenchError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as scratch:
-            scratch.write_bytes(key.encode() + b"\n" + packed)
+    with suppress(WorkbenchError), replacing(_path_of(speaker, family)) as scratch:
+        scratch.write_bytes(key.encode() + b"\n" + packed)
 
 
 def _path_of(speaker: Speaker, family: str) -> Path:

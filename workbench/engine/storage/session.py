@@ -15,7 +15,7 @@ from workbench.engine.audio.audio_file import checksum, fingerprint
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.audio.writing import decode_exactly
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.files import is_database, refuse_overwriting, replacing
+from workbench.engine.files import is_database, make_folder_for, refuse_overwriting, replacing
 from workbench.engine.speakers.limits import check_roster_size
 from workbench.engine.storage.database import (
     PERSON_NAMED,
@@ -27,16 +27,13 @@ from workbench.engine.storage.database import (
 from workbench.engine.storage.links import MissingFile, find_file, missing, store_place
 from workbench.engine.storage.locations import UNTITLED, claim_session_path, is_sample
 from workbench.engine.storage.queries import read_contents, read_sources
-from workbench.engine.storage.state import (
-    Contents,
-    NewSound,
-    Setting,
-    Sound,
-)
+from workbench.engine.storage.state import Contents, NewSound, Setting, Sound
 from workbench.engine.support.names import clean_name, printable
 from workbench.engine.support.progress import Progress, ignore_progress
 
 SoundTable = Literal["recordings", "noises", "talkers", "responses"]
+
+_copying_sample = threading.Lock()  # two threads' first changes must go to the same copy
 
 
 class Session:
@@ -44,8 +41,9 @@ class Session:
 
     def __init__(self, path: str | PathLike[str], *, create: bool = False) -> None:
         self.path = Path(path)
-        self._forking = threading.Lock()
         is_new = create and not self.path.exists()
+        if is_new:
+            make_folder_for(self.path)
         try:
             with transaction(self.path, create=create):
                 pass
@@ -105,10 +103,8 @@ class Session:
     def _is_unchanged(self, recording: Sound, path: Path) -> bool:
         known, found = self.source_checksum(recording), checksum(path)
         if known is None:
-            with (
-                suppress(WorkbenchError),
-                transaction(self.path, write=True) as database,
-            ):  # it may be read-only
+            # A read-only session still gives its audio.
+            with suppress(WorkbenchError), transaction(self.path, write=True) as database:
                 database.execute("UPDATE sources SET checksum = ? WHERE recording = ?", (found, recording.id))
         return known in (None, found)
 
@@ -202,7 +198,7 @@ class Session:
         fingerprints = [(fingerprint(path),) for path in dict.fromkeys(inputs) if _can_be_input(path)]
         for sound in arriving:
             _ = sound.encoded, sound.signal  # slow, so done before the file is locked
-        with self._forking:
+        with _copying_sample:
             if is_sample(self.path):
                 self.path = self.copy_to(claim_session_path(self.path.stem)).path
         with transaction(self.path, write=True, upgrade=True) as database:

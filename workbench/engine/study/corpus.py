@@ -5,9 +5,15 @@ from pathlib import Path
 
 from workbench.engine.audio.utterances import Utterance
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.study.layouts.folders import list_folders
+from workbench.engine.study.layouts.folders import LAYOUT_ADVICE, list_folders
 from workbench.engine.study.layouts.kaldi import AUDIO_TABLE, kaldi_table, list_kaldi
-from workbench.engine.study.layouts.listing import Listing, files_under, sift, visible_entries
+from workbench.engine.study.layouts.listing import (
+    Listing,
+    files_under,
+    is_named_as_audio,
+    sift,
+    visible_entries,
+)
 from workbench.engine.study.layouts.manifest import COMMON_VOICE_TABLE, is_manifest, list_manifest
 from workbench.engine.study.layouts.trees import list_tree
 from workbench.engine.support.skipping import Skipped, warn_of
@@ -38,6 +44,8 @@ def list_corpus(source: str | PathLike[str]) -> Listing:
             listing = _list_folder(source)
         elif table := kaldi_table(source):
             listing = list_kaldi(table)
+        elif is_named_as_audio(source) and source.exists():
+            raise WorkbenchError(f"{source} is one recording, not a corpus. {LAYOUT_ADVICE}.")
         else:
             listing = list_manifest(source)
     except OSError as error:

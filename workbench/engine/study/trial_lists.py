@@ -43,9 +43,9 @@ class ListedPairs:
     notes: list[str]
     """Lines above the first trial, which were taken for a title or a header."""
 
-    def read(self, name: str) -> Floats:
+    def read(self, name: str, channel: int | None = None, track: int | None = None) -> Floats:
         """Mono samples at 16 kHz. A Kaldi speaker's utterances are joined."""
-        return np.concatenate([read_audio(utterance) for utterance in self.audio[name]])
+        return np.concatenate([read_audio(each, channel=channel, track=track) for each in self.audio[name]])
 
     def files(self) -> list[Path]:
         """Every audio file that is read."""

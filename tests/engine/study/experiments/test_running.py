@@ -230,6 +230,13 @@ def test_a_noise_folder_gives_each_file_and_namesakes_stay_apart(grid, tmp_path,
     assert len({each.noise_name for each in experiment.conditions}) == 3
 
 
+def test_a_folder_called_babble_comes_before_the_built_in_noise(grid, tmp_path, wav, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    wav("babble/canteen.wav", np.random.default_rng(0).normal(0, 0.1, 8000))
+    experiment = describe(replace(grid, noises=["babble"]))
+    assert {each.noise_name for each in experiment.conditions} == {"canteen"}
+
+
 def test_another_kind_of_file_is_neither_read_nor_overwritten(finished, tmp_path):
     (path := tmp_path / "notes.experiment").write_text("my notes\n" * 99)
     for attempt in (lambda: Result.open(path), lambda: evaluate(finished.experiment, path)):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.conditions import read_impulse_response
-from workbench.engine.audio.noise import load_noise, names_built_in_noise
+from workbench.engine.audio.noise import load_noise, names_built_in_noise, names_noise_folder
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.audio.signal import sample_count
 from workbench.engine.audio.utterances import Utterance
@@ -58,33 +58,37 @@ class Intake:
                 yield clip
 
     def noises(self, given: Sequence[str]) -> list[NamedSound | None]:
-        """Files, each file of a folder, and generated noises. None stands for clean speech."""
-        digests: dict[str, str] = {}
+        """Files, each file of a folder, and built-in noises. None stands for clean speech."""
+        digests: dict[str, str] = {}  # by source
         for each in given:
-            if each.lower() in (CLEAN, "none"):
-                digests[CLEAN] = ""
-            elif names_built_in_noise(each):
-                digests[each.lower()] = audio_digest(load_noise(each))
-            elif not Path(each).is_dir():
-                digests[str(Path(each).absolute())] = audio_digest(load_noise(each))
-            else:
-                files, skipped = audio_files(Path(each).absolute())
-                self.skipped += skipped
-                read = ((path, self._read(path)) for path in files)
-                found = {str(path): audio_digest(samples) for path, samples in read if samples is not None}
-                if not found:
-                    raise WorkbenchError(f"{each} holds no noise that can be read.")
-                digests |= found
-        stems = Counter(Path(source).stem for source in {*digests, CLEAN})
-        names = {each: Path(each).stem if stems[Path(each).stem] == 1 else each for each in digests}
-        sources = {digest: source for source, digest in digests.items()}
+            digests |= self._noise_digests(each)
+        sources = {digest: source for source, digest in digests.items()}  # the last of any that are alike
         for source, digest in digests.items():
             if sources[digest] != source:
                 self.skipped.append(Skipped(source, f"It is the same noise as {sources[digest]}."))
-        return [
-            NamedSound(name=printable(names[source]), source=source, digest=digest) if digest else None
-            for digest, source in sources.items()
-        ]
+        stem_counts = Counter(Path(source).stem for source in {*digests, CLEAN})
+
+        def named(source: str) -> NamedSound:
+            stem = Path(source).stem
+            name = stem if stem_counts[stem] == 1 else source
+            return NamedSound(name=printable(name), source=source, digest=digests[source])
+
+        return [None if source == CLEAN else named(source) for source in sources.values()]
+
+    def _noise_digests(self, given: str) -> dict[str, str]:
+        """Of each noise that `given` stands for, by its source."""
+        if given.lower() in (CLEAN, "none"):
+            return {CLEAN: ""}
+        if not names_noise_folder(given):
+            source = given.lower() if names_built_in_noise(given) else str(Path(given).absolute())
+            return {source: audio_digest(load_noise(given))}
+        files, skipped = audio_files(Path(given).absolute())
+        self.skipped += skipped
+        read = ((path, self._read(path)) for path in files)
+        digests = {str(path): audio_digest(samples) for path, samples in read if samples is not None}
+        if not digests:
+            raise WorkbenchError(f"{given} holds no noise that can be read.")
+        return digests
 
     def impulse_response(self, given: str) -> NamedSound:
         """A measured room. One that cannot serve is refused."""
@@ -137,7 +141,7 @@ def noise_samples(noise: NamedSound) -> Floats:
     return _unchanged(load_noise(noise.source), noise.digest, noise.source)
 
 
-def fixed_sounds(cell: CellPlan) -> dict[str | int, Floats]:
+def _fixed_sounds(cell: CellPlan) -> dict[str | int, Floats]:
     """The noise and the impulse response, which all of a cell's trials share, by their digests."""
     return {
         each.digest: noise_samples(each) for each in (cell.noise, cell.surroundings.impulse_response) if each
@@ -162,7 +166,7 @@ def talker_in(experiment: Experiment, source: NamedSound, target: Clip, length: 
 
 def hearer(experiment: Experiment, cell: CellPlan) -> Callable[[Clip], tuple[Floats, Floats]]:
     """A function from a clip to its clean samples, and its samples in the cell's condition."""
-    sounds = fixed_sounds(cell)
+    sounds = _fixed_sounds(cell)
 
     def hear(clip: Clip) -> tuple[Floats, Floats]:
         clean = clip_samples(clip)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.files import replacing, sqlite_address
+from workbench.engine.files import make_folder_for, replacing, sqlite_address
 from workbench.engine.speakers.decision import Candidate
 from workbench.engine.study.experiments.description import CellPlan, Experiment
 from workbench.engine.study.experiments.surroundings import Value
@@ -143,9 +143,11 @@ def _format_version(database: sqlite3.Connection) -> int:
 def _transaction(path: Path, *, write: bool = False) -> Iterator[sqlite3.Connection]:
     foreign = WorkbenchError(f"{path} is not an experiment's result file.")
     address = sqlite_address(path.absolute(), "rwc" if write else "rw")
+    if path.is_dir():
+        raise WorkbenchError(f"{path} is a folder, not an experiment's result file.")
+    if write:
+        make_folder_for(path)
     try:
-        if write:
-            path.parent.mkdir(parents=True, exist_ok=True)
         with closing(
             sqlite3.connect(address, timeout=_LOCK_WAIT_S, isolation_level=None, uri=True)
         ) as database:

@@ -10,7 +10,7 @@ from workbench.engine.study.layouts.listing import Listing, visible_entries
 from workbench.engine.support.names import clean_name
 from workbench.engine.support.skipping import Skipped
 
-_ADVICE = "Put each speaker's files in a folder named after them, or list them in a CSV manifest"
+LAYOUT_ADVICE = "Put each speaker's files in a folder named after them, or list them in a CSV manifest"
 _AUDIO_FOLDER = re.compile(r"clips|wavs?|flac|mp3|audio|recordings|data", re.IGNORECASE)
 _NO_ONES_NAME = re.compile(
     r"(train(ing)?|test(ing)?|dev|eval|valid(ation)?|enroll?(ment)?"
@@ -24,7 +24,7 @@ def list_folders(root: Path, audio: Sequence[Path], others: Sequence[Skipped]) -
     listing = Listing()
     for path in audio:
         if path.parent == root:
-            raise WorkbenchError(f"Nothing says who speaks in {path}. {_ADVICE}.")
+            raise WorkbenchError(f"Nothing says who speaks in {path}. {LAYOUT_ADVICE}.")
         listing.add(path.relative_to(root).parts[0], path)
     for skipped in others:
         if (path := Path(skipped.item)).parent != root:
@@ -32,7 +32,7 @@ def list_folders(root: Path, audio: Sequence[Path], others: Sequence[Skipped]) -
     _check_nesting(root, listing)
     speakers = listing.by_speaker()
     if len(speakers) == 1 and _AUDIO_FOLDER.fullmatch(only := next(iter(speakers))):
-        raise WorkbenchError(f"Nothing says who speaks in {root / only}. {_ADVICE}.")
+        raise WorkbenchError(f"Nothing says who speaks in {root / only}. {LAYOUT_ADVICE}.")
     for folder in filter(Path.is_dir, visible_entries(root)):
         if clean_name(folder.name) not in speakers:
             listing.skip(folder, "It holds no audio files.")
