@@ -53,12 +53,9 @@ def microphone(name: str | None) -> Iterator[Input]:
         block = np.frombuffer(buffer, np.int16).reshape(count, -1)  # (samples, channels)
         blocks.put((block.copy(), status.input_overflow, time.monotonic()))
 
-    with open_stream("input", name, dtype="int16", latency=_BUFFER_S, callback=copy_block) as (
-        stream,
-        device,
-    ):
-        rate_hz = round(stream.samplerate)
-        yield Input(rate_hz, _arrivals(blocks, rate_hz), _name_in_use(device))
+    with open_stream("input", name, dtype="int16", latency=_BUFFER_S, callback=copy_block) as opened:
+        rate_hz = round(opened.stream.samplerate)
+        yield Input(rate_hz, _arrivals(blocks, rate_hz), _name_in_use(opened.device))
 
 
 def _name_in_use(device: Device) -> str:

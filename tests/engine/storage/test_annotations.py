@@ -5,12 +5,9 @@ from parselmouth.praat import call
 
 from workbench.engine.analysis.labels import Label, Tier, runs_as_tier
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.storage.annotations import (
-    read_pitch_tier,
-    read_tiers,
-    write_audacity_labels,
-    write_textgrid,
-)
+from workbench.engine.storage.annotations import read_tiers
+from workbench.engine.storage.label_lines import write_audacity_labels
+from workbench.engine.storage.praat_files import read_pitch_tier, write_textgrid
 
 LABELS = (Label(0.25, 0.5, "ə 话"), Label(0.5, 1.0, "007"))
 

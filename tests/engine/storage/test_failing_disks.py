@@ -19,10 +19,11 @@ from workbench.engine.analysis.tracks import compute_tracks
 from workbench.engine.audio.writing import write_wav
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.setup import load_setup
-from workbench.engine.storage.annotations import write_audacity_labels, write_pitch_tier, write_textgrid
 from workbench.engine.storage.attempts import export_log
+from workbench.engine.storage.label_lines import write_audacity_labels
 from workbench.engine.storage.notes import add_edit, add_tiers, change_tier
 from workbench.engine.storage.people import delete_speaker, rename_speaker
+from workbench.engine.storage.praat_files import write_pitch_tier, write_textgrid
 from workbench.engine.storage.recorder import Recorder, recover_takes
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Mix, NewSound

@@ -15,9 +15,10 @@ from workbench.engine.audio.audio_file import checksum, describe_audio, fingerpr
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.storage import database as database_module
-from workbench.engine.storage.annotations import read_pitch_tier, read_tiers
+from workbench.engine.storage.annotations import read_tiers
 from workbench.engine.storage.locations import is_session
 from workbench.engine.storage.notes import add_tiers
+from workbench.engine.storage.praat_files import read_pitch_tier
 from workbench.engine.storage.recordings import add_noise, add_recording
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Mix, NewSound

@@ -19,7 +19,7 @@ from workbench.engine.storage.recordings import add_recording, candidate_for, em
 from workbench.engine.storage.rosters import load_roster
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Mix, NewSound, Stretch
-from workbench.engine.storage.takes import read_take, read_takes
+from workbench.engine.storage.takes import read_takes, read_utterance
 from workbench.engine.support.notices import AudioWarning
 
 FORMATS = Path(__file__).parent / "formats"
@@ -110,7 +110,7 @@ def test_an_embedded_recording_needs_no_file_and_still_knows_who_was_enrolled_fr
     add_recording(session, path := wav("talk.wav", LEFT))
     (linked,) = session.contents().recordings
     session.add_takes({"Ada": [NewSound("cut", LEFT[100:900], Stretch(linked.digest, 100, 900))]})
-    assert session.contents().enrolled_from(read_take(path).whole_origin) == ("Ada",)
+    assert session.contents().enrolled_from(read_utterance(path).whole_origin) == ("Ada",)
     embed_recordings(session, linked)
     path.unlink()
     assert samples_in(session) == [LEFT.tolist()]
@@ -207,7 +207,7 @@ def test_a_small_edit_is_noticed_in_a_copy_and_in_place(session, wav, monkeypatc
     candidate = candidate_for(session, before, original)
     assert not candidate.is_same
     relink(session, before, candidate)
-    assert session.contents().recordings[0].digest == read_take(original).whole_origin.digest
+    assert session.contents().recordings[0].digest == read_utterance(original).whole_origin.digest
     assert samples_in(session) == [edited.tolist()] * 2
 
 

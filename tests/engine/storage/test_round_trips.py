@@ -20,14 +20,10 @@ from workbench.engine.analysis.detectors import DETECTORS
 from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.analysis.tracks import compute_tracks
 from workbench.engine.audio.writing import write_wav
-from workbench.engine.storage.annotations import (
-    read_pitch_tier,
-    read_tiers,
-    write_audacity_labels,
-    write_pitch_tier,
-    write_textgrid,
-)
+from workbench.engine.storage.annotations import read_tiers
 from workbench.engine.storage.attempts import export_log, log_attempt
+from workbench.engine.storage.label_lines import write_audacity_labels
+from workbench.engine.storage.praat_files import read_pitch_tier, write_pitch_tier, write_textgrid
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import AttemptSettings, Mix, NewSound
 from workbench.engine.storage.tables import write_frame_arrays, write_tracks

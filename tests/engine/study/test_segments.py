@@ -16,7 +16,7 @@ from workbench.engine.study.experiments.material import Intake, clip_samples
 from workbench.engine.study.experiments.planning import Request, describe
 from workbench.engine.study.experiments.result import Result
 from workbench.engine.study.experiments.running import evaluate
-from workbench.engine.study.experiments.splits import Shape, split
+from workbench.engine.study.experiments.splits import Shape, split_corpus
 from workbench.engine.study.training import background
 from workbench.engine.study.training.vetting import vetted
 
@@ -114,7 +114,7 @@ def test_a_split_names_what_it_leaves_out(tmp_path, meeting):
     header, *rows = path.read_text().splitlines()
     path.write_text("\n".join([header, rows[0], "meeting.wav,low,1,3", *rows[1:], "meeting.wav,once,20,22"]))
     intake = Intake(lambda _: None)
-    people = split(intake.entries([path]), Shape(speakers=3, takes=1, tests=1), 0, intake)
+    people = split_corpus(intake.entries([path]), Shape(speakers=3, takes=1, tests=1), 0, intake)
     assert {person.name: person.tests[0].start_s for person in people}["low"] == 7.5
     assert [each.reason.split()[1] for each in intake.skipped] == ["protocol", "overlaps"]
     assert "uses 6 of the corpus's 8 utterances, from 3 of its 4 speakers" in intake.notes[0]

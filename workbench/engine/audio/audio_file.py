@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from workbench.engine.audio.decoders import chosen_track, first_decoder, stated_duration_s
-from workbench.engine.audio.formats.parts import split
+from workbench.engine.audio.formats.parts import split_into_parts
 from workbench.engine.audio.opening import NotAudio, opened
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.errors import WorkbenchError
@@ -47,7 +47,7 @@ def holds_audio(path: Path) -> bool:
         if not path.is_file():
             return False
         with opened(path) as file:
-            first_decoder(split(file, path.suffix, searched_bytes=1), str(path))
+            first_decoder(split_into_parts(file, path.suffix, searched_bytes=1), str(path))
         return True
     except NotAudio:
         return False
@@ -58,7 +58,7 @@ def holds_audio(path: Path) -> bool:
 def describe_audio(path: Path, track: int | None = None, progress: Progress = ignore_progress) -> AudioFile:
     """Of the `track` that `read_audio` would read. Quick at any length, unless it passes a silent track."""
     with opened(path) as file:
-        parts = split(file, path.suffix, searched_bytes=_SEARCHED_BYTES)
+        parts = split_into_parts(file, path.suffix, searched_bytes=_SEARCHED_BYTES)
         chosen = chosen_track(parts, str(path), track, progress)
         samples = round(stated_duration_s(parts, str(path), chosen.track) * SAMPLE_RATE_HZ)
         return AudioFile(path, chosen.channels, samples, path.stat().st_mtime_ns, chosen.track, chosen.tracks)

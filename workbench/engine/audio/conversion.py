@@ -61,11 +61,10 @@ def resampled(blocks: Iterable[Floats], rate_hz: int) -> Iterator[Floats]:
     resampler = soxr.ResampleStream(rate_hz, SAMPLE_RATE_HZ, first.shape[1])
     offsets = np.array([dc_offset(channel) for channel in first.T], np.float32)
     for block in chain([first], blocks):
-        yield (
-            resampler.resample_chunk(block - offsets) + offsets
-            if offsets.any()
-            else resampler.resample_chunk(block)
-        )
+        if offsets.any():
+            yield resampler.resample_chunk(block - offsets) + offsets
+        else:
+            yield resampler.resample_chunk(block)
     yield resampler.resample_chunk(first[:0], last=True) + offsets
 
 

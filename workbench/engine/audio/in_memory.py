@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.conversion import chosen_channels, resampled, to_mono
 from workbench.engine.audio.decoders import MOST_CHANNELS, check_duration, check_limits
-from workbench.engine.audio.formats.decoder import BLOCK_SAMPLES, Decoder
+from workbench.engine.audio.formats.decoder import DECODED_BLOCK_SAMPLES, Decoder
 from workbench.engine.audio.reading import require_sound
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.errors import WorkbenchError
@@ -67,9 +67,9 @@ def _decoder_of(samples: NDArray[Any], rate_hz: int) -> Decoder:
     middle, full_scale = _range_of(samples)
 
     def blocks_from(start: int) -> Iterator[Floats]:
-        for first in range(start, len(samples), BLOCK_SAMPLES):
+        for first in range(start, len(samples), DECODED_BLOCK_SAMPLES):
             with np.errstate(over="ignore"):  # what float32 cannot hold is refused as out of range
-                block = samples[first : first + BLOCK_SAMPLES].astype(np.float32, order="C")
+                block = samples[first : first + DECODED_BLOCK_SAMPLES].astype(np.float32, order="C")
             yield (block - middle) / full_scale
 
     duration_s = len(samples) / rate_hz

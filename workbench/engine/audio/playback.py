@@ -8,11 +8,11 @@ import numpy as np
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.signal import Signal, read_padded, sample_count
 
-BLOCK_SAMPLES = sample_count(20)
+PLAYED_BLOCK_SAMPLES = sample_count(20)
 LISTENING_RMS = 0.05
 PEAK_LIMIT = 0.8  # leaves room for the overshoot of resampling
 _EDGE_SAMPLES = sample_count(5)
-_RISE = np.arange(1, BLOCK_SAMPLES + 1, dtype=np.float32) / BLOCK_SAMPLES
+_RISE = np.arange(1, PLAYED_BLOCK_SAMPLES + 1, dtype=np.float32) / PLAYED_BLOCK_SAMPLES
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +58,17 @@ class Playback:
         samples = _levelled(source, start)
         if source is not self._played:
             samples = samples * _RISE + _levelled(self._played, start) * (1 - _RISE)
-        positions = start + np.arange(BLOCK_SAMPLES)
+        positions = start + np.arange(PLAYED_BLOCK_SAMPLES)
         samples *= (np.minimum(positions - self.start, self.stop - positions) / _EDGE_SAMPLES).clip(0, 1)
-        self._played, self._position, self._over = source, start + BLOCK_SAMPLES, self.ending
+        self._played, self._position, self._over = source, start + PLAYED_BLOCK_SAMPLES, self.ending
         return start, (samples * (1 - _RISE) if self._over else samples)[: self.stop - start]
 
 
 def _levelled(source: Audible, start: int) -> Floats:
     gain = LISTENING_RMS / math.sqrt(max(source.power, 1e-12))
-    return (read_padded(source.signal, start, start + BLOCK_SAMPLES) - source.offset) * np.float32(gain)
+    return (read_padded(source.signal, start, start + PLAYED_BLOCK_SAMPLES) - source.offset) * np.float32(
+        gain
+    )
 
 
 def _allowed_gain(block: tuple[int, Floats] | None) -> float:

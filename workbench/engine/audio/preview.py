@@ -10,7 +10,7 @@ from workbench.engine.arrays import Floats
 from workbench.engine.audio.conversion import chosen_channels, resampled, to_mono
 from workbench.engine.audio.decoders import with_decoder
 from workbench.engine.audio.formats.decoder import Decoder
-from workbench.engine.audio.formats.parts import split
+from workbench.engine.audio.formats.parts import split_into_parts
 from workbench.engine.audio.opening import opened
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 
@@ -33,12 +33,11 @@ class Preview:
 
     def __getitem__(self, stretch: slice, /) -> Floats:
         start, stop, _ = stretch.indices(len(self))
-        firsts = range(start - start % _CHUNK_SAMPLES, max(stop, start + 1), _CHUNK_SAMPLES)
-        parts = (
-            self._chunk(first // _CHUNK_SAMPLES)[max(start - first, 0) : max(stop - first, 0)]
-            for first in firsts
-        )
-        return np.concatenate(list(parts))
+        parts = []
+        for first in range(start - start % _CHUNK_SAMPLES, max(stop, start + 1), _CHUNK_SAMPLES):
+            chunk = self._chunk(first // _CHUNK_SAMPLES)
+            parts.append(chunk[max(start - first, 0) : max(stop - first, 0)])
+        return np.concatenate(parts)
 
 
 def _read_chunk(path: Path, channel: int | None, track: int | None, number: int) -> Floats:
@@ -50,7 +49,9 @@ def _read_chunk(path: Path, channel: int | None, track: int | None, number: int)
         return to_mono(resampled(_first(blocks, (_CHUNK_S + 2) * decoder.rate_hz), decoder.rate_hz)).samples
 
     with opened(path) as file:
-        samples = with_decoder(split(file, path.suffix, searched_bytes=1)[0], str(path), decode, track)
+        samples = with_decoder(
+            split_into_parts(file, path.suffix, searched_bytes=1)[0], str(path), decode, track
+        )
     samples = samples[(number * _CHUNK_S - start_s) * SAMPLE_RATE_HZ :][:_CHUNK_SAMPLES]
     return np.pad(samples, (0, _CHUNK_SAMPLES - len(samples)))
 

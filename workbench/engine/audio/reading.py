@@ -12,7 +12,7 @@ from workbench.engine.audio.conversion import Mono, check_channel, chosen_channe
 from workbench.engine.audio.decoders import check_duration, chosen_track, stated_duration_s, with_decoder
 from workbench.engine.audio.formats.decoder import Decoder, NoAudio, is_too_long
 from workbench.engine.audio.formats.headers import HEADERLESS, is_cut_short
-from workbench.engine.audio.formats.parts import Part, split
+from workbench.engine.audio.formats.parts import Part, split_into_parts
 from workbench.engine.audio.opening import NotAudio, opened
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, blocks_of
 from workbench.engine.errors import WorkbenchError
@@ -69,7 +69,7 @@ def decode_audio(
     progress: Progress = ignore_progress,
 ) -> Floats:
     """As `read_audio`, from an open file that messages call `name`."""
-    parts = split(file, Path(name).suffix)
+    parts = split_into_parts(file, Path(name).suffix)
     chosen = chosen_track(parts, name, track, progress)
     check_channel(name, channel, chosen.channels)
     if is_too_long(chosen.header_s):

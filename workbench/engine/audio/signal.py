@@ -9,7 +9,7 @@ from workbench.engine.arrays import Floats
 from workbench.engine.support.progress import Progress, ignore_progress, steps
 
 SAMPLE_RATE_HZ = 16_000
-_BLOCK_SAMPLES = 16 * SAMPLE_RATE_HZ
+_PIECE_SAMPLES = 16 * SAMPLE_RATE_HZ
 _END_SAMPLES = 1600  # live sound has this much before its first frame is final
 _LEAST_OFFSET = 5e-4
 
@@ -46,8 +46,8 @@ def read_padded(signal: Signal, start: int, stop: int) -> Floats:
 
 def blocks_of(signal: Signal, progress: Progress = ignore_progress) -> Iterator[Floats]:
     """All of it, in pieces that cost little memory and hold whole frames."""
-    for start, _ in steps(range(0, len(signal), _BLOCK_SAMPLES), progress):
-        yield signal[start : start + _BLOCK_SAMPLES]
+    for start, _ in steps(range(0, len(signal), _PIECE_SAMPLES), progress):
+        yield signal[start : start + _PIECE_SAMPLES]
 
 
 def as_array(signal: Signal) -> Floats:
@@ -56,13 +56,13 @@ def as_array(signal: Signal) -> Floats:
         return signal
     samples = np.empty(len(signal), np.float32)
     for number, block in enumerate(blocks_of(signal)):
-        samples[number * _BLOCK_SAMPLES :][: len(block)] = block
+        samples[number * _PIECE_SAMPLES :][: len(block)] = block
     return samples
 
 
 def dc_offset(signal: Signal) -> float:
     """The mean of the signal's start, or 0 where that is no more than any recording has by chance."""
-    mean = float(signal[:_BLOCK_SAMPLES].mean()) if len(signal) else 0.0
+    mean = float(signal[:_PIECE_SAMPLES].mean()) if len(signal) else 0.0
     return mean if abs(mean) > _LEAST_OFFSET else 0.0
 
 

@@ -46,7 +46,7 @@ def file_of(utterance: Utterance) -> Path:
     return utterance.path if isinstance(utterance, Excerpt) else utterance
 
 
-def as_excerpt(utterance: Utterance) -> Excerpt:
+def _as_excerpt(utterance: Utterance) -> Excerpt:
     """A whole file becomes the excerpt from its start to its end."""
     return utterance if isinstance(utterance, Excerpt) else Excerpt(utterance)
 
@@ -73,7 +73,7 @@ class Coverage:
     def overlapping(self, utterance: Utterance) -> Utterance | None:
         """The first that shares any time of one file, and of one channel, with `utterance`."""
         same_file = self._by_file.get(file_of(utterance).resolve(), ())
-        return next((each for each in same_file if _overlap(as_excerpt(each), as_excerpt(utterance))), None)
+        return next((each for each in same_file if _overlap(_as_excerpt(each), _as_excerpt(utterance))), None)
 
 
 def _overlap(one: Excerpt, other: Excerpt) -> bool:

@@ -102,9 +102,8 @@ def find_usable_truth(
     progress: Progress = ignore_progress,
 ) -> UsableTruth:
     """`roster` holds codebooks. Without a `rival`, each frame's rival is its nearest other speaker."""
-    rivals = (
-        [rival] if rival in roster.names and rival != speaker else [n for n in roster.names if n != speaker]
-    )
+    others = [name for name in roster.names if name != speaker]
+    rivals = [rival] if rival in others else others
     models = [roster.people[roster.names.index(name)][VQ.name] for name in (speaker, *rivals)]
     parts = []
     for block, _ in steps(split_into_blocks(analysis.frames), progress):

@@ -1,6 +1,5 @@
 """A preset, a user's changes to it, and the trained models that go with it."""
 
-import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -19,6 +18,7 @@ from workbench.engine.audio.signal import Signal, read_only
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.files import RESOURCES
 from workbench.engine.speakers.parameters import Parameters
+from workbench.engine.support.names import did_you_mean
 from workbench.engine.support.parameter import Declaration, declarations
 
 PRESETS = ("default", "paper")
@@ -107,9 +107,7 @@ def preset_parameters(preset: str, changes: Mapping[str, Any]) -> Parameters:
     declared = all_declarations()
     for name in changes:
         if name not in declared:
-            alike = [known for known in declared if known.endswith(f".{name}")]
-            alike = alike or difflib.get_close_matches(name, declared, n=1)
-            advice = f"Did you mean {' or '.join(alike)}?" if alike else "`workbench parameters` lists them."
+            advice = did_you_mean(name, declared) or "`workbench parameters` lists them."
             raise WorkbenchError(f"There is no parameter '{name}'. {advice}")
     groups: dict[str, dict[str, Any]] = {}
     for name, declaration in declared.items():

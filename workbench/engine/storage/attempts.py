@@ -14,6 +14,12 @@ from workbench.engine.support.spreadsheet import write_csv
 
 Outcome = Literal["named", "missed", "wrongly named", "turned away"]
 
+_LOG_COLUMNS = (
+    *("attempt", "time", "audio", "duration_s", "noise", "snr_db", "seed", "method", "decision"),
+    *("speaker", "confidence", "speech_s", "truth", "stranger", "right", "outcome"),
+    *("strictness", "condition", "room", "distance_m", "talker", "tir_db", "codec"),
+)
+
 
 def log_attempt(session: Session, sound: NewSound, found: Identification, settings: AttemptSettings) -> int:
     """`sound` is unmixed, so that it can be enrolled later. Returns the attempt's id."""
@@ -91,10 +97,9 @@ def is_logged(
     """Whether one of them is this very result, on this audio in this condition."""
     result = heard, found.method, found.decision, found.confidence, found.speech_s
     return any(
-        (each.origin, each.method, each.decision, each.confidence, each.speech_s) == result
-        and (each.settings.described, _noise_cells(each.settings))
-        == (settings.described, _noise_cells(settings))
+        _condition_cells(each.settings) == _condition_cells(settings)
         for each in attempts
+        if (each.origin, each.method, each.decision, each.confidence, each.speech_s) == result
     )
 
 
@@ -110,43 +115,46 @@ def log_rows(session: Session) -> list[list[object]]:
     with transaction(session.path) as database:
         query = "SELECT attempt, person, max(score) FROM scores JOIN people ON id = speaker GROUP BY 1, 2"
         scores = {(attempt, person): score for attempt, person, score in database.execute(query)}
-    columns = ["attempt", "time", "audio", "duration_s", "noise", "snr_db", "seed", "method", "decision"]
-    columns += ["speaker", "confidence", "speech_s", "truth", "stranger", "right", "outcome"]
-    columns += ["strictness", "condition", "room", "distance_m", "talker", "tir_db", "codec"]
-    rows: list[list[object]] = [[*columns, *(f"score {speaker.name}" for speaker in contents.speakers)]]
-    for each in contents.attempts:
-        judged = (None, None) if each.right is None else (int(each.truth_is_stranger), int(each.right))
-        rows.append(
-            [
-                *(
-                    each.id,
-                    each.time,
-                    each.name,
-                    round(each.duration_s, 3),
-                    *_noise_cells(each.settings),
-                    each.method,
-                    each.decision,
-                ),
-                *(each.speaker, each.confidence, each.speech_s, each.truth, *judged, outcome_of(each)),
-                *(each.settings.strictness, *_condition_cells(each.settings)),
-                *(scores.get((each.id, speaker.id)) for speaker in contents.speakers),
-            ]
-        )
+    rows: list[list[object]] = [[*_LOG_COLUMNS, *(f"score {speaker.name}" for speaker in contents.speakers)]]
+    for attempt in contents.attempts:
+        cells = _result_cells(attempt) | _condition_cells(attempt.settings)
+        own_scores = [scores.get((attempt.id, speaker.id)) for speaker in contents.speakers]
+        rows.append([*map(cells.get, _LOG_COLUMNS), *own_scores])
     return rows
 
 
-def _noise_cells(settings: AttemptSettings) -> tuple[object, ...]:
-    """The noise, the SNR and the seed. None stands for whichever had no effect."""
-    mix = settings.mix
-    noise = (settings.noise_name, mix.snr_db) if settings.noise_name else (None, None)
-    return *noise, mix.seed if mix.uses_seed else None
+def _result_cells(attempt: Attempt) -> dict[str, object]:
+    cells: dict[str, object] = {
+        "attempt": attempt.id,
+        "time": attempt.time,
+        "audio": attempt.name,
+        "duration_s": round(attempt.duration_s, 3),
+        "method": attempt.method,
+        "strictness": attempt.settings.strictness,
+        "decision": attempt.decision,
+        "speaker": attempt.speaker,
+        "confidence": attempt.confidence,
+        "speech_s": attempt.speech_s,
+        "truth": attempt.truth,
+        "outcome": outcome_of(attempt),
+    }
+    if attempt.right is not None:
+        cells |= {"stranger": int(attempt.truth_is_stranger), "right": int(attempt.right)}
+    return cells
 
 
-def _condition_cells(settings: AttemptSettings) -> tuple[object, ...]:
-    """All of it in words, and then the room, the distance, the talker, the TIR and the codec."""
+def _condition_cells(settings: AttemptSettings) -> dict[str, object]:
+    """By the log's column. A setting that had no effect is left out."""
     mix = settings.mix
-    room: tuple[object, object] = (mix.room_s, mix.distance_m if mix.room_s else None)
+    cells: dict[str, object] = {"condition": settings.described or "clean", "codec": mix.codec}
+    if settings.noise_name:
+        cells |= {"noise": settings.noise_name, "snr_db": mix.snr_db}
+    if mix.uses_seed:
+        cells["seed"] = mix.seed
     if settings.room_name:
-        room = settings.room_name, None
-    talker = (settings.talker_name, mix.tir_db) if settings.talker_name else (None, None)
-    return settings.described or "clean", *room, *talker, mix.codec
+        cells["room"] = settings.room_name
+    elif mix.room_s:
+        cells |= {"room": mix.room_s, "distance_m": mix.distance_m}
+    if settings.talker_name:
+        cells |= {"talker": settings.talker_name, "tir_db": mix.tir_db}
+    return cells

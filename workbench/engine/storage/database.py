@@ -17,6 +17,7 @@ FORMAT_VERSION = 4
 _APPLICATION_ID = int.from_bytes(b"SpWb")
 PERSON_NAMED = "SELECT id FROM speakers WHERE name = ? AND merged_into IS NULL"
 _LOCK_WAIT_S = 30
+_PRAGMAS = ("foreign_keys = ON", "secure_delete = ON", "trusted_schema = OFF", "temp_store = MEMORY")
 _LATEST_TIME_NS = 2**63 - 2  # one more still fits SQLite
 
 _FIRST_SCHEMA = (
@@ -140,12 +141,7 @@ def transaction(
         with closing(
             sqlite3.connect(address, timeout=_LOCK_WAIT_S, isolation_level=None, uri=True)
         ) as database:
-            for pragma in (
-                "foreign_keys = ON",
-                "secure_delete = ON",
-                "trusted_schema = OFF",
-                "temp_store = MEMORY",
-            ):
+            for pragma in _PRAGMAS:
                 database.execute(f"PRAGMA {pragma}")
             database.execute("BEGIN IMMEDIATE" if write or create else "BEGIN")
             if is_new := create and path.stat().st_size == 0:

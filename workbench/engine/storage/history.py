@@ -20,7 +20,7 @@ MOST_STEPS = 200
 """Of each recording. Edits do not count, and can always be undone."""
 
 
-class Step:
+class UndoStep:
     """Changes to one recording that are undone together. `changing_step` makes one."""
 
     def __init__(self, database: sqlite3.Connection, recording: int, id: int) -> None:
@@ -90,7 +90,7 @@ class Step:
 @contextmanager
 def changing_step(
     session: Session, recording: int, action: str, inputs: Iterable[Path] = ()
-) -> Iterator[Step]:
+) -> Iterator[UndoStep]:
     """A transaction that undo takes back as one. If it changes nothing, it is not remembered.
 
     Args:
@@ -102,7 +102,7 @@ def changing_step(
     with session.changing(inputs=inputs) as database:
         row = recording, action, next_time_ns(database)
         added = database.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, 0)", row)
-        step = Step(database, recording, added.lastrowid or 0)
+        step = UndoStep(database, recording, added.lastrowid or 0)
         yield step
         if step.is_empty:
             database.execute("DELETE FROM steps WHERE id = ?", (step.id,))
@@ -139,7 +139,7 @@ def _swap_next(session: Session, recording: int, *, undone: bool) -> None:
         if (step := next_step(database, recording, undone=undone)) is None:
             return
         if step.table == "steps":
-            Step(database, recording, step.id).swap()
+            UndoStep(database, recording, step.id).swap()
         row = not undone, next_time_ns(database), step.id
         database.execute(f"UPDATE {step.table} SET undone = ?, time_ns = ? WHERE id = ?", row)
 

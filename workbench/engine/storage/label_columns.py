@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count, pairwise, takewhile
 
 from workbench.engine.support.delimited import Row
-from workbench.engine.support.time_columns import Column, TimeColumns, Unit, is_time, is_timecode, seconds
+from workbench.engine.support.time_columns import TimeColumn, TimeColumns, Unit, is_time, is_timecode, seconds
 
 _INDEX_HEADING = re.compile(r"|unnamed: \d+|x|\.\.\.1|index|id|line|row|no?\.?|#|selection")
 _FILE_HEADING = re.compile(r"file|file[ _.]?(name|path)|path")
@@ -77,7 +77,9 @@ def guessed_columns(rows: Sequence[Row], *, one_text: bool) -> LabelColumns | No
     if after == 2:
         return None
     unit = _unit_of(rows, first, first + formats, len(names), has_duration)
-    times = TimeColumns(Column(first, unit), Column(first + formats, unit), frozenset(range(first, after)))
+    times = TimeColumns(
+        TimeColumn(first, unit), TimeColumn(first + formats, unit), frozenset(range(first, after))
+    )
     if after == width and names:  # nothing follows the times, so the text comes before them
         return LabelColumns(times, {names[-1]: ""}, names[0] if len(names) > 1 else None)
     further = {place: f"column {place + 1}" for place in range(after + 1, width) if not one_text}

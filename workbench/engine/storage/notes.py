@@ -3,15 +3,16 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from itertools import chain, count
 from pathlib import Path
 
 from workbench.engine.analysis.edits import Edit
 from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.storage.annotations import read_pitch_tier
 from workbench.engine.storage.database import next_time_ns
 from workbench.engine.storage.history import changing_step, forget_undone
-from workbench.engine.storage.queries import REFERENCE_F0
+from workbench.engine.storage.praat_files import read_pitch_tier
+from workbench.engine.storage.queries import REFERENCE_F0, read_scenes
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import Scene, Sound
 from workbench.engine.support.names import printable
@@ -39,9 +40,8 @@ def add_tiers(session: Session, recording: int, *tiers: Tier, inputs: Iterable[P
         taken = {name for (name,) in names}
         for tier in tiers:
             stem = printable(tier.name) or "tier"
-            name = next(
-                each for each in (stem, *(f"{stem} {n + 2}" for n in range(len(taken)))) if each not in taken
-            )
+            numbered = (f"{stem} {number}" for number in count(2))
+            name = next(each for each in chain([stem], numbered) if each not in taken)
             taken.add(name)
             step.set_labels(name, tier.labels)
 
@@ -76,10 +76,7 @@ def remove_reference_f0(session: Session, recording: int) -> None:
 def change_scenes(session: Session, change: Callable[[list[Scene]], object]) -> None:
     """`change` edits the list in place."""
     with session.changing() as database:
-        scenes = [
-            Scene.model_validate_json(text)
-            for (text,) in database.execute("SELECT json FROM scenes ORDER BY id")
-        ]
+        scenes = read_scenes(database)
         change(scenes)
         database.execute("DELETE FROM scenes")
         database.executemany(

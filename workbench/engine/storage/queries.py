@@ -73,37 +73,35 @@ def read_contents(database: sqlite3.Connection) -> Contents:
             )
             for row in _with_audio(database, "recordings")
         ),
-        noises=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "noises")),
-        talkers=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "talkers")),
-        responses=tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, "responses")),
-        attempts=tuple(
-            Attempt(
-                **_sound_fields(row),
-                **{key: row[key] for key in ("time", "method", "decision")},
-                settings=_attempt_settings(database, row, name_of),
-                origin=_origin(row),
-                speaker=name_of[row["speaker"]],
-                confidence=row["confidence"],
-                speech_s=row["speech_s"],
-                truth=name_of[row["truth"]],
-                truth_is_stranger=bool(row["truth_is_stranger"]),
-            )
-            for row in _with_audio(database, "attempts")
-        ),
+        noises=_sounds(database, "noises"),
+        talkers=_sounds(database, "talkers"),
+        responses=_sounds(database, "responses"),
+        attempts=tuple(_attempt(database, row, name_of) for row in _with_audio(database, "attempts")),
         notes={
             id: _notes(database, id, name_of[speaker], names)
             for id, speaker in database.execute("SELECT id, speaker FROM recordings")
         },
-        scenes=tuple(
-            Scene.model_validate_json(text)
-            for (text,) in database.execute("SELECT json FROM scenes ORDER BY id")
-        ),
+        scenes=tuple(read_scenes(database)),
         people_change=(undo[0], undo[1]) if undo else None,
         display=Display.model_validate_json(settings.get("display", "{}")),
         mix=Mix.model_validate_json(settings.get("mix", "{}")),
         tuning=Tuning.model_validate_json(settings.get("tuning", "{}")),
         view=View.model_validate_json(settings.get("view", "{}")),
         about=About.model_validate_json(settings.get("about", "{}")),
+    )
+
+
+def _attempt(
+    database: sqlite3.Connection, row: sqlite3.Row, name_of: dict[int | None, str | None]
+) -> Attempt:
+    return Attempt(
+        **_sound_fields(row),
+        **{key: row[key] for key in ("time", "method", "decision", "confidence", "speech_s")},
+        settings=_attempt_settings(database, row, name_of),
+        origin=_origin(row),
+        speaker=name_of[row["speaker"]],
+        truth=name_of[row["truth"]],
+        truth_is_stranger=bool(row["truth_is_stranger"]),
     )
 
 
@@ -128,6 +126,12 @@ def read_sources(database: sqlite3.Connection) -> dict[int, Source]:
     query = """SELECT recording, path, relative_path, fingerprint, channels, channel,
         ifnull(tracks, 1), ifnull(track, 1) FROM sources LEFT JOIN source_tracks USING (recording)"""
     return {row[0]: Source(*row[1:]) for row in database.execute(query)}
+
+
+def read_scenes(database: sqlite3.Connection) -> list[Scene]:
+    """In the order in which they are shown."""
+    rows = database.execute("SELECT json FROM scenes ORDER BY id")
+    return [Scene.model_validate_json(text) for (text,) in rows]
 
 
 def next_step(database: sqlite3.Connection, recording: int, *, undone: bool) -> NextStep | None:
@@ -176,6 +180,10 @@ def _notes(
 def validator_of(kind: Any) -> TypeAdapter[Any]:
     """pydantic's for a type, made only once because that is slow."""
     return TypeAdapter(kind)
+
+
+def _sounds(database: sqlite3.Connection, table: str) -> tuple[Sound, ...]:
+    return tuple(Sound(**_sound_fields(row)) for row in _with_audio(database, table))
 
 
 def _with_audio(database: sqlite3.Connection, table: str) -> sqlite3.Cursor:

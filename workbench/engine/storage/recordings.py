@@ -33,9 +33,8 @@ def add_recording(
     linked = link_digest(file, channel) if is_long(file) else None
     copied = []
     if not linked:
-        copied.append(
-            NewSound(path.stem, read_audio(path, channel=channel, track=file.track, progress=progress))
-        )
+        samples = read_audio(path, channel=channel, track=file.track, progress=progress)
+        copied.append(NewSound(path.stem, samples))
     digest = linked or copied[0].digest
     choice = choice_words(channel, file.track if file.tracks > 1 else None)
     name = _distinct_name(session, "recordings", path, digest, *choice)

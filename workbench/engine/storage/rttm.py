@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
 
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.files import replacing
+from workbench.engine.files import write_text
 from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.storage.label_table import checked_label
 from workbench.engine.support.delimited import SPACES, cells_of, read_text, require_decoded
@@ -36,8 +36,7 @@ def write_rttm(path: Path, turns: Sequence[Turn], recording: str, enrolled: Iter
         start_s, stop_s = round(turn.start_s, 3), round(turn.stop_s, 3)
         times = f"{start_s:.3f} {stop_s - start_s:.3f}"
         lines.append(f"SPEAKER {file} 1 {times} <NA> <NA> {spellings[turn.speaker]} <NA> <NA>\n")
-    with replacing(path) as scratch:
-        scratch.write_text("".join(lines), encoding="utf-8", newline="\n")
+    write_text(path, "".join(lines), newline="\n")
 
 
 def read_rttm(path: Path, recording: str, known: Iterable[str] = ()) -> list[Turn]:
@@ -86,14 +85,11 @@ def _spellings(names: Iterable[str]) -> dict[str, str]:
 
 def _parse(fields: Sequence[str]) -> tuple[str, float, float, str]:
     """A line's file, start, stop and speaker. Some programs leave spaces in the file's or speaker's name."""
-    times_end = next(
-        (
-            place
-            for place in range(5, len(fields) - 2)
-            if is_time(fields[place - 2]) and is_time(fields[place - 1]) and not is_time(fields[place])
-        ),
-        None,
-    )
+
+    def follows_two_times(place: int) -> bool:
+        return is_time(fields[place - 2]) and is_time(fields[place - 1]) and not is_time(fields[place])
+
+    times_end = next(filter(follows_two_times, range(5, len(fields) - 2)), None)
     if times_end is None:
         raise ValueError(f"expected a line such as `{_EXAMPLE}`")
     start_s, duration_s = map(seconds, fields[times_end - 2 : times_end])

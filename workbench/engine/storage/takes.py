@@ -24,17 +24,6 @@ from workbench.engine.support.progress import Progress, ignore_progress, steps
 from workbench.engine.support.skipping import Skipped, repeated, warn_of
 
 
-def read_take(
-    path: Path, channel: int | None = None, track: int | None = None, progress: Progress = ignore_progress
-) -> NewSound:
-    """A long file is given the origin that it has as a linked recording, so that each knows the other."""
-    samples = read_audio(path, channel=channel, track=track, progress=progress)
-    origin = None
-    if path.is_file() and is_long(file := describe_audio(path, track)):  # a pipe cannot be read again
-        origin = Stretch(link_digest(file, channel), 0, len(samples))
-    return NewSound(path.stem, samples, origin)
-
-
 def read_utterance(
     utterance: Utterance,
     channel: int | None = None,
@@ -42,9 +31,9 @@ def read_utterance(
     progress: Progress = ignore_progress,
     digest_of_file: Callable[[Path, int | None, int | None], str] | None = None,
 ) -> NewSound:
-    """As `read_take`, or of part of a file, which then knows where in that file it is from."""
+    """A whole file, or part of one, which then knows where in that file it is from."""
     if not isinstance(utterance, Excerpt):
-        return read_take(utterance, channel, track, progress)
+        return _read_whole_file(utterance, channel, track, progress)
     samples = read_audio(utterance, channel=channel, track=track, progress=progress)
     start = sample_count(1000 * utterance.start_s)
     whole = (digest_of_file or _digest_of_file)(utterance.path, utterance.channel or channel, track)
@@ -82,7 +71,7 @@ def read_takes(
         _, take = entries[place]
         if not isinstance(take, NewSound):
             take = read_utterance(take, channel, track, own_progress, digest_of_file)
-        _made = take.digest, take.encoded if to_store else None
+        _ = take.digest, take.encoded if to_store else None  # both are slow, and the take keeps them
         return take
 
     read_by_place = dict(zip(order, in_threads(read, steps(order, progress), jobs), strict=True))
@@ -99,6 +88,15 @@ def read_takes(
             takes.setdefault(name, []).append(take)
     on_skip(repeats)
     return takes
+
+
+def _read_whole_file(path: Path, channel: int | None, track: int | None, progress: Progress) -> NewSound:
+    """A long file is given the origin that it has as a linked recording, so that each knows the other."""
+    samples = read_audio(path, channel=channel, track=track, progress=progress)
+    origin = None
+    if path.is_file() and is_long(file := describe_audio(path, track)):  # a pipe cannot be read again
+        origin = Stretch(link_digest(file, channel), 0, len(samples))
+    return NewSound(path.stem, samples, origin)
 
 
 def _file_by_file(utterances: Sequence[Utterance | NewSound]) -> list[int]:

@@ -7,12 +7,9 @@ from workbench.engine.analysis.labels import Label, Tier
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.turns.timeline import parts_within, without_doubling
 from workbench.engine.speakers.turns.turn import Turn, talking_times_s
-from workbench.engine.storage.annotations import (
-    RTTM_SUFFIX,
-    read_tiers,
-    write_audacity_labels,
-    write_textgrid,
-)
+from workbench.engine.storage.annotations import RTTM_SUFFIX, read_tiers
+from workbench.engine.storage.label_lines import write_audacity_labels
+from workbench.engine.storage.praat_files import write_textgrid
 from workbench.engine.storage.rttm import read_rttm, write_rttm
 from workbench.engine.support.names import clean_name
 from workbench.engine.support.spreadsheet import unguarded, write_csv

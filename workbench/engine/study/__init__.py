@@ -1,1 +1,1 @@
-"""Corpora, and the training of the shipped models."""
+"""Corpora, experiments, and the training of the shipped models."""

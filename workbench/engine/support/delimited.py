@@ -85,18 +85,17 @@ def rows_of(
 def without_row_names(rows: list[Row], columns: int) -> list[Row]:
     """R's `write.table` numbers the rows in a first column, for which its header of `columns` has no cell."""
     numbered = all(len(row.cells) == columns + 1 and row.cell(0).isdecimal() for row in rows)
-    if (
-        numbered
-        and any(row.cell(columns) for row in rows)
-        and len({row.cell(0) for row in rows}) == len(rows)
-    ):
+    distinct = len({row.cell(0) for row in rows}) == len(rows)
+    if numbered and distinct and any(row.cell(columns) for row in rows):
         return [Row(row.line, row.cells[1:]) for row in rows]
     return rows
 
 
 def _cells_from(text: str, position: int, separator: str, quoted: bool) -> tuple[list[str], int]:
     """The cells of the row that starts at `position`, and where it ends."""
-    end = line_end if (line_end := text.find("\n", position)) >= 0 else len(text)
+    end = text.find("\n", position)
+    if end < 0:
+        end = len(text)
     if not quoted or text.find('"', position, end) < 0:
         return text[position:end].split(None if separator == SPACES else separator), end
     cells = []

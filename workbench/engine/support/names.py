@@ -1,9 +1,10 @@
-"""People's names as users type them, and as disks allow them."""
+"""Names as users type them, and as disks allow them."""
 
+import difflib
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from workbench.engine.errors import WorkbenchError
 
@@ -33,6 +34,13 @@ def refuse_lookalikes(new: Iterable[str], known: Iterable[str]) -> None:
                 f"'{name}' and '{other}' differ only in letter case. Spell one person's name one way,"
                 " or give two people names that differ more."
             )
+
+
+def did_you_mean(given: str, known: Collection[str]) -> str:
+    """A question that offers the likeliest of `known`, or "". `count` is taken for `harmonics.count`."""
+    alike = [name for name in known if name.endswith(f".{given}")]
+    alike = alike or difflib.get_close_matches(given, known, n=1)
+    return f"Did you mean {' or '.join(alike)}?" if alike else ""
 
 
 def printable(text: str) -> str:

@@ -77,10 +77,10 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item], jobs: 
         yield from map(function, items)
         return
     with ThreadPoolExecutor(jobs, "engine") as threads:
-        yield from a_few_ahead((threads.submit(function, item) for item in items), jobs)
+        yield from _a_few_ahead((threads.submit(function, item) for item in items), jobs)
 
 
-def a_few_ahead(submitted: Iterable[Future[Result]], jobs: int) -> Iterator[Result]:
+def _a_few_ahead(submitted: Iterable[Future[Result]], jobs: int) -> Iterator[Result]:
     """The results, in order, of tasks that are submitted as they are taken."""
     running: deque[Future[Result]] = deque()
     for task in submitted:
@@ -116,7 +116,7 @@ def in_processes(
     import joblib  # slow to import
 
     run = joblib.Parallel(jobs, return_as="generator", max_nbytes=None, batch_size=1)
-    results = run(joblib.delayed(on_one_thread)(function, *each) for each in arguments)
+    results = run(joblib.delayed(_on_one_thread)(function, *each) for each in arguments)
     try:
         with _explaining_pickles():
             for result in results:  # noqa: UP028 - `yield from` would close `results` before the filter is set
@@ -127,7 +127,7 @@ def in_processes(
             results.close()
 
 
-def on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
+def _on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
     """Sums that are split among threads round differently, so results would depend on the worker count."""
     from threadpoolctl import threadpool_limits
 
@@ -140,7 +140,7 @@ def in_shared_pool(
 ) -> Iterator[Result]:
     """`function(*each)` for each of `arguments`, in order. Once abandoned, at most `jobs` more tasks run."""
     with _explaining_pickles():
-        yield from a_few_ahead((_submit(on_one_thread, function, *each) for each in arguments), jobs)
+        yield from _a_few_ahead((_submit(_on_one_thread, function, *each) for each in arguments), jobs)
 
 
 def retire_workers(*, kill: bool = False) -> None:

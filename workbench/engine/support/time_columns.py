@@ -41,7 +41,7 @@ _GROUPED_OR_DECIMAL = re.compile(r"[1-9]\d{0,2},\d{3}|[1-9]\d?\.\d{3}")
 _UNITS_PER_S = {"s": 1, "ms": 1000, "min": 1 / 60}
 
 
-class Column(NamedTuple):
+class TimeColumn(NamedTuple):
     """A column of times, by its place in a row."""
 
     place: int
@@ -52,8 +52,8 @@ class Column(NamedTuple):
 class TimeColumns:
     """`end` holds durations if `is_duration`. `places` are all the columns of times, repeats included."""
 
-    start: Column
-    end: Column
+    start: TimeColumn
+    end: TimeColumn
     places: frozenset[int]
     is_duration: bool = False
 
@@ -69,14 +69,15 @@ class TimeColumns:
 
 def named_times(header: Sequence[str]) -> TimeColumns | None:
     """The start and end that `header` names, if any. Raises `ValueError` for just one, or one twice."""
-    found: dict[str, list[Column]] = {role: [] for role in _ROLES}
+    found: dict[str, list[TimeColumn]] = {role: [] for role in _ROLES}
+    headings = list(map(_letters, header))
     # `start` itself comes before such as `start_time`, which may then be the time of day.
-    for place, heading in sorted(enumerate(map(_letters, header)), key=lambda each: each[1] not in _ROLES):
+    for place, heading in sorted(enumerate(headings), key=lambda each: each[1] not in _ROLES):
         if match := _HEADING.fullmatch(heading):
             role = next(role for role in _ROLES if match[role])
-            if role != "duration" and [*map(_letters, header)].count(heading) > 1:
+            if role != "duration" and headings.count(heading) > 1:
                 raise ValueError(f"more than one '{header[place].strip()}' column")
-            found[role].append(Column(place, _unit(match["unit"] or "")))
+            found[role].append(TimeColumn(place, _unit(match["unit"] or "")))
     starts, ends, offsets, durations = found.values()
     if starts:  # an offset is the end of what has an onset, and otherwise the start of what has a duration
         ends = ends or ([] if durations else offsets)
@@ -95,10 +96,10 @@ def times_with_units(header: Sequence[str]) -> TimeColumns | None:
     """For headings in any language, such as `Anfang (ms)`: the first two that end in the same unit."""
     endings = (_UNIT_AT_END.fullmatch(heading.strip()) for heading in header)
     spelt = [_letters(match["unit"]) if match else "" for match in endings]
-    columns = [Column(place, unit) for place, letters in enumerate(spelt) if (unit := _unit(letters))]
+    columns = [TimeColumn(place, unit) for place, letters in enumerate(spelt) if (unit := _unit(letters))]
     if repeated := [each for each in columns if spelt.count(spelt[each.place]) > 1]:
         start = _most_exact(repeated)
-        end = Column(spelt.index(spelt[start.place], start.place + 1), start.unit)
+        end = TimeColumn(spelt.index(spelt[start.place], start.place + 1), start.unit)
         return TimeColumns(start, end, frozenset(each.place for each in columns))
     return None
 
@@ -160,5 +161,5 @@ def _unit(letters: str) -> Unit | None:
     return next((unit for unit, spellings in _UNITS.items() if re.fullmatch(spellings, letters)), None)
 
 
-def _most_exact(columns: Sequence[Column]) -> Column:
+def _most_exact(columns: Sequence[TimeColumn]) -> TimeColumn:
     return min(columns, key=lambda column: list(_UNITS).index(column.unit or "s"))

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from workbench.engine.audio.codecs import CODECS
 from workbench.engine.speakers.setup import all_declarations
 from workbench.engine.study.experiments.axes import NONE, Sweep, gathered, parse_sweep
 from workbench.engine.study.experiments.description import CellPlan, added_axes, value_text
-from workbench.gui.experiment.sources import Sources
+from workbench.gui.experiment.sources import Sources, lay_out_with_menu
 from workbench.gui.widgets.controls import add_action
 
 _ROOMS_S = ("0.3", "0.6", "1.2")
@@ -56,9 +56,8 @@ class AxisFields:
             "codec": [each.codec or "" for each in heard],
         }
         for name, values in listed.items():
-            self.listed[name].set_values(
-                [each or NONE for each in dict.fromkeys(values)] if any(values) else []
-            )
+            distinct = [each or NONE for each in dict.fromkeys(values)]
+            self.listed[name].set_values(distinct if any(values) else [])
         typed = {
             name: dict.fromkeys(value_text(cell.axes[name]) for cell in cells if name in cell.axes)
             for name in added_axes(cells)
@@ -67,7 +66,7 @@ class AxisFields:
         self.typed.setText("; ".join(f"{name}={','.join(values)}" for name, values in typed.items()))
 
     def _with_menu(self) -> QWidget:
-        holder, opener = QWidget(), QToolButton()
+        holder = QWidget()
         menu = QMenu(holder)
         for title, example in _EXAMPLES.items():
             add_action(menu, title, partial(self._add, example))
@@ -76,20 +75,9 @@ class AxisFields:
         for name, declared in all_declarations().items():
             if declared.group not in groups:
                 groups[declared.group] = menu.addMenu(declared.group)
-            add_action(
-                groups[declared.group],
-                declared.field,
-                partial(self._add, f"{name}={value_text(declared.default)},"),
-            )
-        opener.setText("Add ")
-        opener.setAccessibleName("Add an axis")
-        opener.setMenu(menu)
-        opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        row = QHBoxLayout(holder)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(3)
-        row.addWidget(self.typed)
-        row.addWidget(opener)
+            axis = f"{name}={value_text(declared.default)},"
+            add_action(groups[declared.group], declared.field, partial(self._add, axis))
+        lay_out_with_menu(holder, self.typed, menu, "Add", "Add an axis")
         return holder
 
     def _add(self, axis: str) -> None:

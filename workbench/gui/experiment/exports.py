@@ -1,4 +1,4 @@
-"""The Export menu of the Experiment view."""
+"""The Export menu of the Experiments workspace."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -15,6 +15,21 @@ from workbench.gui.widgets.controls import add_action
 _LIST_FILTER = "Manifests and Kaldi lists (*.csv *.tsv *.scp);;All files (*)"
 
 
+def lay_out_with_menu(holder: QWidget, field: QLineEdit, menu: QMenu, text: str, name: str) -> QToolButton:
+    """Fill `holder` with `field` and a button that opens `menu`. Screen readers call the button `name`."""
+    opener = QToolButton()
+    opener.setText(f"{text} ")  # the space keeps the arrow off the word
+    opener.setAccessibleName(name)
+    opener.setMenu(menu)
+    opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    row = QHBoxLayout(holder)
+    row.setContentsMargins(0, 0, 0, 0)
+    row.setSpacing(3)
+    row.addWidget(field)
+    row.addWidget(opener)
+    return opener
+
+
 class Sources(QWidget):
     """Shows their names. They are added from its menu or dropped on it."""
 
@@ -27,17 +42,9 @@ class Sources(QWidget):
         self._shown.setAcceptDrops(False)
         self._shown.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.menu = QMenu(self)
-        opener = QToolButton()
-        opener.setText("Add " if several else "Pick ")
-        opener.setAccessibleName(name)
-        opener.setMenu(self.menu)
-        opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.setFocusProxy(opener)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(3)
-        row.addWidget(self._shown)
-        row.addWidget(opener)
+        self.setFocusProxy(
+            lay_out_with_menu(self, self._shown, self.menu, "Add" if several else "Pick", name)
+        )
 
     @classmethod
     def of_corpora(cls, name: str, hint: str) -> "Sources":

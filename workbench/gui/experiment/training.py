@@ -19,8 +19,8 @@ from workbench.gui.widgets.controls import button, label
 from workbench.gui.widgets.skipped import show_skipped
 
 _ABOUT = (
-    "Trains the speech, noise, world and usable-frame models, and the decision's thresholds, with this"
-    " session's parameters. Use clean speech of many people whom you will neither enrol nor test."
+    "Trains the speech detector, the UBMs, the models of CM and usable speech, and every back end, with"
+    " this session's parameters. Use clean speech of many people whom you will neither enrol nor test."
 )
 
 

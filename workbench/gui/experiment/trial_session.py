@@ -17,7 +17,7 @@ from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import About, Mix, NewSound, Tuning, View, key_of
 from workbench.engine.study.experiments.classifiers import packed_models
 from workbench.engine.study.experiments.description import CellPlan, Clip, Experiment
-from workbench.engine.study.experiments.material import clip_samples, noise_samples, talker_in
+from workbench.engine.study.experiments.material import clip_samples, sound_samples, talker_in
 from workbench.engine.study.experiments.result import Result
 from workbench.engine.study.experiments.trials import Trial
 from workbench.engine.support.digests import digest_of
@@ -52,11 +52,10 @@ def _mix_in(session: Session, experiment: Experiment, cell: CellPlan, clip: Clip
     if noise := cell.noise:
         fields["noise"] = noise.source
         if noise.source not in BUILT_IN_NOISES:
-            fields["noise"] = session.add_sound("noises", NewSound(noise.name, noise_samples(noise)))
+            fields["noise"] = session.add_sound("noises", NewSound(noise.name, sound_samples(noise)))
     if room := cell.surroundings.impulse_response:
-        fields["impulse_response"] = key_of(
-            "responses", session.add_sound("responses", NewSound(room.name, noise_samples(room)))
-        )
+        response = session.add_sound("responses", NewSound(room.name, sound_samples(room)))
+        fields["impulse_response"] = key_of("responses", response)
     if talkers := cell.surroundings.talker:
         talker = talker_in(experiment, talkers, clip, len(clip_samples(clip)))
         fields["talker"] = key_of("talkers", session.add_sound("talkers", NewSound(*talker)))

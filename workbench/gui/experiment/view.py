@@ -1,4 +1,4 @@
-"""The Experiment view: settings on the left, the result on the right."""
+"""The Experiments workspace: settings on the left, the result on the right."""
 
 import time
 from collections.abc import Callable, Iterator

@@ -11,7 +11,8 @@ from workbench.engine.analysis.hearing import SOURCES
 from workbench.engine.analysis.labels import Tier, runs_as_tier
 from workbench.engine.analysis.tracks import Tracks
 from workbench.engine.audio.writing import write_wav
-from workbench.engine.storage.annotations import write_audacity_labels, write_pitch_tier, write_textgrid
+from workbench.engine.storage.label_lines import write_audacity_labels
+from workbench.engine.storage.praat_files import write_pitch_tier, write_textgrid
 from workbench.engine.storage.session import Session
 from workbench.engine.storage.tables import write_frame_arrays, write_tracks
 from workbench.engine.storage.turn_files import TURN_FORMATS, write_turns

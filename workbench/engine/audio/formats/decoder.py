@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from workbench.engine.arrays import Floats
 
 LONGEST_HOURS = 4
-BLOCK_SAMPLES = 1 << 16
+DECODED_BLOCK_SAMPLES = 1 << 16
 
 
 class NoAudio(Exception):

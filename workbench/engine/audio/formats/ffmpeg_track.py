@@ -8,7 +8,7 @@ import av
 import numpy as np
 
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.formats.decoder import BLOCK_SAMPLES, RateRises, is_too_long
+from workbench.engine.audio.formats.decoder import DECODED_BLOCK_SAMPLES, RateRises, is_too_long
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 
 _LEAST_GAP_S = 0.06  # less is a container's rounding of times
@@ -42,9 +42,8 @@ class FfmpegTrack:
         self._own_length_s = float((ticks or 0) * stream.time_base)
         self.header_s: float = self._own_length_s or (stream.container.duration or 0) / av.time_base
         # An MP3 starts late if it has the header that also counts its frames.
-        self._has_true_length = self._format in _WITH_TRUE_LENGTH or bool(
-            self._format == "mp3" and stream.start_time
-        )
+        counts_frames = self._format == "mp3" and bool(stream.start_time)
+        self._has_true_length = counts_frames or self._format in _WITH_TRUE_LENGTH
         self._decoded_s = self._silenced_s = self._last_packet_end_s = 0.0
         self._damage_s: list[float] = []
 
@@ -145,9 +144,12 @@ class FfmpegTrack:
                 raise RateRises
             time_s, frame.pts = frame.time, None
             gap_s = 0.0 if time_s is None or ended_s is None else self._gap_s(time_s - ended_s)
-            if gap_s or form != (form := (frame.rate, frame.layout.name, frame.format.name)):
+            earlier_form, form = form, (frame.rate, frame.layout.name, frame.format.name)
+            if gap_s or form != earlier_form:
                 yield from converted(None)
-                converter = av.AudioResampler("flt", self._layout, self.rate_hz, frame_size=BLOCK_SAMPLES)
+                converter = av.AudioResampler(
+                    "flt", self._layout, self.rate_hz, frame_size=DECODED_BLOCK_SAMPLES
+                )
             if gap_s:
                 self._damage_s.append(self._decoded_s)
                 self._silenced_s += gap_s
@@ -166,8 +168,10 @@ class FfmpegTrack:
         return 0.0 if step_s <= _LEAST_GAP_S or is_jump or is_too_long(step_s) else step_s
 
     def _silence(self, count: int) -> Iterator[Floats]:
-        for left in range(count, 0, -BLOCK_SAMPLES):
-            yield np.zeros((min(left, BLOCK_SAMPLES), av.AudioLayout(self._layout).nb_channels), np.float32)
+        for left in range(count, 0, -DECODED_BLOCK_SAMPLES):
+            yield np.zeros(
+                (min(left, DECODED_BLOCK_SAMPLES), av.AudioLayout(self._layout).nb_channels), np.float32
+            )
 
     def _note_faults(self) -> None:
         start_s = float((self._stream.start_time or 0) * self._stream.time_base)

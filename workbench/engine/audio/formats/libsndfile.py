@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import soundfile
 
 from workbench.engine.arrays import Floats
-from workbench.engine.audio.formats.decoder import BLOCK_SAMPLES, Decoder, NoAudio, is_too_long
+from workbench.engine.audio.formats.decoder import DECODED_BLOCK_SAMPLES, Decoder, NoAudio, is_too_long
 from workbench.engine.audio.formats.headers import bytes_at, is_wav, surplus_bytes
 from workbench.engine.audio.formats.parts import Part
 
@@ -28,7 +28,7 @@ def libsndfile_decoder(part: Part) -> Iterator[Decoder]:
         if start:
             sound.seek(min(start, sound.frames))
         count = start
-        while len(block := sound.read(BLOCK_SAMPLES, dtype="float32", always_2d=True)):
+        while len(block := sound.read(DECODED_BLOCK_SAMPLES, dtype="float32", always_2d=True)):
             count += len(block)
             yield block
         if not start and sound.format in _COMPRESSED and count < sound.frames:

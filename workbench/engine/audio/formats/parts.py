@@ -54,7 +54,7 @@ class Part:
         return self._at
 
 
-def split(file: BinaryIO, suffix: str = "", *, searched_bytes: int | None = None) -> list[Part]:
+def split_into_parts(file: BinaryIO, suffix: str = "", *, searched_bytes: int | None = None) -> list[Part]:
     """The files that make up this one, which are nearly always just itself.
 
     `suffix` is that of its name. With `searched_bytes`, the last part may hold further ones.
@@ -84,7 +84,9 @@ def _marked_starts(whole: Part, mark: re.Pattern[bytes], searched_bytes: int) ->
 def _stated_starts(file: BinaryIO, whole: Part) -> Iterator[int]:
     def kind_at(at: int) -> bytes:
         head = bytes_at(whole, at, 12)
-        return b"ftyp" if head[4:8] == b"ftyp" else head[:4] + head[8:] * (head[:4] == b"RIFF")
+        if head[4:8] == b"ftyp":
+            return b"ftyp"
+        return head[:4] + head[8:] if head[:4] == b"RIFF" else head[:4]  # a RIFF may be a WAV or an AVI
 
     start = 0
     while size_bytes := stated_end(Part(file, start, whole.size_bytes, "")):

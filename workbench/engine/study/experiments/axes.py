@@ -1,7 +1,5 @@
 """The axes of a grid: any part of the condition, and any parameter."""
 
-import difflib
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any
@@ -16,6 +14,7 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.setup import all_declarations, preset_parameters
 from workbench.engine.study.experiments.material import Intake
 from workbench.engine.study.experiments.surroundings import Surroundings, Value
+from workbench.engine.support.names import did_you_mean
 
 Sweep = Mapping[str, Sequence[Value]]
 """The values of each axis, by the name of its column."""
@@ -41,11 +40,8 @@ def gathered(axes: Iterable[tuple[str, Sequence[Value] | None]]) -> dict[str, Se
         name = _SHORT_NAMES.get(given.lower(), given.lower())
         known = [*CONDITION_AXES, *all_declarations()]
         if name not in known:
-            alike = [each for each in known if each.endswith(f".{name}")]
-            alike = alike or difflib.get_close_matches(name, known, n=1)
             advice = f"Choose from {', '.join(CONDITION_AXES)}, or what `workbench parameters` lists."
-            advice = f"Did you mean {' or '.join(alike)}?" if alike else advice
-            raise WorkbenchError(f"There is no '{given}' to sweep. {advice}")
+            raise WorkbenchError(f"There is no '{given}' to sweep. {did_you_mean(name, known) or advice}")
         if values and name in sweep:
             raise WorkbenchError(f"The values of {given} are given twice. List them all in one place.")
         if values:
@@ -56,7 +52,7 @@ def gathered(axes: Iterable[tuple[str, Sequence[Value] | None]]) -> dict[str, Se
 def numbers(sweep: Sweep, name: str) -> list[float]:
     """The values of an axis that takes only numbers."""
     try:
-        return [float(re.sub("^−", "-", str(each))) + 0 for each in sweep.get(name, ())]  # + 0: no −0
+        return [float(str(each).replace("−", "-")) + 0 for each in sweep.get(name, ())]  # + 0: no −0
     except ValueError:
         listed = ", ".join(map(str, sweep[name]))
         raise WorkbenchError(f"The values of {name} must be numbers, unlike {listed}.") from None
@@ -86,21 +82,19 @@ def surroundings_grid(sweep: Sweep, intake: Intake) -> list[Surroundings]:
         tir="tir_db" in sweep,
         talker=bool(given_talkers),
     )
-    codecs: list[dict[str, Any]] = [
-        {} if str(each).lower() == NONE else {"codec": Condition.checked(codec=str(each)).codec}
-        for each in sweep.get("codec", [NONE])
-    ]
+    codecs = [Condition.checked(codec=str(each)).codec for each in sweep.get("codec", [NONE])]
     ratios_db = [Condition.checked(tir_db=each).tir_db for each in numbers(sweep, "tir_db") or [0]]
     distances_m = numbers(sweep, "distance_m") or [DEFAULT_DISTANCE_M]
     rooms = [room for each in given_rooms for room in _rooms(each, distances_m, intake)]
-    talkers: list[dict[str, Any]] = [{}] if len(given_talkers) < len(sweep.get("talker", [NONE])) else []
+    also_without_talker = len(given_talkers) < len(sweep.get("talker", [NONE]))
+    talkers: list[dict[str, Any]] = [{}] if also_without_talker else []
     talkers += [
         {"talker": talker, "tir_db": tir_db}
         for talker in map(intake.talkers, given_talkers)
         for tir_db in ratios_db
     ]
     combined = (
-        Surroundings(**room, **talker, **codec) for room, talker, codec in product(rooms, talkers, codecs)
+        Surroundings(**room, **talker, codec=codec) for room, talker, codec in product(rooms, talkers, codecs)
     )
     return list(dict.fromkeys(combined))
 

@@ -97,10 +97,10 @@ class CellPlan(Frozen):
     @property
     def axes(self) -> dict[str, Value]:
         """Its place on each axis of the grid that applies to it, by the column's name."""
-        noise: dict[str, Value] = (
+        axes: dict[str, Value] = (
             {"noise": self.noise.name, "snr_db": self.snr_db or 0.0} if self.noise else {}
         )
-        return {**noise, **self.surroundings.columns, **self.changes}
+        return {**axes, **self.surroundings.columns, **self.changes}
 
     @property
     def hearing(self) -> tuple[NamedSound | None, float | None, Surroundings]:
@@ -148,9 +148,11 @@ def added_axes(conditions: Sequence[CellPlan]) -> list[str]:
 
 def value_text(value: Value | None) -> str:
     """A place on an axis, as `--sweep` would take it. It is empty where the axis does not apply."""
+    if value is None:
+        return ""
     if isinstance(value, bool):
         return str(value).lower()
-    return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value)
+    return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 class Provenance(Frozen):
@@ -185,6 +187,7 @@ class Experiment(Frozen):
     talkers: Mapping[str, tuple[Clip, ...]] = {}
     """The speech that second talkers are drawn from, by its source."""
     conditions: tuple[CellPlan, ...]
+    """The plan of each cell. Result files have it under this name, though a cell also has a method."""
     seed: int
     preset: str
     changes: Mapping[str, Value]
@@ -252,10 +255,14 @@ class Experiment(Frozen):
 
     def rivals_in(self, condition: CellPlan, probe: int) -> tuple[str, ...]:
         """One for each trial of this probe, where "" stands for the whole roster."""
-        method = all_methods().get(condition.method)  # a result opens without the package of its method
-        if probe >= len(self.tests) and method and method.needs == "true_speaker":
+        if probe >= len(self.tests) and condition.method in self._oracles:
             return ()  # a stranger has no model to be true to
         return self.probes[probe].rivals if condition.paired else ("",)
+
+    @cached_property
+    def _oracles(self) -> set[str]:
+        """The methods that are told who speaks. A result opens without the package of its method."""
+        return {name for name, method in all_methods().items() if method.needs == "true_speaker"}
 
     def trial_count(self, condition: CellPlan) -> int:
         """The trials that this cell has once it is finished."""

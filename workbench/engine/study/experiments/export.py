@@ -5,7 +5,7 @@ from pathlib import Path
 
 from workbench.engine.audio.conditions import Condition
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.files import refuse_overwriting, replacing
+from workbench.engine.files import refuse_overwriting, write_text
 from workbench.engine.study.experiments.cells import Cell, summarise
 from workbench.engine.study.experiments.classifiers import speech_classes
 from workbench.engine.study.experiments.description import CellPlan, Experiment, added_axes
@@ -38,9 +38,10 @@ _LATER_STRANGER_COLUMNS = (
     *("strangers_named", "strangers_ambiguous", "strangers_unknown", "strangers_too_little_speech"),
 )
 _TRIAL_COLUMNS = (
-    *("speaker", "stranger", "rival", "leader", "place", "decision", "confidence", "named_below"),
-    *("p1", "p2_s", "used_s"),
+    *("noise_seed", "path", "sha256", "speaker", "stranger", "rival", "leader", "place", "decision"),
+    *("confidence", "named_below", "p1", "p2_s", "used_s", "right", "score", "start_s", "end_s"),
 )
+_PUBLISHED = "published_other_data_"
 
 
 def protect_inputs(path: Path, result: Result) -> None:
@@ -55,9 +56,9 @@ def export_table(result: Result, path: Path) -> None:
     if suffix == ".csv":
         write_csv(path, cell_rows(result.experiment, cells), for_excel=False)
     elif suffix == ".md":
-        _write_text(path, "\n".join(map(as_markdown, all_tables(result, cells))))
+        write_text(path, "\n".join(map(as_markdown, all_tables(result, cells))))
     elif suffix == ".tex":
-        _write_text(path, as_latex(result.experiment, cells))
+        write_text(path, as_latex(result.experiment, cells))
     else:
         raise WorkbenchError(f"A table is written as .csv, .md or .tex, unlike {path}.")
 
@@ -101,73 +102,67 @@ def export_all(result: Result, folder: Path, *, progress: Progress = ignore_prog
     if result.experiment.classifier_training:
         write_csv(named("-classes.csv"), _class_rows(result))
     write_csv(named("-skipped.csv"), [("file", "reason"), *result.experiment.skipped])
-    _write_text(named(".json"), result.experiment.to_json())
+    write_text(named(".json"), result.experiment.to_json())
     for (name, plot), _ in steps(list(plots.all_plots(result).items()), progress):
         rendering.save_plot(plot, *(named(f"-{name}.{kind}") for kind in rendering.FILE_KINDS))
 
 
-def _write_text(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", errors="replace")
-
-
 def cell_rows(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[list[object]]:
     """A header and a row for each cell, with the columns that docs/experiments.md lists."""
-    figures = _CLOSED_SET_COLUMNS + (_STRANGER_COLUMNS if experiment.strangers else ())
-    later = _LATER_COLUMNS + (_LATER_STRANGER_COLUMNS if experiment.strangers else ())
-    published = list(dict.fromkeys(name for cell in cells for name in cell.condition.published))
-    axes = added_axes(experiment.conditions)
-    settings = experiment.preset, experiment.seed, experiment.provenance.version
-    yield [
-        *("method", "noise", "snr_db", *axes, *figures),
-        *(f"published_other_data_{name}" for name in published),
-        *("condition", "trials_left", "preset", "seed", "version", "baseline", *later),
-    ]
+    header = _cell_header(experiment, cells)
+    yield [*header]
     for cell in cells:
-        condition = cell.condition
-        yield [
-            *(condition.method, condition.noise_name, _tidy(condition.snr_db)),
-            *(_tidy(condition.axes.get(name)) for name in axes),
-            *(_tidy(cell.figures.get(name)) for name in figures),
-            *(condition.published.get(name) for name in published),
-            *(condition.label, cell.trials_left, *settings, cell.baseline and cell.baseline.system),
-            *(_tidy(cell.figures.get(name)) for name in later),
-        ]
+        plan = cell.condition
+        values = {
+            "method": plan.method,
+            "noise": plan.noise_name,
+            **{name: _tidy(value) for name, value in (plan.axes | cell.figures).items()},
+            **{f"{_PUBLISHED}{name}": value for name, value in plan.published.items()},
+            "condition": plan.label,
+            "trials_left": cell.trials_left,
+            "preset": experiment.preset,
+            "seed": experiment.seed,
+            "version": experiment.provenance.version,
+            "baseline": cell.baseline and cell.baseline.system,
+        }
+        yield [values.get(name) for name in header]
+
+
+def _cell_header(experiment: Experiment, cells: Sequence[Cell]) -> list[str]:
+    header = ["method", "noise", "snr_db", *added_axes(experiment.conditions), *_CLOSED_SET_COLUMNS]
+    header += _STRANGER_COLUMNS if experiment.strangers else ()
+    header += dict.fromkeys(f"{_PUBLISHED}{name}" for cell in cells for name in cell.condition.published)
+    header += ["condition", "trials_left", "preset", "seed", "version", "baseline", *_LATER_COLUMNS]
+    header += _LATER_STRANGER_COLUMNS if experiment.strangers else ()
+    return header
 
 
 def trial_rows(result: Result) -> Iterator[list[object]]:
     """A header and a row for each trial."""
     experiment = result.experiment
-    yield [
-        *_cell_columns(experiment),
-        *("noise_seed", "path", "sha256"),
-        *_TRIAL_COLUMNS,
-        *("right", "score", "start_s", "end_s"),
-    ]
-    for condition in experiment.conditions:
-        values = _cell_values(experiment, condition)
-        uses_seed = Condition(**condition.condition_fields("digest")).uses_seed
-        for trial in result.trials(condition):
+    yield [*_cell_columns(experiment), *_TRIAL_COLUMNS]
+    for plan in experiment.conditions:
+        of_cell = _cell_values(experiment, plan)
+        uses_seed = Condition(**plan.condition_fields("digest")).uses_seed
+        for trial in result.trials(plan):
             clip = experiment.probes[trial.probe]
-            noise_seed = experiment.noise_seed(clip, condition.noise) if uses_seed else None
-            yield [
-                *values,
-                *(noise_seed, str(clip.path), clip.digest),
-                *(_tidy(getattr(trial, name)) for name in _TRIAL_COLUMNS),
-                *(int(trial.right), trial.ranking[0].score if trial.ranking else None),
-                *(_tidy(clip.start_s), _tidy(clip.end_s)),
-            ]
+            values = {
+                **{name: _tidy(value) for name, value in trial._asdict().items()},
+                "noise_seed": experiment.noise_seed(clip, plan.noise) if uses_seed else None,
+                "path": str(clip.path),
+                "sha256": clip.digest,
+                "right": int(trial.right),
+                "score": trial.ranking[0].score if trial.ranking else None,
+                "start_s": _tidy(clip.start_s),
+                "end_s": _tidy(clip.end_s),
+            }
+            yield [*of_cell, *(values[name] for name in _TRIAL_COLUMNS)]
 
 
 def _score_rows(result: Result) -> Iterator[list[object]]:
     experiment = result.experiment
-    yield [
-        *_cell_columns(experiment),
-        "path",
-        "start_s",
-        "speaker",
-        *(f"score_{name}" for name in experiment.takes),
-    ]
+    score_columns = [f"score_{name}" for name in experiment.takes]
+    yield [*_cell_columns(experiment), "path", "start_s", "speaker", *score_columns]
     for condition in experiment.conditions:
         values = _cell_values(experiment, condition)
         for trial in result.trials(condition):
@@ -175,11 +170,8 @@ def _score_rows(result: Result) -> Iterator[list[object]]:
                 continue
             clip, roster = experiment.probes[trial.probe], experiment.roster_names(trial.speaker, trial.rival)
             scores = dict(zip(roster, unpack_scores(trial.scores).tolist(), strict=True))
-            yield [
-                *values,
-                *(str(clip.path), _tidy(clip.start_s), trial.speaker),
-                *map(scores.get, experiment.takes),
-            ]
+            in_order = map(scores.get, experiment.takes)
+            yield [*values, str(clip.path), _tidy(clip.start_s), trial.speaker, *in_order]
 
 
 def _class_rows(result: Result) -> Iterator[list[object]]:

@@ -136,19 +136,19 @@ def clip_samples(clip: Clip) -> Floats:
     return samples if clip.first_s is None else samples[: sample_count(1000 * clip.first_s)]
 
 
-def noise_samples(noise: NamedSound) -> Floats:
-    """(samples,) at 16 kHz. A file that has changed since the experiment was set up is refused."""
-    return _unchanged(load_noise(noise.source), noise.digest, noise.source)
+def sound_samples(sound: NamedSound) -> Floats:
+    """Of a noise or an impulse response. A file that has changed since the set-up is refused."""
+    return _unchanged(load_noise(sound.source), sound.digest, sound.source)
 
 
 def _fixed_sounds(cell: CellPlan) -> dict[str | int, Floats]:
     """The noise and the impulse response, which all of a cell's trials share, by their digests."""
     return {
-        each.digest: noise_samples(each) for each in (cell.noise, cell.surroundings.impulse_response) if each
+        each.digest: sound_samples(each) for each in (cell.noise, cell.surroundings.impulse_response) if each
     }
 
 
-def other_voices(talkers: Sequence[Clip], target: Clip) -> dict[str, list[Clip]]:
+def possible_talkers(talkers: Sequence[Clip], target: Clip) -> dict[str, list[Clip]]:
     """The clips of everyone but `target`'s speaker, by name. Whoever has its very audio is that speaker."""
     same = {target.speaker, *(clip.speaker for clip in talkers if clip.digest == target.digest)}
     people: dict[str, list[Clip]] = {}
@@ -160,7 +160,7 @@ def other_voices(talkers: Sequence[Clip], target: Clip) -> dict[str, list[Clip]]
 
 def talker_in(experiment: Experiment, source: NamedSound, target: Clip, length: int) -> Talker:
     """Who talks over `length` samples of `target`. It is the same speech in every cell."""
-    people = other_voices(experiment.talkers[source.source], target)
+    people = possible_talkers(experiment.talkers[source.source], target)
     return draw_talker(people, clip_samples, length, experiment.noise_seed(target, None))
 
 

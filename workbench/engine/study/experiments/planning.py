@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from workbench.engine.audio.mixing import SNR_LIMIT_DB, check_seed
+from workbench.engine.audio.mixing import check_ratio, check_seed
 from workbench.engine.audio.utterances import Coverage, Utterance
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.registry import default_method, method_named
@@ -24,9 +24,9 @@ from workbench.engine.study.experiments.description import (
     Provenance,
     digests_of,
 )
-from workbench.engine.study.experiments.material import Intake, identities, other_voices
+from workbench.engine.study.experiments.material import Intake, identities, possible_talkers
 from workbench.engine.study.experiments.protocols import CLEAN_HEARING, Design, Hearing, protocol_named
-from workbench.engine.study.experiments.splits import split
+from workbench.engine.study.experiments.splits import split_corpus
 from workbench.engine.study.experiments.status import Watcher, ignore_status
 from workbench.engine.study.experiments.surroundings import Surroundings, Value
 from workbench.engine.study.layouts.listing import Entry
@@ -67,7 +67,7 @@ def describe(request: Request, *, progress: Watcher = ignore_status) -> Experime
     strangers: list[Clip] = []
     if request.protocol:
         protocol = protocol_named(request.protocol)
-        people = split(intake.entries(request.corpora), protocol.shape, request.seed, intake)
+        people = split_corpus(intake.entries(request.corpora), protocol.shape, request.seed, intake)
         enrolment = [clip for person in people for clip in person.takes]
         design = protocol.design(people, hearings, request.seed)
     else:
@@ -131,7 +131,7 @@ def _check_talkers(probes: Sequence[Clip], enrolment: Sequence[Clip], intake: In
     for source, clips in intake.talker_clips.items():
         voices = {clip.speaker for clip in clips}
         suspects = probes if len(voices) <= 2 else ()  # by name and by audio, a probe rules out two at most
-        if alone := next((probe for probe in suspects if not other_voices(clips, probe)), None):
+        if alone := next((probe for probe in suspects if not possible_talkers(clips, probe)), None):
             raise WorkbenchError(
                 f"{source} has no second talker for {alone.utterance}: it holds only that speaker's voice."
             )
@@ -183,8 +183,7 @@ def _check(request: Request) -> None:
         method_named(method)
     check_seed(request.seed)
     for snr_db in request.snrs_db:
-        if not abs(snr_db) <= SNR_LIMIT_DB:
-            raise WorkbenchError(f"An SNR must lie within {SNR_LIMIT_DB} dB of 0, unlike {snr_db:g}.")
+        check_ratio("SNR", snr_db)
 
 
 def _hearings(request: Request, intake: Intake) -> list[Hearing]:

@@ -51,9 +51,8 @@ def looks_of(conditions: Sequence[CellPlan], ink: Ink, axis: str = "") -> Looks:
     """A system keeps its look in every plot of its experiment. `axis` names any that is plotted along."""
     colours = (*ink.series, ink.text, "#b8a900", "#8c6239")
     looks = map(Look, cycle(colours), cycle(_MARKERS), cycle(_DASHES), cycle(_HATCHES))
-    return dict(
-        zip(dict.fromkeys(each.system_text(leaving_out=axis) for each in conditions), looks, strict=False)
-    )
+    systems = dict.fromkeys(each.system_text(leaving_out=axis) for each in conditions)
+    return dict(zip(systems, looks, strict=False))
 
 
 def add_legend(figure: Figure) -> None:

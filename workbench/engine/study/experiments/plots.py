@@ -89,7 +89,8 @@ def error_curves(cells: Sequence[Cell], figure: Figure, ink: Ink) -> list[Mark]:
     for axes, panel in zip(panels, contents, strict=False):
         for system, own in panel.curves.items():
             curve = {place + shifts[system]: own[place] for place in places if place in own}
-            for points in filter(None, (curve, {clean_x + shifts[system]: own[None]} if None in own else {})):
+            apart = {clean_x + shifts[system]: own[None]} if None in own else {}  # no line leads to it
+            for points in filter(None, (curve, apart)):
                 marks += _error_curve(axes, points, system, looks[system])
         axes.set_xticks(list(ticks), list(ticks.values()))
         axes.set(title=panel.title.replace(", ", ",\n"), xlabel=AXIS_HEADINGS.get(axis, axis))

@@ -70,10 +70,8 @@ def _prepare(result: Result, conditions: Sequence[CellPlan], jobs: int, progress
     methods = list(map(method_named, dict.fromkeys(each.method for each in conditions)))
     changes = conditions[0].changes
     # A sweep of a parameter that no speaker's model rests on enrols everyone only once.
-    groups = {
-        "enrolment",
-        *(name for method in methods for each in method.scorers for name in each.depends_on),
-    }
+    scorers = [scorer for method in methods for scorer in method.scorers]
+    groups = {"enrolment", *(group for scorer in scorers for group in scorer.depends_on)}
     enrolling = result.tuned({name: value for name, value in changes.items() if name.split(".")[0] in groups})
     result = result.tuned(changes)
     on_disk = result.experiment.load_setup()

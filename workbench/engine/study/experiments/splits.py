@@ -33,7 +33,7 @@ class Person:
     tests: tuple[Clip, ...]
 
 
-def split(entries: Sequence[Entry], shape: Shape, seed: int, intake: Intake) -> list[Person]:
+def split_corpus(entries: Sequence[Entry], shape: Shape, seed: int, intake: Intake) -> list[Person]:
     """Women and men in turn, where the corpus says which. Only the files that are used are read.
 
     A speaker's first files enrol, and the next ones test. A corpus that is too small gives all that it

@@ -85,7 +85,7 @@ class Table:
 def all_tables(result: Result, cells: Sequence[Cell]) -> list[Table]:
     """The table of `cells`, and after it a grid's outcomes or a protocol's classes of speech."""
     experiment = result.experiment
-    second = class_table(result) if experiment.protocol else outcome_table(experiment, cells)
+    second = _class_table(result) if experiment.protocol else outcome_table(experiment, cells)
     return [cell_table(experiment, cells), *([second] if second else [])]
 
 
@@ -121,7 +121,7 @@ def outcome_table(experiment: Experiment, cells: Sequence[Cell]) -> Table:
     return _table_of_cells(f"Outcomes of {whose}", cells, columns, [])
 
 
-def class_table(result: Result) -> Table | None:
+def _class_table(result: Result) -> Table | None:
     """Iyer et al.'s section 4.2, if the experiment has trained classifiers."""
     if not (found := speech_classes(result)):
         return None

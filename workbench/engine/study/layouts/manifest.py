@@ -9,6 +9,7 @@ from workbench.engine.errors import WorkbenchError
 from workbench.engine.study.layouts.listing import Listing, is_named_as_audio
 from workbench.engine.support.delimited import (
     SEPARATORS,
+    SPACES,
     Row,
     cells_of,
     read_text,
@@ -82,10 +83,9 @@ def _find_header(lines: Sequence[str]) -> _Header | None:
     """The first line that names both columns, and the separator under which it does."""
     for number, line in enumerate(map(str.lower, lines), 1):
         for separator in SEPARATORS if "path" in line else ():
-            header = _Header(
-                number, separator, ["_".join(cell.split()) for cell in cells_of(line, separator)]
-            )
-            is_prose = separator == SEPARATORS[-1] and not line.startswith('"')  # R quotes its headings
+            names = ["_".join(cell.split()) for cell in cells_of(line, separator)]
+            header = _Header(number, separator, names)
+            is_prose = separator == SPACES and not line.startswith('"')  # R quotes its headings
             if "path" in header.names and header.place(*_SPEAKER_COLUMNS) is not None and not is_prose:
                 return header
     return None
