@@ -96,14 +96,14 @@ class Evaluation(Shown):
         from workbench.api.plots import figure_of
         from workbench.engine.study.experiments import plots
 
-        result, conditions = self._result, self._result.experiment.conditions
-        if (row := a_whole_number("cell", cell, 0)) >= len(conditions):
-            raise WorkbenchError(f"`cell` must be from 0 to {len(conditions) - 1}, not {cell}.")
+        result, plans = self._result, self._result.experiment.conditions
+        if (row := a_whole_number("cell", cell, 0)) >= len(plans):
+            raise WorkbenchError(f"`cell` must be from 0 to {len(plans) - 1}, not {cell}.")
         if kind == "det" and not result.experiment.strangers:
             raise WorkbenchError("A DET curve of decisions needs an experiment with `strangers`.")
         kinds: dict[str, PlotKind] = {each: each for each in plot_kinds(result.experiment, self._cells)}
         chosen = kinds[one_of("kind", kind, kinds)]
-        return figure_of(plots.plot_of(chosen, result, self._cells, conditions[row]), path)
+        return figure_of(plots.plot_of(chosen, result, self._cells, plans[row]), path)
 
     @public
     def save(self, path: FilePath) -> None:

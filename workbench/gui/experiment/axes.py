@@ -44,9 +44,9 @@ class AxisFields:
         typed = (parse_sweep(each) for each in self.typed.text().split(";") if each.strip())
         return gathered([*((name, field.values) for name, field in self.listed.items()), *typed])
 
-    def fill(self, cells: Sequence[CellPlan]) -> None:
+    def fill(self, plans: Sequence[CellPlan]) -> None:
         """Show the axes that would give these cells."""
-        heard = [cell.surroundings for cell in cells]
+        heard = [plan.surroundings for plan in plans]
         listed = {
             "room": [
                 each.impulse_response.source if each.impulse_response else value_text(each.room_s)
@@ -59,8 +59,8 @@ class AxisFields:
             distinct = [each or NONE for each in dict.fromkeys(values)]
             self.listed[name].set_values(distinct if any(values) else [])
         typed = {
-            name: dict.fromkeys(value_text(cell.axes[name]) for cell in cells if name in cell.axes)
-            for name in added_axes(cells)
+            name: dict.fromkeys(value_text(plan.axes[name]) for plan in plans if name in plan.axes)
+            for name in added_axes(plans)
             if name not in listed
         }
         self.typed.setText("; ".join(f"{name}={','.join(values)}" for name, values in typed.items()))

@@ -90,7 +90,7 @@ class ResultBrowser(QSplitter):
         self.plot.picked.connect(self._pick)
 
     @property
-    def condition(self) -> CellPlan | None:
+    def plan(self) -> CellPlan | None:
         """What the chosen cell tests, if one is chosen."""
         row = self.table.currentIndex().row()
         return self.cells[row].condition if 0 <= row < len(self.cells) else None
@@ -150,15 +150,15 @@ class ResultBrowser(QSplitter):
         self.table.verticalScrollBar().setValue(scrolled if keep_place else 0)
 
     def _show_cell(self) -> None:
-        if self.result and (condition := self.condition):
-            self.trials.show_cell(self.result, condition)
+        if self.result and (plan := self.plan):
+            self.trials.show_cell(self.result, plan)
             self._show_tab()
 
     def _show_tab(self) -> None:
-        tab, result, condition = self.tabs.currentIndex(), self.result, self.condition
+        tab, result, plan = self.tabs.currentIndex(), self.result, self.plan
         self._pages.setCurrentWidget(self.record if tab == _RECORD_TAB else self.plot)
-        if result and condition and tab != _RECORD_TAB:
-            self.plot.show_plot(partial(_plot, list(_PLOT_TABS)[tab], result, self.cells, condition))
+        if result and plan and tab != _RECORD_TAB:
+            self.plot.show_plot(partial(_plot, list(_PLOT_TABS)[tab], result, self.cells, plan))
         else:
             self.plot.show_plot(None)
 
@@ -170,10 +170,10 @@ class ResultBrowser(QSplitter):
             self.trials.show_pair(*meaning)
 
 
-def _plot(kind: PlotKind, result: Result, cells: list[Cell], condition: CellPlan) -> "Plot":
+def _plot(kind: PlotKind, result: Result, cells: list[Cell], plan: CellPlan) -> "Plot":
     from workbench.engine.study.experiments.plots import plot_of  # matplotlib is slow to import
 
-    return plot_of(kind, result, cells, condition)
+    return plot_of(kind, result, cells, plan)
 
 
 def _column(*widgets: QWidget, spacing: int) -> QWidget:

@@ -29,7 +29,7 @@ class TrialList(QWidget):
     """The first thousand that pass its filter. A click on one sends `chosen`."""
 
     chosen = Signal(object, object, object)
-    """The result, the condition and the trial."""
+    """The result, the cell's plan and the trial."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -56,13 +56,13 @@ class TrialList(QWidget):
         self.table.itemClicked.connect(self._choose)
         self.table.itemActivated.connect(self._choose)
 
-    def show_cell(self, result: Result, condition: CellPlan) -> None:
+    def show_cell(self, result: Result, plan: CellPlan) -> None:
         """Another cell drops the filter of `show_pair`, and keeps any other."""
-        if not self._wanted or self._wanted[1] != condition:
+        if not self._wanted or self._wanted[1] != plan:
             self.filter.removeItem(len(_FILTERS))
             self.filter.setCurrentIndex(0 if self._pair else self.filter.currentIndex())
             self._pair = None
-        self._wanted = result, condition
+        self._wanted = result, plan
         self._load()
 
     def show_pair(self, speaker: str, leader: str | None) -> None:
@@ -75,20 +75,20 @@ class TrialList(QWidget):
     def _load(self) -> None:
         if not self._wanted:
             return
-        result, condition = self._wanted
+        result, plan = self._wanted
         pair = self._pair
         keep = _FILTERS.get(self.filter.currentText(), lambda trial: (trial.speaker, trial.leader) == pair)
 
         def work(_: Progress) -> Iterator[list[Trial]]:
-            yield list(islice(filter(keep, result.trials(condition)), _MOST_ROWS))
+            yield list(islice(filter(keep, result.trials(plan)), _MOST_ROWS))
 
-        self.queue.submit("Listing trials", work, lambda trials: self._show(result, condition, trials))
+        self.queue.submit("Listing trials", work, lambda trials: self._show(result, plan, trials))
 
-    def _show(self, result: Result, condition: CellPlan, trials: list[Trial]) -> None:
+    def _show(self, result: Result, plan: CellPlan, trials: list[Trial]) -> None:
         count = f"The first {_MOST_ROWS}" if len(trials) == _MOST_ROWS else str(len(trials))
         hint = " Click one to open it in the tracks." if trials else ""
-        self.caption.setText(f"{count} in {condition.title}.{hint}")
-        self._shown = result, condition
+        self.caption.setText(f"{count} in {plan.title}.{hint}")
+        self._shown = result, plan
         if trials == self.trials:
             return
         self.trials = trials

@@ -25,9 +25,9 @@ from workbench.engine.support.names import numbered
 from workbench.engine.support.progress import Progress, steps
 
 
-def trial_session(result: Result, condition: CellPlan, trial: Trial, progress: Progress) -> Path:
+def trial_session(result: Result, plan: CellPlan, trial: Trial, progress: Progress) -> Path:
     """Trials with the same roster share a session, so its speaker models are trained once."""
-    result = result.tuned(condition.changes)
+    result = result.tuned(plan.changes)
     experiment = result.experiment.as_run_here()
     clip = experiment.probes[trial.probe]
     names = experiment.roster_names(clip.speaker, trial.rival)
@@ -35,37 +35,37 @@ def trial_session(result: Result, condition: CellPlan, trial: Trial, progress: P
     session = _enrolled_session(takes, progress)
     recording = _add_recording(session, clip, stranger=trial.stranger)
     session.set_true_speaker(recording, None if trial.stranger else clip.speaker)
-    mix = _mix_in(session, experiment, condition, clip)
-    _tune(session, result, condition, Tuning(preset=experiment.preset, changes=dict(experiment.changes)))
+    mix = _mix_in(session, experiment, plan, clip)
+    _tune(session, result, plan, Tuning(preset=experiment.preset, changes=dict(experiment.changes)))
     notice = f"A trial of {result.path.stem}"
     if trial.stranger:
         notice = f"A stranger's trial of {result.path.stem}: nobody should be named"
     if experiment.provenance != result.experiment.provenance:
         notice += ". The program or its models have changed since, so scores may differ"
-    session.save(mix, View(recording=recording, method=_method_to_show(condition)), About(notice=notice))
+    session.save(mix, View(recording=recording, method=_method_to_show(plan)), About(notice=notice))
     return session.path
 
 
-def _mix_in(session: Session, experiment: Experiment, cell: CellPlan, clip: Clip) -> Mix:
+def _mix_in(session: Session, experiment: Experiment, plan: CellPlan, clip: Clip) -> Mix:
     """The trial's condition, with its sounds copied into the session."""
-    fields: dict[str, Any] = dict(experiment.heard_in(cell, clip))
-    if noise := cell.noise:
+    fields: dict[str, Any] = dict(experiment.heard_in(plan, clip))
+    if noise := plan.noise:
         fields["noise"] = noise.source
         if noise.source not in BUILT_IN_NOISES:
             fields["noise"] = session.add_sound("noises", NewSound(noise.name, sound_samples(noise)))
-    if room := cell.surroundings.impulse_response:
+    if room := plan.surroundings.impulse_response:
         response = session.add_sound("responses", NewSound(room.name, sound_samples(room)))
         fields["impulse_response"] = key_of("responses", response)
-    if talkers := cell.surroundings.talker:
+    if talkers := plan.surroundings.talker:
         talker = talker_in(experiment, talkers, clip, len(clip_samples(clip)))
         fields["talker"] = key_of("talkers", session.add_sound("talkers", NewSound(*talker)))
     return Mix(**fields)
 
 
-def _method_to_show(condition: CellPlan) -> str:
+def _method_to_show(plan: CellPlan) -> str:
     """Without noise the window does not offer the clean F0, since that is the F0 it tracks anyway."""
-    method = method_named(condition.method)
-    if method.needs == "clean" and not (condition.noise or condition.surroundings.columns):
+    method = method_named(plan.method)
+    if method.needs == "clean" and not (plan.noise or plan.surroundings.columns):
         for twin in all_methods().values():
             if (twin.scorers, twin.weigh, twin.needs) == (method.scorers, method.weigh, None):
                 return twin.name
@@ -103,14 +103,14 @@ def _add_recording(session: Session, clip: Clip, *, stranger: bool) -> int:
     return recording
 
 
-def _tune(session: Session, result: Result, condition: CellPlan, tuning: Tuning) -> None:
-    if not (condition.labelling or result.experiment.models_folder):
+def _tune(session: Session, result: Result, plan: CellPlan, tuning: Tuning) -> None:
+    if not (plan.labelling or result.experiment.models_folder):
         embed_models(session, None, tuning)
         return
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "the experiment's")
         (folder / tuning.preset).mkdir(parents=True)
-        models = packed_models(result, condition, result.experiment.load_setup())
+        models = packed_models(result, plan, result.experiment.load_setup())
         for name, packed in models.items():
             (folder / tuning.preset / f"{name}.npz").write_bytes(packed)
         embed_models(session, folder, tuning)

@@ -180,9 +180,9 @@ class ExperimentView(QWidget):
         for each in (self.run_button, self.cancel_button, self.resume_button, self.rerun_button):
             each.setVisible(each.isEnabled())
 
-    def _open_trial(self, result: Result, condition: CellPlan, trial: Trial) -> None:
+    def _open_trial(self, result: Result, plan: CellPlan, trial: Trial) -> None:
         def work(progress: Progress) -> Iterator[Path]:
-            yield trial_session(result, condition, trial, progress)
+            yield trial_session(result, plan, trial, progress)
 
         def show(path: Path) -> None:
             self.status.setText("The trial is open in Inspect.")

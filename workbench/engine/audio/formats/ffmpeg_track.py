@@ -138,7 +138,8 @@ class FfmpegTrack:
             for block in converter.resample(frame) if converter else ():
                 yield np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1)
 
-        converter, form, ended_s = None, None, None
+        converter, ended_s = None, None
+        form: tuple[int, str, str] | None = None
         for frame in frames:
             if self.rate_hz < min(frame.rate, SAMPLE_RATE_HZ):
                 raise RateRises

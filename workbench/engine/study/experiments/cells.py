@@ -52,6 +52,7 @@ class Cell:
     """One row of an experiment's table, from the trials that have finished."""
 
     condition: CellPlan
+    """Its plan: the method, and what that was tried in."""
     trials_left: int
     figures: Figures
     """By CSV column. A figure that has no trials to rest on is absent."""
@@ -71,42 +72,42 @@ class Cell:
 
 def summarise(result: Result, only: Sequence[CellPlan] | None = None) -> list[Cell]:
     """A cell for each of the experiment's conditions, or for `only` these."""
-    return [_summarise(result, condition) for condition in only or result.experiment.conditions]
+    return [_summarise(result, plan) for plan in only or result.experiment.conditions]
 
 
-def _summarise(result: Result, condition: CellPlan) -> Cell:
-    figures = _aggregated(result, condition, _ENROLLED_FIGURES, "NOT stranger")
-    figures |= _aggregated(result, condition, _STRANGER_FIGURES, "stranger")
+def _summarise(result: Result, plan: CellPlan) -> Cell:
+    figures = _aggregated(result, plan, _ENROLLED_FIGURES, "NOT stranger")
+    figures |= _aggregated(result, plan, _STRANGER_FIGURES, "stranger")
     if "p1" in figures:
         figures["p1_sd"] = math.sqrt(max(figures.pop("p1_mean_square") - figures["p1"] ** 2, 0))
-    figures |= _interval(result, condition, "error", _WRONG, "NOT stranger")
-    figures |= _interval(result, condition, "strangers_named", _NAMED, "stranger")
-    figures |= _from_scores(result, condition)
-    if curve := det_curve_of(result, condition):
+    figures |= _interval(result, plan, "error", _WRONG, "NOT stranger")
+    figures |= _interval(result, plan, "strangers_named", _NAMED, "stranger")
+    figures |= _from_scores(result, plan)
+    if curve := det_curve_of(result, plan):
         figures["decision_crossover_percent"] = 100 * curve.crossover
-    baseline = baseline_of(result.experiment, condition)
-    if baseline and (difference := error_difference(result, condition, baseline)):
+    baseline = baseline_of(result.experiment, plan)
+    if baseline and (difference := error_difference(result, plan, baseline)):
         figures |= difference._asdict()
     finished = int(figures["trials"] + figures.get("stranger_trials", 0))
-    return Cell(condition, result.experiment.trial_count(condition) - finished, figures, baseline)
+    return Cell(plan, result.experiment.trial_count(plan) - finished, figures, baseline)
 
 
-def _aggregated(result: Result, condition: CellPlan, columns: dict[str, str], of_trials: str) -> Figures:
+def _aggregated(result: Result, plan: CellPlan, columns: dict[str, str], of_trials: str) -> Figures:
     query = f"SELECT {', '.join(columns.values())} FROM trials WHERE cell = :cell AND {of_trials}"
-    values = zip(columns, result.select(query, condition)[0], strict=True)
+    values = zip(columns, result.select(query, plan)[0], strict=True)
     return {name: value for name, value in values if value is not None}
 
 
-def _interval(result: Result, condition: CellPlan, name: str, counted: str, of_trials: str) -> Figures:
+def _interval(result: Result, plan: CellPlan, name: str, counted: str, of_trials: str) -> Figures:
     query = f"SELECT sum({counted}), count(*) FROM trials WHERE cell = :cell AND {of_trials} GROUP BY speaker"
-    if not (by_speaker := result.select(query, condition)):
+    if not (by_speaker := result.select(query, plan)):
         return {}
     low, high = share_interval(*np.array(by_speaker).T)
     return {f"{name}_low_percent": 100 * low, f"{name}_high_percent": 100 * high}
 
 
-def _from_scores(result: Result, condition: CellPlan) -> Figures:
-    scores = read_scores(result, condition)
+def _from_scores(result: Result, plan: CellPlan) -> Figures:
+    scores = read_scores(result, plan)
     figures: Figures = {}
     if scores and (pairs := scores.verification_curve()):
         figures |= {"eer_percent": 100 * pairs.equal_error_rate, "min_dcf": pairs.min_dcf}
@@ -117,16 +118,16 @@ def _from_scores(result: Result, condition: CellPlan) -> Figures:
     return figures
 
 
-def det_curve_of(result: Result, condition: CellPlan) -> DetCurve | None:
+def det_curve_of(result: Result, plan: CellPlan) -> DetCurve | None:
     """Strangers named and the enrolled not named rightly, at every strictness. None without both kinds."""
     query = "SELECT stranger, leader IS speaker, named_below FROM trials WHERE cell = :cell"
-    rows = result.select(query, condition)
+    rows = result.select(query, plan)
     enrolled = np.array([below if right else -np.inf for stranger, right, below in rows if not stranger])
     strangers = np.array([below for stranger, _, below in rows if stranger])
     return det_curve(enrolled, strangers) if len(enrolled) and len(strangers) else None
 
 
-def confusions(result: Result, condition: CellPlan) -> dict[tuple[str, str | None], int]:
+def confusions(result: Result, plan: CellPlan) -> dict[tuple[str, str | None], int]:
     """The enrolled speakers' trials, counted by who spoke and who led."""
     query = "SELECT speaker, leader, count(*) FROM trials WHERE cell = :cell AND NOT stranger GROUP BY 1, 2"
-    return {(speaker, leader): count for speaker, leader, count in result.select(query, condition)}
+    return {(speaker, leader): count for speaker, leader, count in result.select(query, plan)}

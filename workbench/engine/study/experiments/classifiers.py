@@ -36,15 +36,15 @@ class SpeechClass(NamedTuple):
 
 
 def train_classifiers(
-    result: Result, cell: CellPlan, roster: Roster, setup: Setup, jobs: int, progress: Watcher
+    result: Result, plan: CellPlan, roster: Roster, setup: Setup, jobs: int, progress: Watcher
 ) -> None:
     """Label the training clips, heard in the cell's condition, and keep the fit in the result."""
     from workbench.engine.study.training.usable import fit_usable  # it imports sklearn
 
-    experiment, whole_roster = result.experiment, cell.labelling == "whole-roster"
-    if _stored(result, cell):
+    experiment, whole_roster = result.experiment, plan.labelling == "whole-roster"
+    if _stored(result, plan):
         return
-    clips, hear = experiment.classifier_training, hearer(experiment, cell)
+    clips, hear = experiment.classifier_training, hearer(experiment, plan)
     trainers = {clip.speaker for clip in clips}
     codebooks = dict(zip(roster.names, roster.models_for(VQ), strict=True))
 
@@ -58,21 +58,21 @@ def train_classifiers(
     labelled = []
     for frames in in_processes(_label_clip, tasks, jobs):
         labelled.append(frames)
-        progress(Status(f"Labelling frames, {cell.labelling}", len(labelled), len(clips)))
+        progress(Status(f"Labelling frames, {plan.labelling}", len(labelled), len(clips)))
     frames = LabelledFrames.joined(labelled)
     if frames.labels.all() or not frames.labels.any():
-        cause = f"Every frame has the same {cell.labelling} label"
+        cause = f"Every frame has the same {plan.labelling} label"
         raise WorkbenchError(f"{cause}, so no classifier can be trained.")
     with tempfile.TemporaryDirectory() as scratch:
         fit_usable(frames, replace(setup, models=TrainedModels(Path(scratch))), whole_roster=whole_roster)
         fitted = TrainedModels(Path(scratch)).packed() | {_CLASS_COUNTS: pack_arrays(_class_counts(frames))}
     stored = {(_KIND, name): packed for name, packed in fitted.items()}
-    result.add_models(experiment.classifiers_key(cell), stored)
+    result.add_models(experiment.classifiers_key(plan), stored)
 
 
-def packed_models(result: Result, cell: CellPlan, setup: Setup) -> dict[str, bytes]:
+def packed_models(result: Result, plan: CellPlan, setup: Setup) -> dict[str, bytes]:
     """`setup`'s `.npz` files by name, with any classifiers of the cell's own in place of its."""
-    own = _stored(result, cell)
+    own = _stored(result, plan)
     own.pop(_CLASS_COUNTS, None)
     return setup.models.packed() | own
 
@@ -80,8 +80,8 @@ def packed_models(result: Result, cell: CellPlan, setup: Setup) -> dict[str, byt
 def speech_classes(result: Result) -> list[tuple[CellPlan, list[SpeechClass]]]:
     """For each set of classifiers that is trained: a cell that uses it, and all frames and their classes."""
     experiment, found = result.experiment, []
-    for cell in {experiment.classifiers_key(each): each for each in experiment.conditions}.values():
-        if packed := _stored(result, cell).get(_CLASS_COUNTS):
+    for plan in {experiment.classifiers_key(each): each for each in experiment.conditions}.values():
+        if packed := _stored(result, plan).get(_CLASS_COUNTS):
             counts = unpack_arrays(packed)
             rows = zip(
                 ("all frames", *DETECTORS), counts["frames"].tolist(), counts["usable"].tolist(), strict=True
@@ -90,12 +90,12 @@ def speech_classes(result: Result) -> list[tuple[CellPlan, list[SpeechClass]]]:
                 SpeechClass(name, total, 100 * usable / total if total else None)
                 for name, total, usable in rows
             ]
-            found.append((cell, classes))
+            found.append((plan, classes))
     return found
 
 
-def _stored(result: Result, cell: CellPlan) -> dict[str, bytes]:
-    return result.models(result.experiment.classifiers_key(cell), _KIND) if cell.labelling else {}
+def _stored(result: Result, plan: CellPlan) -> dict[str, bytes]:
+    return result.models(result.experiment.classifiers_key(plan), _KIND) if plan.labelling else {}
 
 
 def _class_counts(frames: LabelledFrames) -> NamedArrays:

@@ -7,9 +7,9 @@ from workbench.engine.study.experiments.trials import Trial
 def compare(recorded: Result, rerun: Result) -> tuple[bool, str]:
     """Every recorded trial must have the very same scores and outcome. The text says so, or why not."""
     differing = total = 0
-    for condition in recorded.experiment.conditions:
-        new = {(trial.probe, trial.rival): _outcome(trial) for trial in rerun.trials(condition)}
-        for trial in recorded.trials(condition):
+    for plan in recorded.experiment.conditions:
+        new = {(trial.probe, trial.rival): _outcome(trial) for trial in rerun.trials(plan)}
+        for trial in recorded.trials(plan):
             total += 1
             differing += _outcome(trial) != new.get((trial.probe, trial.rival))
     if not differing:

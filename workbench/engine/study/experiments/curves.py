@@ -19,10 +19,10 @@ class Panel:
     """By the name in the legend, and then by place. None is the cell without it, such as clean speech."""
 
 
-def curve_axis(conditions: Sequence[CellPlan]) -> str | None:
+def curve_axis(plans: Sequence[CellPlan]) -> str | None:
     """The first axis that has two or more values, all of them numbers. The SNR comes before the rest."""
-    for name in axis_names(conditions):
-        values = {each.axes[name] for each in conditions if name in each.axes}
+    for name in axis_names(plans):
+        values = {each.axes[name] for each in plans if name in each.axes}
         if len(values) > 1 and not any(isinstance(each, str | bool) for each in values):
             return name
     return None

@@ -135,15 +135,15 @@ class CellPlan(Frozen):
         return condition.described(leaving_out="room_s" if leaving_out == "room" else leaving_out) or CLEAN
 
 
-def axis_names(conditions: Sequence[CellPlan]) -> list[str]:
+def axis_names(plans: Sequence[CellPlan]) -> list[str]:
     """The axes that apply to any of these cells: the condition's in the order of a table, then parameters."""
-    used = dict.fromkeys(name for each in conditions for name in each.axes)
+    used = dict.fromkeys(name for each in plans for name in each.axes)
     return [name for name in {**AXIS_HEADINGS, **used} if name in used]
 
 
-def added_axes(conditions: Sequence[CellPlan]) -> list[str]:
+def added_axes(plans: Sequence[CellPlan]) -> list[str]:
     """As `axis_names`, without the noise and the SNR, which every table has."""
-    return [name for name in axis_names(conditions) if name not in ("noise", "snr_db")]
+    return [name for name in axis_names(plans) if name not in ("noise", "snr_db")]
 
 
 def value_text(value: Value | None) -> str:
@@ -253,28 +253,28 @@ class Experiment(Frozen):
         """The tests and then the strangers. A trial names its clip by its place here."""
         return self.tests + self.strangers
 
-    def rivals_in(self, condition: CellPlan, probe: int) -> tuple[str, ...]:
+    def rivals_in(self, plan: CellPlan, probe: int) -> tuple[str, ...]:
         """One for each trial of this probe, where "" stands for the whole roster."""
-        if probe >= len(self.tests) and condition.method in self._oracles:
+        if probe >= len(self.tests) and plan.method in self._oracles:
             return ()  # a stranger has no model to be true to
-        return self.probes[probe].rivals if condition.paired else ("",)
+        return self.probes[probe].rivals if plan.paired else ("",)
 
     @cached_property
     def _oracles(self) -> set[str]:
         """The methods that are told who speaks. A result opens without the package of its method."""
         return {name for name, method in all_methods().items() if method.needs == "true_speaker"}
 
-    def trial_count(self, condition: CellPlan) -> int:
+    def trial_count(self, plan: CellPlan) -> int:
         """The trials that this cell has once it is finished."""
-        return sum(len(self.rivals_in(condition, probe)) for probe in range(len(self.probes)))
+        return sum(len(self.rivals_in(plan, probe)) for probe in range(len(self.probes)))
 
     def roster_names(self, speaker: str, rival: str) -> tuple[str, ...]:
         """Who is enrolled in a trial: `speaker` and `rival`, or everyone where `rival` is ""."""
         return tuple(name for name in self.takes if not rival or name in (speaker, rival))
 
-    def heard_in(self, cell: CellPlan, clip: Clip) -> Condition:
+    def heard_in(self, plan: CellPlan, clip: Clip) -> Condition:
         """The condition of one clip's trials in a cell. It names each sound by its digest."""
-        return Condition(**cell.condition_fields("digest"), seed=self.noise_seed(clip, cell.noise))
+        return Condition(**plan.condition_fields("digest"), seed=self.noise_seed(clip, plan.noise))
 
     def noise_seed(self, clip: Clip, noise: NamedSound | None) -> int:
         """From content alone, so that no order, worker or other cell can move it."""
@@ -291,22 +291,22 @@ class Experiment(Frozen):
         clips = map(_contents, (self.tests, self.strangers, self.classifier_training))
         return digest_of(self.enrolment_key, self.seed, *clips)
 
-    def cell_key(self, condition: CellPlan) -> str:
+    def cell_key(self, plan: CellPlan) -> str:
         """Equal keys give equal trials, so a finished cell outlives a change to the rest of the grid."""
-        heard: tuple[object, ...] = (condition.noise.digest if condition.noise else None, condition.snr_db)
-        heard += tuple(condition.surroundings.as_fields("digest").items())
-        method = self.method_digests.get(condition.method, condition.method)
-        material_key = self.tuned(condition.changes).material_key
-        digest = digest_of(material_key, method, heard, condition.paired, condition.labelling)
+        heard: tuple[object, ...] = (plan.noise.digest if plan.noise else None, plan.snr_db)
+        heard += tuple(plan.surroundings.as_fields("digest").items())
+        method = self.method_digests.get(plan.method, plan.method)
+        material_key = self.tuned(plan.changes).material_key
+        digest = digest_of(material_key, method, heard, plan.paired, plan.labelling)
         return digest[:24]
 
-    def classifiers_key(self, condition: CellPlan) -> str:
+    def classifiers_key(self, plan: CellPlan) -> str:
         """Cells with equal keys train equal usable-speech classifiers: they differ only in their method."""
-        return self.cell_key(condition.model_copy(update={"method": ""}))
+        return self.cell_key(plan.model_copy(update={"method": ""}))
 
-    def with_same_trials(self, condition: CellPlan) -> list[CellPlan]:
+    def with_same_trials(self, plan: CellPlan) -> list[CellPlan]:
         """The cells that hear the same sound with the same rosters and labels, this one among them."""
-        return self._by_trials[condition.hearing, condition.paired, condition.labelling]
+        return self._by_trials[plan.hearing, plan.paired, plan.labelling]
 
     @cached_property
     def _by_trials(self) -> dict[object, list[CellPlan]]:
@@ -324,9 +324,9 @@ class Experiment(Frozen):
         yield from (Path(each.noise.source) for each in self.conditions if each.noise)
 
 
-def digests_of(conditions: Sequence[CellPlan]) -> dict[str, str]:
+def digests_of(plans: Sequence[CellPlan]) -> dict[str, str]:
     """An experiment's `method_digests`, as this installation has them."""
-    return {each.method: method_digest(method_named(each.method)) for each in conditions}
+    return {each.method: method_digest(method_named(each.method)) for each in plans}
 
 
 def _contents(clips: tuple[Clip, ...]) -> list[object]:

@@ -25,9 +25,9 @@ class Difference(NamedTuple):
     difference_high_percent: float
 
 
-def error_difference(result: Result, cell: CellPlan, other: CellPlan) -> Difference | None:
-    """Over the trials that both have finished, if any. Below zero, `cell` makes fewer errors."""
-    rows = result.select(_BY_SPEAKER, cell, other=result.experiment.cell_key(other))
+def error_difference(result: Result, plan: CellPlan, other: CellPlan) -> Difference | None:
+    """Over the trials that both have finished, if any. Below zero, `plan` makes fewer errors."""
+    rows = result.select(_BY_SPEAKER, plan, other=result.experiment.cell_key(other))
     if not rows:
         return None
     more_errors, trials = np.array(rows).T
@@ -35,11 +35,11 @@ def error_difference(result: Result, cell: CellPlan, other: CellPlan) -> Differe
     return Difference(100 * float(more_errors.sum() / trials.sum()), 100 * low, 100 * high)
 
 
-def baseline_of(experiment: Experiment, cell: CellPlan) -> CellPlan | None:
+def baseline_of(experiment: Experiment, plan: CellPlan) -> CellPlan | None:
     """The cell that this one is compared with: a protocol's baseline, or else the first method's."""
-    protocol, alike = PROTOCOLS.get(experiment.protocol or ""), experiment.with_same_trials(cell)
+    protocol, alike = PROTOCOLS.get(experiment.protocol or ""), experiment.with_same_trials(plan)
     baseline = next((each for each in alike if protocol and each.method == protocol.baseline), alike[0])
-    return None if baseline == cell else baseline
+    return None if baseline == plan else baseline
 
 
 def all_differences(result: Result) -> Iterator[tuple[CellPlan, CellPlan, Difference]]:

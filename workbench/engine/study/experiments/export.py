@@ -79,8 +79,8 @@ def export_differences(result: Result, path: Path) -> None:
     """Write a CSV row for every two methods that have the same trials."""
     protect_inputs(path, result)
     rows = (
-        [*_cell_values(result.experiment, cell), other.system, *map(_tidy, difference)]
-        for cell, other, difference in all_differences(result)
+        [*_cell_values(result.experiment, plan), other.system, *map(_tidy, difference)]
+        for plan, other, difference in all_differences(result)
     )
     write_csv(path, [[*_cell_columns(result.experiment), "baseline", *Difference._fields], *rows])
 
@@ -163,9 +163,9 @@ def _score_rows(result: Result) -> Iterator[list[object]]:
     experiment = result.experiment
     score_columns = [f"score_{name}" for name in experiment.takes]
     yield [*_cell_columns(experiment), "path", "start_s", "speaker", *score_columns]
-    for condition in experiment.conditions:
-        values = _cell_values(experiment, condition)
-        for trial in result.trials(condition):
+    for plan in experiment.conditions:
+        values = _cell_values(experiment, plan)
+        for trial in result.trials(plan):
             if trial.scores is None:
                 continue
             clip, roster = experiment.probes[trial.probe], experiment.roster_names(trial.speaker, trial.rival)
@@ -176,8 +176,8 @@ def _score_rows(result: Result) -> Iterator[list[object]]:
 
 def _class_rows(result: Result) -> Iterator[list[object]]:
     yield [*_cell_columns(result.experiment), "detector", "frames", "usable_percent"]
-    for cell, classes in speech_classes(result):
-        values = _cell_values(result.experiment, cell.model_copy(update={"method": ""}))
+    for plan, classes in speech_classes(result):
+        values = _cell_values(result.experiment, plan.model_copy(update={"method": ""}))
         yield from ([*values, *map(_tidy, each)] for each in classes)
 
 
@@ -186,9 +186,9 @@ def _cell_columns(experiment: Experiment) -> list[str]:
     return ["condition", "method", "noise", "snr_db", *added_axes(experiment.conditions)]
 
 
-def _cell_values(experiment: Experiment, cell: CellPlan) -> list[object]:
-    places = (cell.axes.get(name) for name in ("snr_db", *added_axes(experiment.conditions)))
-    return [cell.label, cell.method, cell.noise_name, *map(_tidy, places)]
+def _cell_values(experiment: Experiment, plan: CellPlan) -> list[object]:
+    places = (plan.axes.get(name) for name in ("snr_db", *added_axes(experiment.conditions)))
+    return [plan.label, plan.method, plan.noise_name, *map(_tidy, places)]
 
 
 def _tidy(value: object) -> object:

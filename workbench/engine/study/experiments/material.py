@@ -141,10 +141,10 @@ def sound_samples(sound: NamedSound) -> Floats:
     return _unchanged(load_noise(sound.source), sound.digest, sound.source)
 
 
-def _fixed_sounds(cell: CellPlan) -> dict[str | int, Floats]:
+def _fixed_sounds(plan: CellPlan) -> dict[str | int, Floats]:
     """The noise and the impulse response, which all of a cell's trials share, by their digests."""
     return {
-        each.digest: sound_samples(each) for each in (cell.noise, cell.surroundings.impulse_response) if each
+        each.digest: sound_samples(each) for each in (plan.noise, plan.surroundings.impulse_response) if each
     }
 
 
@@ -164,15 +164,15 @@ def talker_in(experiment: Experiment, source: NamedSound, target: Clip, length: 
     return draw_talker(people, clip_samples, length, experiment.noise_seed(target, None))
 
 
-def hearer(experiment: Experiment, cell: CellPlan) -> Callable[[Clip], tuple[Floats, Floats]]:
+def hearer(experiment: Experiment, plan: CellPlan) -> Callable[[Clip], tuple[Floats, Floats]]:
     """A function from a clip to its clean samples, and its samples in the cell's condition."""
-    sounds = _fixed_sounds(cell)
+    sounds = _fixed_sounds(plan)
 
     def hear(clip: Clip) -> tuple[Floats, Floats]:
         clean = clip_samples(clip)
-        if talkers := cell.surroundings.talker:
+        if talkers := plan.surroundings.talker:
             sounds[talkers.digest] = talker_in(experiment, talkers, clip, len(clean)).samples
-        return clean, experiment.heard_in(cell, clip).apply(clean, sounds)[:]
+        return clean, experiment.heard_in(plan, clip).apply(clean, sounds)[:]
 
     return hear
 

@@ -73,12 +73,12 @@ def describe(request: Request, *, progress: Watcher = ignore_status) -> Experime
     else:
         enrolment, tests, strangers = _grid_clips(request, intake)
         methods = dict.fromkeys(request.methods or [default_method()])
-        conditions = [
+        plans = [
             CellPlan(method=method, noise=noise, snr_db=snr_db)
             for method in methods
             for noise, snr_db in hearings
         ]
-        design = Design(tests, conditions)
+        design = Design(tests, plans)
     _check_talkers([*design.tests, *strangers], enrolment, intake)
     sources = (*request.enrol, *request.test, *request.strangers, *request.corpora, *intake.tables)
     return Experiment(
@@ -89,8 +89,8 @@ def describe(request: Request, *, progress: Watcher = ignore_status) -> Experime
         classifier_training=tuple(design.classifier_training),
         talkers=intake.talker_clips,
         conditions=tuple(
-            _placed(cell, heard, changes)
-            for cell in design.conditions
+            _placed(plan, heard, changes)
+            for plan in design.conditions
             for heard in surroundings
             for changes in tunings
         ),
@@ -120,10 +120,10 @@ def _with_axes_in_place(request: Request) -> Request:
     )
 
 
-def _placed(cell: CellPlan, surroundings: Surroundings, changes: Mapping[str, Value]) -> CellPlan:
+def _placed(plan: CellPlan, surroundings: Surroundings, changes: Mapping[str, Value]) -> CellPlan:
     """No paper measured a room, a second talker or a codec, so its values do not stand beside those."""
-    published = cell.published if surroundings == Surroundings() else {}
-    return cell.model_copy(update={"surroundings": surroundings, "changes": changes, "published": published})
+    published = plan.published if surroundings == Surroundings() else {}
+    return plan.model_copy(update={"surroundings": surroundings, "changes": changes, "published": published})
 
 
 def _check_talkers(probes: Sequence[Clip], enrolment: Sequence[Clip], intake: Intake) -> None:
@@ -141,16 +141,16 @@ def _check_talkers(probes: Sequence[Clip], enrolment: Sequence[Clip], intake: In
 
 def request_of(experiment: Experiment) -> Request:
     """What asks for this experiment again, without any `sweep`. A folder of noises becomes its files."""
-    cells, corpora = experiment.conditions, experiment.corpora or _corpora_by_order(experiment)
+    plans, corpora = experiment.conditions, experiment.corpora or _corpora_by_order(experiment)
     return Request(
         enrol=corpora.get("enrol", ()),
         test=corpora.get("test", ()),
         strangers=corpora.get("strangers", ()),
-        methods=() if experiment.protocol else tuple(dict.fromkeys(each.method for each in cells)),
+        methods=() if experiment.protocol else tuple(dict.fromkeys(each.method for each in plans)),
         protocol=experiment.protocol,
         corpora=corpora.get("corpora", ()),
-        noises=tuple(dict.fromkeys(each.noise.source if each.noise else CLEAN for each in cells)),
-        snrs_db=tuple(dict.fromkeys(each.snr_db for each in cells if each.snr_db is not None)),
+        noises=tuple(dict.fromkeys(each.noise.source if each.noise else CLEAN for each in plans)),
+        snrs_db=tuple(dict.fromkeys(each.snr_db for each in plans if each.snr_db is not None)),
         seed=experiment.seed,
         preset=experiment.preset,
         changes=experiment.changes,

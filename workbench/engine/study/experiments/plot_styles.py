@@ -47,11 +47,11 @@ Looks = dict[str, Look]
 """By `CellPlan.system`."""
 
 
-def looks_of(conditions: Sequence[CellPlan], ink: Ink, axis: str = "") -> Looks:
+def looks_of(plans: Sequence[CellPlan], ink: Ink, axis: str = "") -> Looks:
     """A system keeps its look in every plot of its experiment. `axis` names any that is plotted along."""
     colours = (*ink.series, ink.text, "#b8a900", "#8c6239")
     looks = map(Look, cycle(colours), cycle(_MARKERS), cycle(_DASHES), cycle(_HATCHES))
-    systems = dict.fromkeys(each.system_text(leaving_out=axis) for each in conditions)
+    systems = dict.fromkeys(each.system_text(leaving_out=axis) for each in plans)
     return dict(zip(systems, looks, strict=False))
 
 
@@ -67,12 +67,12 @@ def add_legend(figure: Figure) -> None:
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=columns, handlelength=3.5)
 
 
-def hearing_text(condition: CellPlan, joint: str) -> str:
+def hearing_text(plan: CellPlan, joint: str) -> str:
     """The cell's condition, short enough for an axis or a title."""
-    if condition.surroundings.columns:
-        return condition.heard_text().replace(", ", ",\n" if joint == "\n" else ", ")
-    level = [] if condition.snr_db is None else [f"{condition.snr_db:g} dB".replace("-", "−")]
-    return joint.join([shortened(condition.noise_name), *level])
+    if plan.surroundings.columns:
+        return plan.heard_text().replace(", ", ",\n" if joint == "\n" else ", ")
+    level = [] if plan.snr_db is None else [f"{plan.snr_db:g} dB".replace("-", "−")]
+    return joint.join([shortened(plan.noise_name), *level])
 
 
 def shortened(name: str) -> str:

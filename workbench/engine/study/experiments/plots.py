@@ -38,13 +38,13 @@ Height = tuple[float, float, float]
 """A value, and how far its bar of uncertainty reaches down and up."""
 
 
-def plot_of(kind: PlotKind, result: Result, cells: Sequence[Cell], condition: CellPlan) -> Plot:
-    """`cells` are all of the result's, and `condition` is the chosen one's."""
+def plot_of(kind: PlotKind, result: Result, cells: Sequence[Cell], plan: CellPlan) -> Plot:
+    """`cells` are all of the result's, and `plan` is the chosen one's."""
     plots: dict[PlotKind, Plot] = {
         "error": partial(error_curves, cells),
-        "confusion": partial(confusion_matrix, result, condition),
-        "det": partial(det_curves, result, condition),
-        "score-det": partial(score_det_curves, result, condition),
+        "confusion": partial(confusion_matrix, result, plan),
+        "det": partial(det_curves, result, plan),
+        "score-det": partial(score_det_curves, result, plan),
         "figure4": partial(figure_4, cells),
         "classes": partial(class_bars, result),
     }
@@ -56,25 +56,25 @@ def all_plots(result: Result) -> dict[str, Plot]:
     cells = summarise(result)
     plots: dict[str, Plot] = {}
     kinds = plot_kinds(result.experiment, cells)
-    for number, condition in enumerate(result.experiment.conditions, 1):
-        slug = re.sub(r"[^\w.-]+", "_", condition.title).strip("_")[:80]
+    for number, plan in enumerate(result.experiment.conditions, 1):
+        slug = re.sub(r"[^\w.-]+", "_", plan.title).strip("_")[:80]
         names: dict[PlotKind, str] = {"confusion": f"confusion-{number}-{slug}"}
-        if condition == result.experiment.with_same_trials(condition)[0]:
-            ending = f"{number}-{slug.removeprefix(f'{condition.method}_')}"
+        if plan == result.experiment.with_same_trials(plan)[0]:
+            ending = f"{number}-{slug.removeprefix(f'{plan.method}_')}"
             names |= {"det": f"det-{ending}", "score-det": f"score-det-{ending}"}
         if number == 1:
             names |= {"error": "error", "figure4": "figure4", "classes": "classes"}
-        plots |= {names[kind]: plot_of(kind, result, cells, condition) for kind in kinds if kind in names}
+        plots |= {names[kind]: plot_of(kind, result, cells, plan) for kind in kinds if kind in names}
     return plots
 
 
 def error_curves(cells: Sequence[Cell], figure: Figure, ink: Ink) -> list[Mark]:
     """Along the SNR or another numeric axis, with clean speech at the right. With no such axis, bars."""
-    conditions = [cell.condition for cell in cells]
+    plans = [cell.condition for cell in cells]
     cells = [cell for cell in cells if cell.figures["trials"]]
     if (axis := curve_axis([cell.condition for cell in cells])) is None:
-        return _error_bars(cells, looks_of(conditions, ink), figure, ink)
-    looks, contents = looks_of(conditions, ink, axis), panels_along(axis, cells)
+        return _error_bars(cells, looks_of(plans, ink), figure, ink)
+    looks, contents = looks_of(plans, ink, axis), panels_along(axis, cells)
     places = sorted({float(cell.condition.axes[axis]) for cell in cells if axis in cell.condition.axes})
     shifts = dict(zip(looks, _side_by_side(len(looks), places), strict=True))
     step = (places[-1] - places[0]) / (len(places) - 1)
@@ -147,7 +147,7 @@ def figure_4(cells: Sequence[Cell], figure: Figure, ink: Ink) -> list[Mark]:
 def class_bars(result: Result, figure: Figure, ink: Ink) -> list[Mark]:
     """Iyer et al.'s section 4.2: the usable share of each detector's frames, in each set of labels."""
     found, axes = speech_classes(result), figure.subplots()
-    plans = [cell.model_copy(update={"method": f"({hearing_text(cell, ' at ')})"}) for cell, _ in found]
+    plans = [each.model_copy(update={"method": f"({hearing_text(each, ' at ')})"}) for each, _ in found]
     width = 0.8 / max(len(found), 1)
     looks = looks_of(plans, ink)
     for number, (plan, (_, classes)) in enumerate(zip(plans, found, strict=True)):
@@ -201,9 +201,9 @@ def _with_interval(name: str, cell: Cell) -> Height:
     return value, abs(value - low), abs(high - value)
 
 
-def confusion_matrix(result: Result, condition: CellPlan, figure: Figure, ink: Ink) -> list[Mark]:
+def confusion_matrix(result: Result, plan: CellPlan, figure: Figure, ink: Ink) -> list[Mark]:
     """Right answers in the first colour and errors in the second, deeper for more of a speaker's trials."""
-    counts = confusions(result, condition)
+    counts = confusions(result, plan)
     speakers = sorted({clip.speaker for clip in result.experiment.tests})
     others = {leader for _, leader in counts} - set(speakers)
     leaders = [*speakers, *sorted(others, key=lambda name: (name is None, name))]
@@ -214,7 +214,7 @@ def confusion_matrix(result: Result, condition: CellPlan, figure: Figure, ink: I
     axes = figure.subplots()
     axes.imshow(np.dstack([hues, depth]), aspect="auto", interpolation="nearest")
     axes.grid(False)
-    axes.set(title=condition.title, xlabel="Ranked first", ylabel="Speaker", xticks=[], yticks=[])
+    axes.set(title=plan.title, xlabel="Ranked first", ylabel="Speaker", xticks=[], yticks=[])
     squares = np.argwhere(matrix).tolist()
     if len(leaders) <= _MOST_NAMES_ON_AN_AXIS:
         size_pt = min(9, 48 * figure.get_figheight() / len(speakers))

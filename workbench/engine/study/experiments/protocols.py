@@ -63,7 +63,7 @@ def _table_3(people: Sequence[Person], hearings: Sequence[Hearing], seed: int) -
         "(iii)": ("gmm", 18.9),
         "(iv)": ("harmonic-clean-f0", 5.1),
     }
-    conditions = [
+    plans = [
         CellPlan(
             label=label,
             method=method,
@@ -75,8 +75,8 @@ def _table_3(people: Sequence[Person], hearings: Sequence[Hearing], seed: int) -
         if noise
         for label, (method, error_percent) in in_noise.items()
     ]
-    conditions.append(CellPlan(label="(v)", method="gmm", published={"error_percent": 1.5}))
-    return Design([clip for person in people for clip in person.tests], conditions)
+    plans.append(CellPlan(label="(v)", method="gmm", published={"error_percent": 1.5}))
+    return Design([clip for person in people for clip in person.tests], plans)
 
 
 def _figure_4(people: Sequence[Person], hearings: Sequence[Hearing], seed: int) -> Design:
@@ -92,12 +92,12 @@ def _figure_4(people: Sequence[Person], hearings: Sequence[Hearing], seed: int) 
         "vq": {"correct_percent": 94.0, "used_s": 2.0},
         "vq-oracle": {"correct_percent": 100.0, "used_s": 1.4},
     }
-    conditions = [
+    plans = [
         CellPlan(method=method, noise=noise, snr_db=snr_db, paired=True, published={} if noise else values)
         for noise, snr_db in hearings
         for method, values in published.items()
     ]
-    return Design(tests, conditions)
+    return Design(tests, plans)
 
 
 def _with_classifiers(
@@ -133,7 +133,7 @@ def _classifier_design(
         for person in testers
         for clip in person.tests
     ]
-    conditions = [
+    plans = [
         CellPlan(
             label=labelling,
             method=method,
@@ -147,7 +147,7 @@ def _classifier_design(
         for labelling in get_args(Labelling)
         for method, values in published.items()
     ]
-    return Design(tests, conditions, [clip for person in trainers for clip in person.tests])
+    return Design(tests, plans, [clip for person in trainers for clip in person.tests])
 
 
 _TABLE_1 = {

@@ -75,7 +75,7 @@ class Result:
     def conclude(self) -> None:
         """Drop what earlier experiments left in the file, now that this one has finished."""
         experiment = self.experiment
-        cells = json.dumps([experiment.cell_key(condition) for condition in experiment.conditions])
+        cells = json.dumps([experiment.cell_key(plan) for plan in experiment.conditions])
         with _transaction(self.path, write=True) as database:
             query = "DELETE FROM trials WHERE cell NOT IN (SELECT value FROM json_each(?))"
             database.execute(query, (cells,))
@@ -100,27 +100,27 @@ class Result:
         with _transaction(self.path, write=True) as database:
             database.executemany(f"REPLACE INTO trials VALUES (:{', :'.join(Trial._fields)})", rows)
 
-    def trials(self, condition: CellPlan) -> Iterator[Trial]:
+    def trials(self, plan: CellPlan) -> Iterator[Trial]:
         """Read a page at a time, so that memory stays flat and a writer never waits long."""
         query = (
             "SELECT * FROM trials WHERE cell = :cell AND (probe, rival) > (:probe, :rival)"
             f" ORDER BY probe, rival LIMIT {_PAGE_TRIALS}"
         )
         probe, rival = -1, ""
-        while page := self.select(query, condition, probe=probe, rival=rival):
+        while page := self.select(query, plan, probe=probe, rival=rival):
             for trial in starmap(Trial, page):
                 ranking = tuple(Candidate(*each) for each in json.loads(str(trial.ranking)))
                 yield trial._replace(stranger=bool(trial.stranger), ranking=ranking)
             probe, rival = trial.probe, trial.rival
 
-    def select(self, query: str, condition: CellPlan, **values: object) -> list[Any]:
-        """`:cell` in the query stands for the condition."""
+    def select(self, query: str, plan: CellPlan, **values: object) -> list[Any]:
+        """`:cell` in the query stands for the key of this plan's cell."""
         with _transaction(self.path) as database:
-            return database.execute(query, {"cell": self.experiment.cell_key(condition), **values}).fetchall()
+            return database.execute(query, {"cell": self.experiment.cell_key(plan), **values}).fetchall()
 
-    def finished_count(self, condition: CellPlan) -> int:
+    def finished_count(self, plan: CellPlan) -> int:
         """The trials of this cell that the file holds."""
-        return int(self.select("SELECT count(*) FROM trials WHERE cell = :cell", condition)[0][0])
+        return int(self.select("SELECT count(*) FROM trials WHERE cell = :cell", plan)[0][0])
 
     def models(self, material: str, kind: str) -> dict[str, bytes]:
         """The `.npz` contents that `add_models` was given for this key and kind, by name."""

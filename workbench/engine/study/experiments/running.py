@@ -53,10 +53,10 @@ def evaluate(
         each for each in experiment.conditions if result.finished_count(each) < experiment.trial_count(each)
     ]
     for changes in dict.fromkeys(tuple(each.changes.items()) for each in unfinished):
-        cells = [each for each in unfinished if each.changes == dict(changes)]
-        bench = _prepare(result, cells, jobs, progress)
+        plans = [each for each in unfinished if each.changes == dict(changes)]
+        bench = _prepare(result, plans, jobs, progress)
         progress(Status("Trials", done, total))
-        tasks = ((batch, bench) for batch in _batches(_presentations(result, cells)))
+        tasks = ((batch, bench) for batch in _batches(_presentations(result, plans)))
         for trials in in_processes(run_trials, tasks, jobs):
             result.add_trials(trials)
             done += len(trials)
@@ -65,10 +65,10 @@ def evaluate(
     return result
 
 
-def _prepare(result: Result, conditions: Sequence[CellPlan], jobs: int, progress: Watcher) -> Bench:
+def _prepare(result: Result, plans: Sequence[CellPlan], jobs: int, progress: Watcher) -> Bench:
     """For cells that share their parameters."""
-    methods = list(map(method_named, dict.fromkeys(each.method for each in conditions)))
-    changes = conditions[0].changes
+    methods = list(map(method_named, dict.fromkeys(each.method for each in plans)))
+    changes = plans[0].changes
     # A sweep of a parameter that no speaker's model rests on enrols everyone only once.
     scorers = [scorer for method in methods for scorer in method.scorers]
     groups = {"enrolment", *(group for scorer in scorers for group in scorer.depends_on)}
@@ -81,27 +81,27 @@ def _prepare(result: Result, conditions: Sequence[CellPlan], jobs: int, progress
     setup = replace(on_disk, models=TrainedModels(folder, packed))
     rosters = enrol_everyone(enrolling, methods, setup, jobs, progress)
     classifiers: dict[str | None, TrainedModels] = {}
-    with_own = {result.experiment.classifiers_key(each): each for each in conditions if each.labelling}
-    for key, cell in with_own.items():
+    with_own = {result.experiment.classifiers_key(each): each for each in plans if each.labelling}
+    for key, plan in with_own.items():
         codebooks = next(each for each in rosters.values() if VQ in each.method.scorers)
-        train_classifiers(result, cell, codebooks, setup, jobs, progress)
-        classifiers[key] = TrainedModels(folder, packed_models(result, cell, setup))
+        train_classifiers(result, plan, codebooks, setup, jobs, progress)
+        classifiers[key] = TrainedModels(folder, packed_models(result, plan, setup))
     return Bench(setup, rosters, classifiers)
 
 
-def _presentations(result: Result, conditions: Sequence[CellPlan]) -> Iterator[Presentation]:
+def _presentations(result: Result, plans: Sequence[CellPlan]) -> Iterator[Presentation]:
     """One condition after another, so that cells finish early and one noise is in memory at a time."""
     experiment = result.experiment
-    for hearing in dict.fromkeys(each.hearing for each in conditions):
-        alike = {experiment.cell_key(each): each for each in conditions if each.hearing == hearing}
+    for hearing in dict.fromkeys(each.hearing for each in plans):
+        alike = {experiment.cell_key(each): each for each in plans if each.hearing == hearing}
         query = "SELECT DISTINCT probe FROM trials WHERE cell = :cell"
-        finished = {cell: {probe for (probe,) in result.select(query, each)} for cell, each in alike.items()}
+        finished = {key: {probe for (probe,) in result.select(query, each)} for key, each in alike.items()}
         hear = hearer(experiment, next(iter(alike.values())))
         for probe, clip in enumerate(experiment.probes):
             questions = [
-                Question(cell, each.method, each.labelling and experiment.classifiers_key(each), rival)
-                for cell, each in alike.items()
-                if probe not in finished[cell]
+                Question(key, each.method, each.labelling and experiment.classifiers_key(each), rival)
+                for key, each in alike.items()
+                if probe not in finished[key]
                 for rival in experiment.rivals_in(each, probe)
             ]
             if questions:

@@ -34,12 +34,12 @@ class CellScores:
         return det_curve(np.where(leads, best, -np.inf)[enrolled], best[~enrolled])
 
 
-def read_scores(result: Result, condition: CellPlan) -> CellScores | None:
+def read_scores(result: Result, plan: CellPlan) -> CellScores | None:
     """None before the first trial, and for trials of release 0.2.0, which kept only their best scores."""
     if not result.keeps_scores:
         return None
     query = "SELECT speaker, rival, scores FROM trials WHERE cell = :cell AND scores NOT NULL"
-    if not (rows := result.select(query, condition)):
+    if not (rows := result.select(query, plan)):
         return None
     is_speaker = {
         (speaker, rival): np.array(

@@ -126,9 +126,9 @@ def _class_table(result: Result) -> Table | None:
     if not (found := speech_classes(result)):
         return None
     columns = [("Detector", [each.name for each in found[0][1]])]
-    for cell, classes in found:
+    for plan, classes in found:
         texts = [f"{_number_text(each.usable_percent, '.1f') or '–'} ({each.frames})" for each in classes]
-        columns.append((cell.model_copy(update={"method": ""}).title, texts))
+        columns.append((plan.model_copy(update={"method": ""}).title, texts))
     title = "Usable share of each detector's frames in %, and their number (section 4.2)"
     return _table(title, columns, 1, ["These are the frames that the classifiers were trained on."])
 
@@ -167,14 +167,14 @@ def record_text(experiment: Experiment, path: Path) -> str:
 
 
 def _table_of_cells(title: str, cells: Sequence[Cell], figures: list[Column], notes: list[str]) -> Table:
-    conditions = [cell.condition for cell in cells]
-    texts = _if_filled("Condition", [each.label for each in conditions])
-    texts.append(("Method", [each.method for each in conditions]))
-    texts.append(("Noise", [each.noise_name for each in conditions]))
-    snrs = _if_filled("SNR (dB)", [f"{each.snr_db:g}" if each.noise else "" for each in conditions])
+    plans = [cell.condition for cell in cells]
+    texts = _if_filled("Condition", [each.label for each in plans])
+    texts.append(("Method", [each.method for each in plans]))
+    texts.append(("Noise", [each.noise_name for each in plans]))
+    snrs = _if_filled("SNR (dB)", [f"{each.snr_db:g}" if each.noise else "" for each in plans])
     axes = [
-        (AXIS_HEADINGS.get(name, name), [value_text(each.axes.get(name)) for each in conditions])
-        for name in added_axes(conditions)
+        (AXIS_HEADINGS.get(name, name), [value_text(each.axes.get(name)) for each in plans])
+        for name in added_axes(plans)
     ]
     return _table(title, [*texts, *snrs, *axes, *figures], len(texts), notes)
 
