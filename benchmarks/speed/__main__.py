@@ -1,4 +1,7 @@
-"""`xvfb-run python -m benchmarks.speed [api] [commands] [responses] [long] [take]`; all by default."""
+"""`xvfb-run python -m benchmarks.speed [api] [commands] [responses] [long] [take] [api_hour]`.
+
+With no part named, all run but the last.
+"""
 
 import os
 import sys
