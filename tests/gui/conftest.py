@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from tests.conftest import SAMPLE
 from workbench.engine.storage import sample_models
 from workbench.engine.storage.session import Session
+from workbench.gui.held_painting import HeldPainting
 from workbench.gui.jobs import JobQueue
 from workbench.gui.panels.ranking import NOBODY
 from workbench.gui.shell.window import MainWindow
@@ -36,7 +37,10 @@ class Driver:
         services = self.window.services
         lasting = [services.capture.queue, services.listening.queue, *services.live.queues]
         queues = [queue for queue in self.window.findChildren(JobQueue) if queue not in lasting]
-        self.qtbot.waitUntil(lambda: not (self.results.busy or any(queue.running for queue in queues)))
+        others = [self.results, *self.window.findChildren(HeldPainting)]
+        self.qtbot.waitUntil(
+            lambda: not (any(each.busy for each in others) or any(queue.running for queue in queues))
+        )
 
     def menu(self, text, answer=None):
         """Trigger a menu entry. `answer` fills in the dialog that it opens."""
@@ -58,6 +62,14 @@ class Driver:
         self.qtbot.waitUntil(lambda: not waiting)  # some questions follow background work
         timer.stop()
         self.settle()
+
+    def make_every_view(self):
+        """Some are otherwise made on first use."""
+        views = self.window.views
+        for title in reversed(views.details.titles):
+            views.details.show_panel(title)
+        self.settle()
+        return views.guided, views.roster_check, views.verification
 
     def parameter_editors(self):
         """Unfolds the parameters."""
@@ -172,7 +184,6 @@ def start(qtbot):
     gc.collect()
     gc.unfreeze()
     gc.enable()
-    QApplication.instance().setStyleSheet("")  # the next window is built without one, as the app's is
     assert not [thread for thread in threading.enumerate() if thread.name.startswith(("jobs", "recorder"))]
 
 

@@ -37,6 +37,7 @@ class Walk:
     def __init__(self, driver, seed, linked_file):
         self.window, self.document, self.results = driver.window, driver.document, driver.results
         self.views, self.qtbot, self.linked_file = driver.window.views, driver.qtbot, linked_file
+        driver.make_every_view()
         self.choices, self.lockstep, self.trace = random.Random(seed), Lockstep(self.window), []
         self.window.services.preferences.choose_device("output", "no such device")
 

@@ -255,6 +255,7 @@ def test_space_and_tab_play_and_escape_stops(sample, qtbot, monkeypatch):
 
 
 def test_every_control_has_a_name_and_takes_the_keyboard_and_no_shortcut_is_used_twice(sample):
+    sample.make_every_view()
     kinds = (QAbstractButton, QAbstractSpinBox, QComboBox, QSlider, QTreeWidget)
     for control in sample.window.findChildren(QWidget):
         is_qts_own = control.objectName().startswith(("qt_", "Scroll")) or isinstance(

@@ -91,6 +91,11 @@ class JobQueue(QObject):
         self._yielded.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
 
+    @property
+    def has_waiting(self) -> bool:
+        """Whether a request waits behind the running job. That job may ask."""
+        return bool(self._waiting)
+
     def submit(
         self, title: str, work: Callable[[Progress], Iterator[Result]], deliver: Callable[[Result], None]
     ) -> None:

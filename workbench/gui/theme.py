@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette, QPen
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
+
+from workbench.gui.held_painting import HeldPainting
 
 CHOICES = ("System", "Light", "Dark")
 
@@ -34,6 +36,10 @@ class Colours:
         pen = QPen(QColor(colour), width * self.line_px * self.pixel_ratio, style)
         pen.setCosmetic(True)
         return pen
+
+    def on_paper(self, pixel_ratio: float) -> "Colours":
+        """The light colours with these lines and this type, for a figure."""
+        return replace(LIGHT, line_px=self.line_px, type_scale=self.type_scale, pixel_ratio=pixel_ratio)
 
 
 LIGHT = Colours(
@@ -119,6 +125,9 @@ QLabel[role="count"] {{ font-size: 17pt; font-weight: bold; }}
 *[role="notice"] {{ background: {c.pale_orange}; border-radius: 3px; padding: 3px 6px; }}
 """
 
+PAPER_STYLE = f"QWidget {{ color: {LIGHT.text}; background: {LIGHT.surface}; }}" + _STYLE.format(c=LIGHT)
+"""Makes one part of a dark window light."""
+
 LARGE_STAGE = """
 QWidget { font-size: 13pt; }
 QLabel[role="verdict"] { font-size: 50pt; }
@@ -138,22 +147,23 @@ _LARGE_TYPE_PX = {"type": 12, "reading": 14, "title": 16, "headline": 25}  # bef
 
 
 class Theme(QObject):
-    """Styles the whole application. Views that paint for themselves read `colours` at each `changed`."""
+    """Styles a window and its dialogs. Views that paint for themselves read `colours` at each `changed`."""
 
     changed = Signal()
 
-    def __init__(self, parent: QObject, choice: str) -> None:
-        super().__init__(parent)
+    def __init__(self, window: QWidget, choice: str) -> None:
+        super().__init__(window)
         self.choice = choice
+        self._window = window
         self._type_scale: float | None = None
-        self._pixel_ratio: float | None = None
-        self._pick_colours()
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self.apply)
+        self.colours = self._chosen_colours()
+        self._painting = HeldPainting(window)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_in_steps)
 
-    def choose(self, choice: str, pixel_ratio: float | None = None) -> None:
-        """`pixel_ratio` is for drawing on something other than the screen."""
-        self.choice, self._pixel_ratio = choice, pixel_ratio
-        self.apply()
+    def choose(self, choice: str) -> None:
+        """One of `CHOICES`."""
+        self.choice = choice
+        self._apply_in_steps()
 
     def present(self, type_scale: float | None) -> None:
         """Type of this many times the usual size, with thick lines. None goes back to the usual."""
@@ -162,22 +172,27 @@ class Theme(QObject):
 
     def apply(self) -> None:
         """The window calls this once it is built. Under a style sheet, each move of a widget restyles it."""
-        self._pick_colours()
-        application, scale = QApplication.instance(), self._type_scale
-        assert isinstance(application, QApplication)
-        style = _STYLE.format(c=self.colours) + (_large_type(scale) if scale else "")
-        if style != application.styleSheet():  # restyling every widget takes a quarter of a second
-            application.setPalette(_palette(self.colours))
-            application.setStyleSheet(style)
+        self._style_widgets()
         self.changed.emit()
 
-    def _pick_colours(self) -> None:
+    def _apply_in_steps(self) -> None:
+        self._painting.hold(self._style_widgets, self.changed.emit)
+
+    def _style_widgets(self) -> None:
+        self.colours, scale = self._chosen_colours(), self._type_scale
+        style = _STYLE.format(c=self.colours) + (_large_type(scale) if scale else "")
+        if style != self._window.styleSheet():
+            QApplication.setPalette(_palette(self.colours))
+            self._window.setStyleSheet(style)  # the application's would take six times as long to change
+
+    def _chosen_colours(self) -> Colours:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = self.choice == "Dark" or (self.choice == "System" and system_is_dark)
-        pixel_ratio = self._pixel_ratio or QGuiApplication.primaryScreen().devicePixelRatio()
-        self.colours = replace(DARK if dark else LIGHT, pixel_ratio=pixel_ratio)
+        pixel_ratio = QGuiApplication.primaryScreen().devicePixelRatio()
+        colours = replace(DARK if dark else LIGHT, pixel_ratio=pixel_ratio)
         if scale := self._type_scale:
-            self.colours = replace(self.colours, line_px=max(round(1.25 * scale), 2), type_scale=scale)
+            return replace(colours, line_px=max(round(1.25 * scale), 2), type_scale=scale)
+        return colours
 
 
 def _large_type(scale: float) -> str:

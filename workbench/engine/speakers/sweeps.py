@@ -10,7 +10,7 @@ from workbench.engine.audio.mixing import power
 from workbench.engine.audio.noise import BUILT_IN_NOISES
 from workbench.engine.speakers.setup import VoiceAnalysis
 
-Step = float | str | None
+AxisValue = float | str | None
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Axis:
     """A field of `Condition`, and the values that it is given, from the easiest on."""
 
     title: str
-    steps: tuple[Step, ...]
+    steps: tuple[AxisValue, ...]
     unit: str = ""
     needs: Mapping[str, Any] = field(default_factory=dict)
     """Other fields without which it has no effect, and the values that they get if they have none."""
@@ -45,7 +45,7 @@ def held_during(condition: Condition, name: str) -> Condition:
 
 def sweep_condition(
     analysis: VoiceAnalysis, condition: Condition, sounds: Sounds, name: str
-) -> list[tuple[Step, VoiceAnalysis]]:
+) -> list[tuple[AxisValue, VoiceAnalysis]]:
     """The analysis of the same clean speech in `condition`, at each step of one of `AXES`."""
     clean = analysis.signal if analysis.clean is None else analysis.clean
     speech_power, cache = power(clean), BlockCache(64)

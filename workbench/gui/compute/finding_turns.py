@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 
 from workbench import __version__
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
@@ -19,12 +19,13 @@ from workbench.engine.storage.turns import found_turns, keep_found_turns
 from workbench.engine.support.digests import digest_of
 from workbench.engine.support.progress import Progress, part_of
 from workbench.gui.compute.derived import Derived
-from workbench.gui.compute.judging import Judge
+from workbench.gui.compute.judging import VerdictKeeper
 from workbench.gui.compute.rosters import SharedRosters
 from workbench.gui.jobs import RightOfWay
 from workbench.gui.model.document import Document
 
 _LONG_FRAMES = 60 * FRAME_RATE_HZ
+_REST_MS = 300
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class TurnFinder(Derived[FoundTurns]):
     _found_so_far = Signal(object, object)
 
     def __init__(
-        self, document: Document, shared: SharedRosters, judge: Judge, gives_way_to: RightOfWay
+        self, document: Document, shared: SharedRosters, judge: VerdictKeeper, gives_way_to: RightOfWay
     ) -> None:
         super().__init__(document, "Finding turns", gives_way_to)
         self._document, self._shared, self._judge = document, shared, judge
@@ -54,17 +55,26 @@ class TurnFinder(Derived[FoundTurns]):
         self._shown_signal: object = None
         """The `signal_key` of the last turns that were complete."""
         self._found_so_far.connect(self._show_so_far)
+        self._resting = QTimer(self, singleShot=True, interval=_REST_MS)
+        document.settings.mix_changed.connect(self._wait_for_rest)
         for signal in (
             document.contents_changed,
             document.settings.methods_changed,
+            self._resting.timeout,
             judge.queue.idle,
             judge.rosters.queue.idle,
         ):
             signal.connect(self.update)
 
+    @property
+    def busy(self) -> bool:
+        return super().busy or self._resting.isActive()
+
     def follow(self, analysis: VoiceAnalysis | None, mix: ResolvedMix) -> None:
         """Find the turns in this analysis from now on. `mix` is the one that it was made under."""
         self._analysis, self._mix = analysis, mix
+        if analysis is None:
+            self._resting.stop()
         self.update()
 
     def update(self) -> None:
@@ -79,8 +89,8 @@ class TurnFinder(Derived[FoundTurns]):
         if not named <= {each.name for each in speakers}:
             self.forget()  # someone has been renamed or deleted
         is_long = len(analysis.frames) > _LONG_FRAMES
-        if self._judge.rosters.busy or (self._judge.busy and not is_long):
-            return  # the models and a quick verdict come first
+        if self._resting.isActive() or self._judge.rosters.busy or (self._judge.busy and not is_long):
+            return  # the slider, the models and a quick verdict come first
         method, voice_count = default_method(), document.shown.notes.voice_count
         kept, roster_for = document.shown.kept_recording, self._shared.reader()
         asked, sound = (analysis, speakers, method, voice_count), _sound_key(recording, self._mix)
@@ -114,6 +124,13 @@ class TurnFinder(Derived[FoundTurns]):
         if self.busy and self.value:  # they are of earlier settings, or only a part
             self.show(replace(self.value, complete=False))
         super().cancel()
+        self._resting.stop()
+
+    def _wait_for_rest(self) -> None:
+        """Turns take longer than the tracks and the verdict together, and would hold up a dragged slider."""
+        if self._analysis is not None:
+            self.queue.cancel()
+            self._resting.start()
 
     def show(self, value: FoundTurns | None) -> None:
         is_final = value is not None and value.complete and self._analysis is not None

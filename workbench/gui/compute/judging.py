@@ -19,11 +19,12 @@ from workbench.gui.formatting import times_text
 from workbench.gui.jobs import RightOfWay
 from workbench.gui.model.document import Document
 
-_QUICK_FRAMES = 20 * FRAME_RATE_HZ
+QUICK_FRAMES = 20 * FRAME_RATE_HZ
+"""The verdict on no more than these keeps up with a slider."""
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ShownVerdict:
     """An identification, with what the user should know of the audio that it is about."""
 
     identification: Identification
@@ -34,7 +35,7 @@ class Verdict:
     edited: bool = False
 
 
-class Judge(Derived[Verdict]):
+class VerdictKeeper(Derived[ShownVerdict]):
     """The verdict on the selection or the whole, and its winner's evidence against a rival."""
 
     pairwise_changed = Signal()
@@ -52,7 +53,7 @@ class Judge(Derived[Verdict]):
             signal.connect(self._choose_pairwise)
 
     @property
-    def verdict(self) -> Verdict | None:
+    def verdict(self) -> ShownVerdict | None:
         """None until it is known."""
         return self.value
 
@@ -64,7 +65,7 @@ class Judge(Derived[Verdict]):
     def follow(self, analysis: VoiceAnalysis | None) -> None:
         """Judge this analysis from now on."""
         self._analysis = analysis
-        if len(self._document.view.chosen_frames) > _QUICK_FRAMES:  # the old mix's verdict would linger
+        if len(self._document.view.chosen_frames) > QUICK_FRAMES:  # the old mix's verdict would linger
             self.forget()
         self.identify()
 
@@ -88,10 +89,10 @@ class Judge(Derived[Verdict]):
         selection_s, frames = document.view.selection_s, document.view.chosen_frames
         scope = times_text(*selection_s, decimals=2) if selection_s else "the whole recording"
 
-        def work(progress: Progress) -> Iterator[Verdict]:
+        def work(progress: Progress) -> Iterator[ShownVerdict]:
             found = identify(analysis, roster, method=method, frames=frames, progress=progress)
             edited = bool(is_edited(analysis.edits, frames).any())
-            yield Verdict(found, scope, contents.enrolled_from(stretch), edited)
+            yield ShownVerdict(found, scope, contents.enrolled_from(stretch), edited)
 
         self.compute(work, subject=(stretch.digest, self.rosters.subject))
 

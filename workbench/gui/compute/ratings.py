@@ -7,7 +7,7 @@ from workbench.engine.speakers.take_quality import Rating, TakeQuality, judge_ta
 from workbench.engine.storage.state import Speaker, Take
 from workbench.engine.support.progress import Progress, steps
 from workbench.gui.compute.derived import Derived
-from workbench.gui.compute.judging import Judge
+from workbench.gui.compute.judging import VerdictKeeper
 from workbench.gui.model.document import Document
 
 _SHOW_EVERY_S = 0.5
@@ -16,7 +16,7 @@ _SHOW_EVERY_S = 0.5
 class Ratings(Derived[dict[Speaker, Rating]]):
     """Every take has to be read for it, so the work is done only while a view wants it."""
 
-    def __init__(self, document: Document, judge: Judge) -> None:
+    def __init__(self, document: Document, judge: VerdictKeeper) -> None:
         super().__init__(document, "Rating the enrolments")
         self._document, self._judge = document, judge
         self._wanted = False

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workbench.engine.analysis.blocks import BlockCache
+from workbench.engine.analysis.blocks import BlockCache, split_into_blocks
 from workbench.engine.analysis.grid import frames_between
+from workbench.engine.arrays import Ints
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.storage.mixes import ResolvedMix
+from workbench.engine.support.parallel import DEFAULT_JOBS, in_threads
 from workbench.engine.support.progress import Progress
 from workbench.gui.compute.derived import Aside, Derived
 from workbench.gui.compute.finding_turns import TurnFinder
-from workbench.gui.compute.judging import Judge
+from workbench.gui.compute.judging import QUICK_FRAMES, VerdictKeeper
 from workbench.gui.compute.loading import Loader
 from workbench.gui.compute.measuring import Measurer
 from workbench.gui.compute.preparing import preparer
@@ -29,6 +32,7 @@ from workbench.gui.picture import Picture, Viewport
 
 _CACHE_MB = 48  # a few minutes of every stage
 _SHOW_GROWTH_S = 0.25
+_LONGEST_AWAITED_S = 60  # a wider view is drawn at once, and its tracks fill in
 _PREVIEW_POLL_S = 0.02
 
 
@@ -55,7 +59,7 @@ class Results(QObject):
         self._moving_view = RightOfWay()
         self.loader = Loader(document)
         self.rosters = SharedRosters(document)
-        self.judge = Judge(document, self.rosters, self._moving_view)
+        self.judge = VerdictKeeper(document, self.rosters, self._moving_view)
         self.truth = Truth(document, self.rosters, self.judge, self._moving_view)
         self.measurer = Measurer(document)
         self.who_spoke = WhoSpoke(document, TurnFinder(document, self.rosters, self.judge, self._moving_view))
@@ -105,7 +109,8 @@ class Results(QObject):
     @property
     def busy(self) -> bool:
         """Whether any work is running, or about to."""
-        return self._refresh_soon.isActive() or any(queue.running for queue in self.queues)
+        is_due = self._refresh_soon.isActive() or self.who_spoke.finder.busy
+        return is_due or any(queue.running for queue in self.queues)
 
     @property
     def is_current(self) -> bool:
@@ -155,6 +160,7 @@ class Results(QObject):
     def close(self) -> None:
         """Cancel all work, and wait for its threads."""
         self._refresh_soon.stop()
+        self.who_spoke.finder.cancel()
         for queue in self.queues:
             queue.close()
 
@@ -176,44 +182,65 @@ class Results(QObject):
             return
         prepare = preparer(self._document, loaded, self._cache, self.analysed)
         mix = self._document.settings.resolved_mix
+        is_long = len(self._document.shown.frames) > QUICK_FRAMES
+        if is_long:
+            self.judge.queue.cancel()
 
         def work(progress: Progress) -> Iterator[_Drawn | Aside]:
+            """What is visible comes first. A short recording's verdict is found beside it."""
             analysed = prepare()
-            if not loaded.is_preview:
-                yield Aside(partial(self._judge, analysed.analysis, mix))
-            yield from self._grow(analysed, progress)
+            judging = [] if loaded.is_preview else [Aside(partial(self._judge, analysed.analysis, mix))]
+            if not is_long:
+                yield from judging
+            if self.viewport.length_s <= _LONGEST_AWAITED_S:
+                self._grow(analysed, self.viewport.visible_s)
+            if loaded.is_preview or not analysed.growing.complete:
+                yield self._drawn(analysed, progress)
+                if self._analysis.queue.has_waiting:  # the slider has moved on
+                    return
+            if is_long:
+                yield from judging
+            yield from self._grow_the_rest(analysed, progress)
 
         self._analysis.compute(work, subject=recording.digest)
 
-    def _grow(self, analysed: Analysed, progress: Progress) -> Iterator[_Drawn | Aside]:
-        """Runs in the background: what is visible first, wherever the view moves, and then the rest."""
+    def _drawn(self, analysed: Analysed, progress: Progress) -> _Drawn:
+        return _Drawn(analysed, draw_picture(analysed, self.viewport, progress))
 
-        def drawn(analysed: Analysed) -> _Drawn:
-            return _Drawn(analysed, draw_picture(analysed, self.viewport, progress))
-
+    def _grow_the_rest(self, analysed: Analysed, progress: Progress) -> Iterator[_Drawn | Aside]:
+        """Wherever the view moves, what it shows is done first."""
         growing, is_preview = analysed.growing, analysed.loaded.is_preview
-        self._grow_visible(analysed)
-        if is_preview or not growing.complete:
-            yield drawn(analysed)
         while is_preview or not growing.complete:  # a preview lasts until the whole replaces it
             progress(growing.share_done)
-            if self._grow_visible(analysed):
+            if self._analysis.queue.has_waiting:
+                return
+            if self._grow(analysed, self.viewport.covered_s, until_replaced=True):
                 yield Aside(self._draw)
             elif is_preview:
                 time.sleep(_PREVIEW_POLL_S)
             elif not self._moving_view.give_way():
                 growing.grow(0)
-        yield drawn(analysed.finished(progress))
+        yield self._drawn(analysed.finished(progress), progress)
 
-    def _grow_visible(self, analysed: Analysed) -> bool:
-        """For a short while at most. False if there was nothing to do."""
-        viewport, until_s, grew = self.viewport, time.monotonic() + _SHOW_GROWTH_S, False
-        visible = frames_between(*viewport.covered_s, analysed.analysis.frames)
-        if analysed.loaded.waveform.can_draw(*viewport.visible_s):
-            while analysed.growing.lacks(visible) and time.monotonic() < until_s:
-                analysed.growing.grow(visible.start)
-                grew = True
-        return grew
+    def _grow(
+        self, analysed: Analysed, stretch_s: tuple[float, float], *, until_replaced: bool = False
+    ) -> bool:
+        """Analyse this stretch on every core, for a short while at most. False if there was nothing to do."""
+        growing, until_s = analysed.growing, time.monotonic() + _SHOW_GROWTH_S
+        blocks = split_into_blocks(frames_between(*stretch_s, analysed.analysis.frames))
+        lacking = [block.start for block in blocks if growing.lacks(block)]
+        if not (lacking and analysed.loaded.waveform.can_draw(*self.viewport.visible_s)):
+            return False
+
+        def grow_run(starts: Ints) -> None:
+            for start in starts.tolist():
+                growing.grow(start)
+                if time.monotonic() > until_s or (until_replaced and self._analysis.queue.has_waiting):
+                    return
+
+        jobs = min(DEFAULT_JOBS, len(lacking))
+        list(in_threads(grow_run, np.array_split(lacking, jobs), jobs))  # neighbours share some stages
+        return True
 
     def _judge(self, analysis: VoiceAnalysis | None, mix: ResolvedMix) -> None:
         self.judge.follow(analysis)

@@ -9,7 +9,7 @@ from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.speakers.usable_frames import usable_on_roster
 from workbench.engine.support.progress import Progress
 from workbench.gui.compute.derived import Derived
-from workbench.gui.compute.judging import Judge
+from workbench.gui.compute.judging import VerdictKeeper
 from workbench.gui.compute.rosters import RosterKeeper, SharedRosters
 from workbench.gui.drawing.subject import Analysed
 from workbench.gui.jobs import RightOfWay
@@ -20,7 +20,7 @@ class Truth(Derived[UsableTruth]):
     """Labelled by the speakers' VQ codebooks, which are loaded for it whatever the chosen method."""
 
     def __init__(
-        self, document: Document, shared: SharedRosters, judge: Judge, gives_way_to: RightOfWay
+        self, document: Document, shared: SharedRosters, judge: VerdictKeeper, gives_way_to: RightOfWay
     ) -> None:
         super().__init__(document, "Labelling usable frames", gives_way_to)
         self._document, self._judge = document, judge

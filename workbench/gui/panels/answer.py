@@ -4,7 +4,7 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QWidget
 
 from workbench.engine.speakers.wording import Answer, answer
-from workbench.gui.compute.judging import Verdict
+from workbench.gui.compute.judging import ShownVerdict
 from workbench.gui.compute.results import Results
 from workbench.gui.model.document import Document
 from workbench.gui.panels.ranking import Ranking
@@ -35,7 +35,7 @@ class AnswerView(QWidget):
             at_microphone = (shown.live or bool(shown.attempt)) and self._document.settings.condition.is_clean
             self.say(answer(verdict.identification, at_microphone=at_microphone), verdict)
 
-    def say(self, words: Answer, verdict: Verdict | None = None) -> None:
+    def say(self, words: Answer, verdict: ShownVerdict | None = None) -> None:
         """Show these words, over the grounds and the bars of `verdict` if there is one."""
         named = verdict is not None and verdict.identification.speaker is not None
         self.headline.setText(words.headline)
@@ -49,7 +49,7 @@ class AnswerView(QWidget):
         )
         self.ranking.show_result(verdict.identification if verdict else None)
 
-    def grounds(self, verdict: Verdict) -> str:
+    def grounds(self, verdict: ShownVerdict) -> str:
         """The small print: what was judged, and how."""
         raise NotImplementedError
 
@@ -65,6 +65,8 @@ class AnswerView(QWidget):
             return Answer("No one to name yet", "Enrol each person who should be recognised.")
         if self._results.stopped:
             return Answer("Stopped", "View ▸ Analyse Again starts over.")
+        if self._results.judge.rosters.busy:
+            return Answer("Working…", "The speakers' models are being made. The tracks work meanwhile.")
         if document.shown.live:
             return Answer("Listening…", "")
         return Answer("Working…", "") if document.shown.recording else self.nothing_to_judge()

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QStandardItemModel
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
-from workbench.gui.compute.judging import Verdict
+from workbench.gui.compute.judging import ShownVerdict
 from workbench.gui.compute.results import Results
 from workbench.gui.formatting import duration_text
 from workbench.gui.model.document import Document
@@ -60,7 +60,7 @@ class IdentificationPanel(AnswerView):
             widget.setVisible(not brief)
         self._reserve_lines(headline=2 if brief else 1, reason=4 if brief else 2)
 
-    def grounds(self, verdict: Verdict) -> str:
+    def grounds(self, verdict: ShownVerdict) -> str:
         """The stretch, the speech heard in it, and the margin."""
         found = verdict.identification
         figures = [f"speech {duration_text(found.speech_s)}"]

@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction, QKeySequence, QPalette, QResizeEvent
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from workbench.engine.speakers.wording import Answer
-from workbench.gui.compute.judging import Verdict
+from workbench.gui.compute.judging import ShownVerdict
 from workbench.gui.compute.results import Results
 from workbench.gui.model.document import Document
 from workbench.gui.panels.answer import AnswerView
@@ -77,7 +77,7 @@ class Stage(AnswerView):
             signal.connect(self._show)
         self._show()
 
-    def grounds(self, verdict: Verdict) -> str:
+    def grounds(self, verdict: ShownVerdict) -> str:
         """No track is on show here, so it names the sound, and whatever was added to it."""
         document, found = self._document, verdict.identification
         sound, attempt = document.shown.recording, document.shown.attempt

@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 
 from workbench.engine.speakers.explanation import compare_methods, margin_of
-from workbench.engine.speakers.sweeps import AXES, Step, held_during, sweep_condition
+from workbench.engine.speakers.sweeps import AXES, AxisValue, held_during, sweep_condition
 from workbench.engine.storage.mixes import ResolvedMix
 from workbench.engine.storage.state import Mix, key_of
 from workbench.engine.support.progress import Progress, steps
@@ -34,7 +34,7 @@ _SYMBOLS = {
 }
 
 
-Margins = dict[str, dict[Step, float]]
+Margins = dict[str, dict[AxisValue, float]]
 """By the method's name, and then by the step along the axis."""
 
 
@@ -43,7 +43,7 @@ class _Swept(NamedTuple):
     margins: Margins
 
 
-class Sweep(Chart):
+class SweepChart(Chart):
     """The chart of a sweep, which fills in as the results come."""
 
     def __init__(self, document: Document, results: Results, theme: Theme) -> None:
@@ -147,7 +147,7 @@ class Sweep(Chart):
         self.restyle(colours, [("", colours.muted, escape(caption)), *legend])
 
 
-def _step_text(step: Step) -> str:
+def _step_text(step: AxisValue) -> str:
     if step is None or isinstance(step, str):
         return step or "none"
     return f"{step:g}".replace("-", "−")

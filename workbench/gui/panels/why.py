@@ -17,7 +17,7 @@ from workbench.gui.formatting import number
 from workbench.gui.jobs import JobQueue
 from workbench.gui.model.document import Document
 from workbench.gui.model.editing import annotate
-from workbench.gui.panels.sweep import Sweep
+from workbench.gui.panels.sweep import SweepChart
 from workbench.gui.theme import Theme
 from workbench.gui.widgets.controls import TableWidget, button, name_box
 
@@ -33,7 +33,7 @@ class WhyPanel(QWidget):
         super().__init__()
         self._document, self._results = document, results
         self._misleading: Iterator[int] = iter(())
-        self.sweep = Sweep(document, results, theme)
+        self.sweep = SweepChart(document, results, theme)
         self._comparing = JobQueue(self, newest_only=True)
         self.queues = [self._comparing, self.sweep.queue]
         self.true_speaker, self.rival = name_box("Who it really is"), name_box("Rival")

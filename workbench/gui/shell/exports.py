@@ -20,7 +20,7 @@ from workbench.engine.support.progress import Progress
 from workbench.gui.compute.results import Results
 from workbench.gui.drawing.subject import Analysed
 from workbench.gui.model.document import Document
-from workbench.gui.tracks.figure import render_figure, save_figure
+from workbench.gui.tracks.figure import record_figure, save_figure
 from workbench.gui.tracks.stack import TrackStack
 from workbench.gui.widgets import dialogs
 from workbench.gui.widgets.controls import add_action
@@ -161,5 +161,5 @@ class Exports:
         if self._results.picture is None:
             self._document.failed.emit("There are no tracks on show to export.")
         elif path := self._choose(suffix):
-            figure = render_figure(self._stack, suffix)
+            figure = record_figure(self._stack, suffix)
             self._write(path, lambda _: save_figure(path, figure))

@@ -134,14 +134,15 @@ class Layout:
         self._focus_main_view()
 
     def _arrange(self) -> None:
-        self._show_parts()
+        self._show_parts(with_tracks=not self._tracks.isHidden())  # or they would be laid out at each width
         self._views.speakers.rate(self.workspace == "Identify")
         left_px, right_px = self._widths_px[self.workspace]
         if self.presentation.is_on:
             left_px, right_px = 0, round(_PRESENTED_VERDICT_SHARE * self._window.screen().size().width())
         self._columns.setSizes([left_px, max(self._columns.width() - left_px - right_px, 1), right_px])
+        self._show_parts()
 
-    def _show_parts(self) -> None:
+    def _show_parts(self, *, with_tracks: bool = True) -> None:
         views, document = self._views, self._services.document
         inspect, identify = self.workspace == "Inspect", self.workspace == "Identify"
         presenting = self.presentation.is_on
@@ -155,7 +156,7 @@ class Layout:
             self._session_bars: editing or identify,
             self._inspect_bars: inspect,
             self._beginning: inspect and not has_sound,
-            self._tracks: inspect and has_sound,
+            self._tracks: inspect and has_sound and with_tracks,
             views.stage: identify,
             self._experiments: self.workspace == "Experiments",
             self._right: inspect or identify,

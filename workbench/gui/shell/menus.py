@@ -172,9 +172,9 @@ def _fill_speakers_menu(menu: QMenu, window: QWidget, document: Document, views:
     menu.addSeparator()
     menu.addActions([views.stage.voice_action, views.identification.log_action])
     menu.addMenu(views.stack.track_of(TurnsTrack).menu)
-    add_action(menu, "Are Two the Same &Person?…", views.verification.begin)
+    add_action(menu, "Are Two the Same &Person?…", lambda: views.verification.begin())
     for_roster = [
-        add_action(menu, "&Check the Roster…", views.roster_check.begin),
+        add_action(menu, "&Check the Roster…", lambda: views.roster_check.begin()),
         add_action(menu, "E&xport All Takes…", export),
     ]
     menu.addSeparator()

@@ -1,6 +1,6 @@
 """All that works behind the views."""
 
-from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
 from workbench.gui.compute.doubts import EnrolmentDoubts
 from workbench.gui.compute.encoder import EncoderInstaller
@@ -19,7 +19,7 @@ from workbench.gui.theme import Theme
 class Services:
     """One of each for a window, however many views or workspaces show them."""
 
-    def __init__(self, window: QObject) -> None:
+    def __init__(self, window: QWidget) -> None:
         self.preferences = Preferences()
         self.theme = Theme(window, str(self.preferences.value("theme", "System")))
         self.notices = Notices(window)

@@ -4,9 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QMainWindow,
-)
+from PySide6.QtWidgets import QMainWindow
 
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.storage.annotations import ANNOTATION_SUFFIXES

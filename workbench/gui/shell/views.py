@@ -1,5 +1,7 @@
 """Every view of the document, wherever a layout puts it."""
 
+from functools import cached_property
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
@@ -38,25 +40,26 @@ from workbench.gui.widgets.messages import MessageBar
 
 
 class Views:
-    """Makes the views and joins the few signals that pass between them. It places none of them."""
+    """Makes the views and joins the few signals that pass between them. It places none of them.
+
+    The dialogs and the costlier panels are made on first use, to keep the start quick.
+    """
 
     def __init__(self, window: QWidget, services: Services) -> None:
+        self._window, self._services = window, services
         document, results, theme = services.document, services.results, services.theme
         capture, listening = services.capture, services.listening
         self.stack = TrackStack(document, results, theme)
         self.transport = Transport(document, capture, listening, services.preferences)
         self.mix = MixBar(document, results)
         self.input_bar = InputBar(document, capture, theme)
-        self.guided = GuidedEnrolment(window, document, results, capture, listening, theme)
-        self.roster_check = RosterCheck(window, document, results.rosters)
-        self.verification = VerificationDialog(window, document, listening, theme)
         self.encoder_offer = EncoderOffer(document.settings, services.encoder)
-        self.speakers = SpeakersPanel(document, services.ratings, theme, self.guided.begin)
+        self.speakers = SpeakersPanel(document, services.ratings, theme, lambda name: self.guided.begin(name))
         self.recordings = RecordingsPanel(document)
         self.identification = IdentificationPanel(document, results, capture, theme)
         microphone = Microphone(capture, services.preferences, self.transport.device_menus["input"], theme)
         self.stage = Stage(document, results, capture, services.attempting, microphone, theme)
-        self.stage.enrolment_wanted.connect(self.guided.begin)
+        self.stage.enrolment_wanted.connect(lambda: self.guided.begin())
         self.operators_settings = column_of(
             Strictness(document.settings), EncoderOffer(document.settings, services.encoder), spacing_px=8
         )
@@ -64,18 +67,15 @@ class Views:
         self.stack.parameters_changed.connect(self.parameters.refresh)
         self.settings = SettingsPanel(document.settings, self.encoder_offer, self.parameters)
         self.log = LogPanel(document)
-        self.inspector = Inspector(document, results, theme)
         self.why = WhyPanel(document, results, theme)
-        self.usable = UsablePanel(document, results, theme)
-        self.labels = LabelsPanel(document, results)
         self.turns = TurnsPanel(document, results, self.stack.track_of(TurnsTrack))
         self.details = Details(
             {
                 "Settings": self.settings,
-                "Frame": self.inspector,
+                "Frame": lambda: self.inspector,
                 "Why": self.why,
-                "Usable": self.usable,
-                "Labels": self.labels,
+                "Usable": lambda: self.usable,
+                "Labels": lambda: self.labels,
                 "Turns": self.turns,
             }
         )
@@ -106,6 +106,45 @@ class Views:
             self.scenes.moved,
         ):
             signal.connect(lambda *_: self.messages.dismiss())
+
+    @cached_property
+    def inspector(self) -> Inspector:
+        """The Frame panel."""
+        return Inspector(self._services.document, self._services.results, self._services.theme)
+
+    @cached_property
+    def usable(self) -> UsablePanel:
+        """The Usable panel."""
+        return UsablePanel(self._services.document, self._services.results, self._services.theme)
+
+    @cached_property
+    def labels(self) -> LabelsPanel:
+        """The Labels panel."""
+        return LabelsPanel(self._services.document, self._services.results)
+
+    @cached_property
+    def guided(self) -> GuidedEnrolment:
+        """The dialog for enrolling by microphone."""
+        services = self._services
+        return GuidedEnrolment(
+            self._window,
+            services.document,
+            services.results,
+            services.capture,
+            services.listening,
+            services.theme,
+        )
+
+    @cached_property
+    def roster_check(self) -> RosterCheck:
+        """The dialog that tries every take against the others."""
+        return RosterCheck(self._window, self._services.document, self._services.results.rosters)
+
+    @cached_property
+    def verification(self) -> VerificationDialog:
+        """The dialog that compares two voices."""
+        services = self._services
+        return VerificationDialog(self._window, services.document, services.listening, services.theme)
 
     def _announce_encoder(self) -> None:
         self.messages.dismiss()  # what an earlier try reported is no longer true

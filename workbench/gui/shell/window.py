@@ -6,9 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import (
-    QMainWindow,
-)
+from PySide6.QtWidgets import QDialog, QMainWindow
 
 from workbench.engine.storage.locations import FIRST_SAMPLE, is_sample, is_session
 from workbench.gui.jobs import JobQueue
@@ -90,9 +88,8 @@ class MainWindow(QMainWindow):
             return
         self.hide()
         self.experiments.shut_down()
-        self.views.guided.hide()
-        self.views.roster_check.hide()
-        self.views.verification.hide()
+        for dialog in self.findChildren(QDialog):
+            dialog.hide()
         self.services.close()
         for queue in self.findChildren(JobQueue):
             queue.close()

@@ -15,7 +15,7 @@ from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.storage.recorder import holds_sound
 from workbench.engine.storage.state import Dropout, NewSound
 from workbench.engine.support.progress import Progress
-from workbench.gui.compute.judging import Verdict
+from workbench.gui.compute.judging import ShownVerdict
 from workbench.gui.compute.results import Results
 from workbench.gui.drawing.pictures import draw_live_picture
 from workbench.gui.jobs import JobQueue
@@ -162,13 +162,13 @@ class Live(QObject):
         if run.purpose and not run.purpose.judged_live:
             return
 
-        def work(_: Progress) -> Iterator[Verdict]:
+        def work(_: Progress) -> Iterator[ShownVerdict]:
             heard = stream.heard.mixture
             found, now_s = so_far.turns.update(heard, setup, roster, method), duration_s(heard)
             start_s = now_s - len(found.evidence.frames) / FRAME_RATE_HZ
             if found.probabilities:
                 so_far.judged_s = start_s, now_s
-            yield Verdict(found, "the last few seconds", ())
+            yield ShownVerdict(found, "the last few seconds", ())
 
         self._judging.submit("Identifying", work, self._results.judge.show)
 

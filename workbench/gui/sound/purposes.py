@@ -10,7 +10,7 @@ from workbench.engine.storage.session import Session
 from workbench.engine.storage.state import NewSound, Take
 from workbench.engine.storage.takes import check_takes
 from workbench.engine.support.progress import Progress, ignore_progress
-from workbench.gui.compute.judging import Verdict
+from workbench.gui.compute.judging import ShownVerdict
 from workbench.gui.compute.rosters import RosterReader
 from workbench.gui.model.document import Document
 from workbench.gui.sound.capture import Purpose
@@ -55,7 +55,7 @@ def for_attempt(
     return Purpose("Identifying", _timed("Attempt"), store, show, judged_live=False, wanted_part=spoken_part)
 
 
-def is_logged(document: Document, verdict: Verdict) -> bool:
+def is_logged(document: Document, verdict: ShownVerdict) -> bool:
     """Whether the log has the result on show. An attempt is in it once, whatever it is shown under."""
     settings, heard = document.settings, document.view.chosen_stretch
     if document.shown.attempt or heard is None:
@@ -64,7 +64,7 @@ def is_logged(document: Document, verdict: Verdict) -> bool:
     return attempts.is_logged(logged, heard, verdict.identification, settings.for_the_log)
 
 
-def log_verdict(document: Document, verdict: Verdict) -> None:
+def log_verdict(document: Document, verdict: ShownVerdict) -> None:
     """Log the result on show, with the audio that it is about, unless the log has it."""
     cut, heard = document.view.cutter(), document.view.chosen_stretch
     result = verdict.identification, document.settings.for_the_log

@@ -22,8 +22,12 @@ pg.setConfigOptions(imageAxisOrder="row-major", exitCleanup=False)
 
 def style_axes(plot: pg.PlotWidget, colours: Colours) -> None:
     """Give a plot the theme's background, and quiet axes with small type."""
-    plot.setBackground(colours.surface)
     plot.ensurePolished()
+    style = colours.surface, colours.border, colours.muted, plot.font().key()
+    if plot.property("axis_style") == repr(style):  # it is slow, and a figure often keeps the theme
+        return
+    plot.setProperty("axis_style", repr(style))
+    plot.setBackground(colours.surface)
     font = QFont(plot.font())
     font.setPointSizeF(font.pointSizeF() * 0.88)
     for side in ("left", "right", "bottom"):

@@ -150,7 +150,8 @@ class SpectrogramTrack(FrequencyTrack):
         legend = [("━", colours.orange, "F0" if overlaid else "PreFEst F0"), *overlaid]
         if edits:
             legend.append(("▬", colours.green, "edited"))
-        if not picture.analysed.all():
+        start_s, stop_s = picture.viewport.visible_s
+        if not picture.analysed[(start_s <= tracks.time_s) & (tracks.time_s < stop_s)].all():
             legend = [("", "", "not all analysed: press F5" if self.results.stopped else "analysing…")]
         self.set_legend(legend)
         self._stroke.setVisible(bool(self.plot.stroke))

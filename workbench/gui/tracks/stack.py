@@ -5,15 +5,16 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar, cast
 
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QVBoxLayout, QWidget
 
 from workbench.engine.analysis.grid import frames_between
 from workbench.gui.compute.results import Results
 from workbench.gui.formatting import number, times_text
+from workbench.gui.held_painting import HeldPainting
 from workbench.gui.model.document import Document
-from workbench.gui.theme import Theme
+from workbench.gui.theme import LIGHT, PAPER_STYLE, Colours, Theme
 from workbench.gui.tracks.evidence import EvidenceTrack
 from workbench.gui.tracks.interference import InterferenceTrack
 from workbench.gui.tracks.navigation import Overview, Ruler
@@ -76,9 +77,9 @@ class TrackStack(QWidget):
             column.setSpacing(0)
             column.addWidget(above, int(above is self.splitter))
             column.addWidget(below, int(below is self._figure))
-        self._resume_painting = QTimer(self, singleShot=True, interval=0)
-        self._resume_painting.timeout.connect(partial(self.setUpdatesEnabled, True))
-        results.analysis_changed.connect(self._paint_together)
+        self._painting = HeldPainting(self)
+        # Qt would send each plot to the screen on its own, and wait for it while the new work competes.
+        results.analysis_changed.connect(self._painting.hold)
         theme.changed.connect(self._restyle)
         for signal in (results.drawn, results.who_spoke.changed, document.contents_changed):
             signal.connect(self._draw)
@@ -86,7 +87,6 @@ class TrackStack(QWidget):
         self.splitter.splitterMoved.connect(self._note_heights)
         self.ruler.box.sigResized.connect(self._follow_width)
         self.set_track_layout(FIRST_LAYOUT)
-        self._restyle()
 
     @property
     def ordered(self) -> list[Track]:
@@ -150,20 +150,23 @@ class TrackStack(QWidget):
     @contextmanager
     def as_figure(self, pixel_ratio: float) -> Iterator[QWidget]:
         """Gives the tracks and the axis in the light theme, without controls, for the time of the block."""
-        choice, plots = self._theme.choice, [self.ruler, *(track.plot for track in self.tracks.values())]
-        controls = [control for track in self.tracks.values() for control in track.controls]
-        hidden = [*controls, *(line for plot in plots for line in (plot.cursor_line, plot.playhead))]
-        hidden = [each for each in hidden if each.isVisible()]
-        self._theme.choose("Light", pixel_ratio)
+        self._painting.finish()
+        own, tracks = self._theme.colours, [track for track in self.ordered if not track.isHidden()]
+        plots = [self.ruler, *(track.plot for track in tracks)]
+        controls = [control for track in tracks for control in track.controls]
+        marks = [*controls, *(line for plot in plots for line in (plot.cursor_line, plot.playhead))]
+        hidden = [each for each in marks if each.isVisible()]
+        self._figure.setStyleSheet("" if own.surface == LIGHT.surface else PAPER_STYLE)
+        self._take_colours([self.ruler, *tracks], own.on_paper(pixel_ratio))
         for each in hidden:
             each.hide()
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         try:
             yield self._figure
         finally:
+            self._painting.hold(partial(self._figure.setStyleSheet, ""), self._restyle)
             for each in hidden:
                 each.show()
-            self._theme.choose(choice)
 
     def _add(self, track: Track) -> None:
         self.splitter.addWidget(track)
@@ -212,18 +215,15 @@ class TrackStack(QWidget):
             self.splitter.setStretchFactor(place, int(track.height_share > 0))
         self.splitter.setSizes([max(self._heights_px[track.title], 1) for track in self.ordered])
 
-    def _paint_together(self) -> None:
-        """Qt would send each plot to the screen on its own, and wait for it while the new work competes."""
-        self.setUpdatesEnabled(False)
-        self._resume_painting.start()
-
     def _follow_width(self, *_: object) -> None:
         self._results.set_width(round(self.ruler.box.width() * self.devicePixelRatioF()))
 
     def _restyle(self) -> None:
-        views: list[TimePlot | Track] = [self.overview, self.ruler, *self.tracks.values()]
+        self._take_colours([self.overview, self.ruler, *self.tracks.values()], self._theme.colours)
+
+    def _take_colours(self, views: Sequence[TimePlot | Track], colours: Colours) -> None:
         for view in views:
-            view.restyle(self._theme.colours)
+            view.restyle(colours)
         self._draw()
 
     def _draw(self) -> None:
