@@ -13,11 +13,16 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
+from tabulate import tabulate
 
-from benchmarks.corpus import CORPUS
+from benchmarks.corpus import CORPUS, ENCODER_COPY
 from benchmarks.speed.inputs import command, scratch_folder
 from workbench.gui.shell.launch import SWITCH_INTERVAL_S
 from workbench.gui.shell.window import MainWindow
+from workbench.gui.tracks.spectral import SpectrogramTrack
+
+WITH_AND_WITHOUT = (True, False) if ENCODER_COPY.exists() else (False,)
+"""The choices for `use_encoder` that this machine has."""
 
 
 def wait(seconds):
@@ -39,21 +44,38 @@ def peak_memory_mb():
     return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
 
 
+def use_encoder(wanted):
+    """For the windows and the processes that are started from now on. Gives the default method's name."""
+    os.environ.pop("WORKBENCH_ENCODER", None)
+    if wanted:
+        os.environ["WORKBENCH_ENCODER"] = str(ENCODER_COPY)
+    return "`fused`" if wanted else "`adaptive`"
+
+
+def ms(seconds):
+    return f"{1000 * seconds:.0f} ms"
+
+
 def spread(seconds):
-    median, high, most = 1000 * np.percentile(seconds, [50, 95, 100])
-    return f"median {median:.0f} ms, 95th percentile {high:.0f} ms, most {most:.0f} ms"
+    """The median, and the 95th percentile in brackets."""
+    median, high = 1000 * np.percentile(seconds, [50, 95])
+    return f"{median:.0f} ({high:.0f}) ms"
+
+
+def print_table(headings, rows):
+    print(f"\n{tabulate(rows, headings, 'github', disable_numparse=True)}\n", flush=True)
 
 
 class Paints(QObject):
-    """Calls `painted` once each paint of a plot has ended."""
+    """Calls `painted` at the end of each paint of a plot or a table that began while `when()` held."""
 
-    def __init__(self, plot, painted):
-        super().__init__(plot)
-        self._painted = painted
-        plot.viewport().installEventFilter(self)
+    def __init__(self, view, painted, when=lambda: True):
+        super().__init__(view)
+        self._painted, self._when = painted, when
+        view.viewport().installEventFilter(self)
 
     def eventFilter(self, watched, event):
-        if event.type() == QEvent.Type.Paint:
+        if event.type() == QEvent.Type.Paint and self._when():
             QTimer.singleShot(0, self._painted)
         return False
 
@@ -73,19 +95,21 @@ class Stalls(QTimer):
 
 
 @contextmanager
-def window_on(session):
+def window_on(session, *, settled=True):
     """At 1280×720, and set up as the app sets it up."""
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
     _application = QApplication.instance() or QApplication(["workbench", "-style", "Fusion"])
     sys.setswitchinterval(SWITCH_INTERVAL_S)
+    gc.disable()
     window = MainWindow()
     window.resize(1280, 720)
     window.show()
     window.start(session)
-    settle(window)
     gc.freeze()
     _collector = GarbageCollector()
+    if settled:
+        settle(window)
     try:
         yield window
     finally:
@@ -102,3 +126,48 @@ def enrolled_window():
         command("enrol", session, CORPUS / "enrol.csv")
         with window_on(session) as window:
             yield window, folder
+
+
+def open_in_noise(window, path):
+    """Returns at once."""
+    if window.document.settings.mix.noise is None:
+        window.document.add_noise(CORPUS / "noise/eval/party.flac")
+    window.document.add_recordings([path])
+
+
+def drag_slider(window, step_count, *, with_verdict=True):
+    """The times from each step until the visible tracks are painted, and until the verdict is.
+
+    Each step follows 30 ms after the last has been answered. Gives the longest stall too.
+    """
+    results, slider = window.services.results, window.views.mix.slider
+    tracks_s, verdicts_s = [], []
+
+    def has_new_tracks():
+        picture = results.picture
+        if picture is None or results.analysed.analysis is old_analysis:
+            return False
+        (start_s, stop_s), times_s = picture.viewport.visible_s, picture.tracks.time_s
+        return picture.analysed[(start_s <= times_s) & (times_s < stop_s)].all()
+
+    def has_new_verdict():
+        return results.judge.verdict is not None and results.judge.verdict is not old_verdict
+
+    def note(times_s):
+        if len(times_s) == step:
+            times_s.append(time.perf_counter() - began_s)
+
+    watches = [
+        Paints(window.views.stack.tracks[SpectrogramTrack].plot, lambda: note(tracks_s), has_new_tracks),
+        Paints(window.views.identification.ranking, lambda: note(verdicts_s), has_new_verdict),
+    ]
+    stalls = Stalls()
+    for step in range(step_count):
+        old_analysis, old_verdict = results.analysed.analysis, results.judge.verdict
+        began_s = time.perf_counter()
+        slider.setValue(slider.value() - 1 if slider.value() > slider.minimum() else slider.maximum())
+        wait_until(lambda step=step: len(tracks_s) > step and (len(verdicts_s) > step or not with_verdict))
+        wait(0.03)
+    for watch in watches:
+        watch.setParent(None)
+    return tracks_s, verdicts_s, stalls.longest_s

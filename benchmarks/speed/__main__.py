@@ -1,7 +1,4 @@
-"""`xvfb-run python -m benchmarks.speed [api] [commands] [responses] [long] [take] [api_hour]`.
-
-With no part named, all run but the last.
-"""
+"""`xvfb-run python -m benchmarks.speed [api] [commands] [responses] [long] [take]`; all by default."""
 
 import os
 import sys

@@ -1,25 +1,45 @@
-"""Long 48 kHz stereo recordings in the window, each in a process of its own for its peak memory (Linux).
+"""The largest jobs: a session of 300 whose models are still to be made, and then an hour in it (Linux).
 
-`xvfb-run python -m benchmarks.speed.long FILE` measures a file of your own.
+With `WORKBENCH_RELEASED` set to a checkout of an earlier release, that release makes the session.
+`xvfb-run python -m benchmarks.speed.long SESSION FILE` measures a long file of your own.
 """
 
+import os
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-from benchmarks.window import Paints, Stalls, enrolled_window, peak_memory_mb, settle, wait, wait_until  # isort: skip
+from benchmarks.window import (  # isort: skip
+    WITH_AND_WITHOUT,
+    Paints,
+    Stalls,
+    drag_slider,
+    ms,
+    open_in_noise,
+    peak_memory_mb,
+    print_table,
+    settle,
+    spread,
+    use_encoder,
+    wait,
+    wait_until,
+    window_on,
+)
 
 import numpy as np
 import soundfile
 import soxr
 from PySide6.QtCore import Qt, QTimer
 
-from benchmarks.corpus import CORPUS, clips
-from benchmarks.speed.inputs import scratch_folder
+from benchmarks.corpus import clips
+from benchmarks.speed.inputs import people, people_folder, scratch_folder, speech_file
+from workbench.engine.storage.session import Session
+from workbench.engine.storage.state import NewSound
 from workbench.gui.tracks.spectral import SpectrogramTrack
 
-GESTURE_S = 2.0
+SPEAKER_COUNT = 300
+GESTURE_S = 1.5
 INPUT_INTERVAL_MS = 16
 
 
@@ -63,7 +83,7 @@ def gesture(window, move):
     return f"{len(views) / GESTURE_S:.0f}/s ({np.mean(filled):.0%} filled)"
 
 
-def navigate(window, title, lengths_s):
+def navigation_rows(window, title, lengths_s):
     document = window.document
     for length_s in (each for each in lengths_s if each < document.shown.duration_s):
         middle_s = document.shown.duration_s / 2
@@ -77,41 +97,88 @@ def navigate(window, title, lengths_s):
         zooming = gesture(
             window, lambda tick, at_s=middle_s: document.view.zoom(0.97 ** ((-1) ** (tick // 20)), at_s)
         )
-        print(f"  {title}, {length_s:g} s in view: scrolling {scrolling}, zooming {zooming}")
+        yield f"Redraws {title}, with {length_s:g} s in view: scrolling; zooming", f"{scrolling}; {zooming}"
 
 
-def measure(path):
-    with enrolled_window() as (window, _):
-        document, results, marks = window.document, window.services.results, []
-        document.add_noise(CORPUS / "noise/eval/party.flac")
+def milestone_rows(began_s, milestones):
+    for title, reached in milestones.items():
+        wait_until(reached)
+        yield title, f"{time.perf_counter() - began_s:.1f} s"
+
+
+def session_without_models(folder):
+    path = folder / "large.workbench"
+    if released := os.environ.get("WORKBENCH_RELEASED"):
+        enrol = [sys.executable, "-m", "workbench", "enrol", path, people_folder(folder, SPEAKER_COUNT)]
+        subprocess.run(enrol, cwd=released, check=True, capture_output=True)
+    else:
+        takes = {
+            name: [NewSound(str(number), samples) for number, samples in enumerate(own)]
+            for name, own in people(SPEAKER_COUNT).items()
+        }
+        Session(path, create=True).add_takes(takes)
+    return path
+
+
+def first_opening_rows(session, clip):
+    began_s = time.perf_counter()
+    with window_on(session, settled=False) as window:
+        results, status = window.services.results, window.views.status
+        wait_until(window.windowHandle().isExposed)
+        stalls = Stalls()
+        yield from milestone_rows(began_s, {"The speakers listed": lambda: window.document.contents.speakers})
+        open_in_noise(window, clip)
+        milestones = {
+            "The tracks of 4 s drawn": lambda: results.picture,
+            "Progress on show": lambda: status.progress.isVisible() and results.judge.rosters.busy,
+        }
+        yield from milestone_rows(began_s, milestones)
+        yield "SNR slider meanwhile, tracks", spread(drag_slider(window, 20, with_verdict=False)[0])
+        yield from milestone_rows(began_s, {"The models made, and a verdict": lambda: results.judge.verdict})
+        yield "Longest stall", ms(stalls.longest_s)
         settle(window)
-        stalls, began_s = Stalls(), time.perf_counter()
-        document.add_recordings([path])
-        for name, reached in (
-            ("first picture", lambda: results.picture),
-            ("read", lambda: results.analysed and not results.analysed.loaded.is_preview),
-            ("all tracks", lambda: results.analysed.tracks),
-            ("verdict", lambda: results.judge.verdict),
-        ):
-            wait_until(reached)
-            marks.append(f"{name} {time.perf_counter() - began_s:.1f} s")
-        print(
-            f"{path.name}, {document.shown.duration_s / 60:.0f} minutes, in noise, 30 speakers:"
-            f" {', '.join(marks)}"
+        tracks_s, verdicts_s, _ = drag_slider(window, 20)
+        yield "SNR slider afterwards: tracks; verdict", f"{spread(tracks_s)}; {spread(verdicts_s)}"
+
+
+def long_recording_rows(session, path):
+    with window_on(session) as window:
+        results, stalls, began_s = window.services.results, Stalls(), time.perf_counter()
+        open_in_noise(window, path)
+        wait_until(
+            lambda: window.document.shown.recording and window.document.shown.recording.name == path.stem
         )
-        navigate(window, "analysed", (0.1, 4, 30, 300, 3000))
-        document.settings.set_mix(snr_db=5)
-        navigate(window, "during analysis", (30, 300))
-        settle(window)
-        print(f"  longest stall {1000 * stalls.longest_s:.0f} ms, peak memory {peak_memory_mb():.0f} MB")
+        milestones = {
+            "First picture": lambda: results.picture,
+            "File read": lambda: results.analysed and not results.analysed.loaded.is_preview,
+        }
+        yield from milestone_rows(began_s, milestones)
+        yield from navigation_rows(window, "during analysis", (300, 30))
+        yield "SNR slider, with 30 s in view: tracks", spread(drag_slider(window, 12, with_verdict=False)[0])
+        milestones = {
+            "After its last step, all tracks": lambda: results.analysed.tracks,
+            "The verdict": lambda: results.judge.verdict,
+            "The turns, and all else": lambda: not results.busy,
+        }
+        yield from milestone_rows(time.perf_counter(), milestones)
+        yield from navigation_rows(window, "afterwards", (4, 3000))
+        yield "Longest stall", ms(stalls.longest_s)
+        yield "Peak memory", f"{peak_memory_mb():.0f} MB"
 
 
 def main():
+    method = use_encoder(WITH_AND_WITHOUT[0])
     with scratch_folder() as folder:
-        for minutes in (6, 60):
-            path = write_long(folder / "long.wav", minutes)
-            subprocess.run([sys.executable, "-m", "benchmarks.speed.long", path], check=True)
+        session = session_without_models(folder)
+        rows = list(first_opening_rows(session, speech_file(folder, 4)))
+        print_table([f"A session of {SPEAKER_COUNT}, first opened with {method}", "Result"], rows)
+        hour = write_long(folder / "An hour at 48 kHz in stereo.wav", 60)
+        # A process of its own, for its peak memory.
+        subprocess.run([sys.executable, "-m", "benchmarks.speed.long", session, hour], check=True)
 
 
 if __name__ == "__main__":
-    measure(Path(sys.argv[1]))
+    session_path, audio_path = map(Path, sys.argv[1:])
+    print_table(
+        [f"{audio_path.stem}, in noise", "Result"], list(long_recording_rows(session_path, audio_path))
+    )

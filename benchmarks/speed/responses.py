@@ -1,105 +1,110 @@
-"""How soon the window answers, and the longest that its thread is kept busy."""
+"""How soon the window answers with 30 people enrolled, and the longest that its thread is kept busy."""
 
 import time
 from functools import partial
 
-from benchmarks.corpus import CORPUS
-from benchmarks.speed.inputs import ROSTER_SIZES, people_folder, scratch_folder, speech_file
-from benchmarks.window import Paints, Stalls, settle, spread, wait, wait_until, window_on
-from workbench.engine.storage.session import Session
+from benchmarks.window import (  # isort: skip
+    WITH_AND_WITHOUT,
+    Stalls,
+    drag_slider,
+    enrolled_window,
+    ms,
+    open_in_noise,
+    print_table,
+    settle,
+    spread,
+    use_encoder,
+    wait,
+    wait_until,
+)
+
+from benchmarks.speed.inputs import speech_file
+from workbench.gui.held_painting import HeldPainting
 from workbench.gui.jobs import JobQueue
-from workbench.gui.tracks.evidence import EvidenceTrack
-from workbench.gui.tracks.figure import render_figure, save_figure
+from workbench.gui.tracks.figure import record_figure, save_figure
+
+CONDITIONS = {
+    "4 s": {},
+    "4 s, in a room and by telephone": {"room_s": 0.6, "codec": "telephone"},  # the quickest codec
+    "4 s, in a room and through Opus": {"room_s": 0.6, "codec": "opus"},  # the slowest
+}
+SLIDER_STEPS = 40
+LONG_SLIDER_STEPS = 12
 
 
-def response(title, plot, changes, is_shown):
-    """From each change to the end of the first paint that shows its result."""
-    painted, times_s = [], []
-    watch, stalls = Paints(plot, lambda: painted.append(is_shown())), Stalls()
-    for change in changes:
-        painted.clear()
-        began_s = time.perf_counter()
-        change()
-        wait_until(lambda: any(painted))
-        times_s.append(time.perf_counter() - began_s)
-        wait(0.03)
-    watch.deleteLater()
-    print(f"  {title}: {spread(times_s)}; longest stall {1000 * stalls.longest_s:.0f} ms")
+def slider_rows(window, folder, method):
+    open_in_noise(window, speech_file(folder, 60))
+    settle(window)
+    tracks_s, _, stall_s = drag_slider(window, LONG_SLIDER_STEPS, with_verdict=False)
+    yield "60 s, with 30 s in view", method, spread(tracks_s), "", ms(stall_s)
+    open_in_noise(window, speech_file(folder, 4))
+    for title, condition in reversed(CONDITIONS.items()):
+        window.document.settings.set_mix(**{"room_s": None, "codec": None, "snr_db": 20, **condition})
+        settle(window)
+        tracks_s, verdicts_s, stall_s = drag_slider(window, SLIDER_STEPS)
+        yield title, method, spread(tracks_s), spread(verdicts_s), ms(stall_s)
+    window.document.settings.set_mix(snr_db=10)
+    settle(window)
 
 
-def work(window, title, begin):
-    """Until every queue is idle again."""
-    queues, stalls, began_s = window.findChildren(JobQueue), Stalls(), time.perf_counter()
+def time_and_stall(window, begin):
+    """Until all work has ended and been painted."""
+
+    def is_busy():
+        is_held = any(each.busy for each in held)
+        return window.services.results.busy or is_held or any(queue.running for queue in queues)
+
+    held, queues = window.findChildren(HeldPainting), window.findChildren(JobQueue)
+    stalls, began_s = Stalls(), time.perf_counter()
     begin()
+    queues = window.findChildren(JobQueue)  # a view that is new has brought its own
     wait(0.002)
-    wait_until(lambda: not (window.services.results.busy or any(queue.running for queue in queues)))
+    wait_until(lambda: not is_busy())
     took_s = time.perf_counter() - began_s
-    wait(0.05)
-    print(f"  {title}: {took_s:.2f} s; longest stall {1000 * stalls.longest_s:.0f} ms")
+    wait(0.1)
+    return f"{took_s:.2f} s", ms(stalls.longest_s)
 
 
-def slider(window, title, steps):
-    results, before = window.services.results, []
+def command_rows(window, folder):
+    document, views, theme = window.document, window.views, window.services.theme
 
-    def slide(step):
-        before[:] = results.picture, results.judge.verdict
-        window.views.mix.slider.setValue(step)
+    def export(suffix):
+        figure = record_figure(views.stack, suffix)
+        document.change("Exporting", lambda *_: save_figure(folder / f"view{suffix}", figure))
 
-    def is_shown():
-        verdict = results.judge.verdict
-        return results.picture is not before[0] and verdict is not None and verdict is not before[1]
+    def compare():
+        views.details.show_panel("Why")
+        views.why.compare_button.click()
 
-    changes = [partial(slide, step) for step in steps]
-    response(f"SNR slider, {title}", window.views.stack.tracks[EvidenceTrack].plot, changes, is_shown)
-
-
-def inspector(window):
-    document = window.document
-    window.views.details.show_panel("Frame")
-    wait(0.5)
-    moves = [partial(document.view.set_cursor, frame / 100) for frame in range(10, 390, 4)]
-    response(
-        "cursor to the inspector",
-        window.views.inspector.spectrum.plot,
-        moves,
-        lambda: window.views.inspector.detail.frame == document.view.cursor_frame,
-    )
-    window.views.details.show_panel(None)
-
-
-def export_png(window, path):
-    figure = render_figure(window.views.stack, ".png")
-    window.document.change("Exporting", lambda *_: save_figure(path, figure))
+    commands = {
+        "Open the Frame panel, the first time": partial(views.details.show_panel, "Frame"),
+        "Compare Methods, the first time, with training": compare,
+        "Sweep": views.why.sweep_button.click,
+        **{
+            f"Export the view as {kind}": partial(export, f".{kind.lower()}")
+            for kind in ("PNG", "SVG", "PDF")
+        },
+        "Change the theme": partial(theme.choose, "Dark"),
+        "Export the view as PNG, from the dark theme": partial(export, ".png"),
+        **{
+            f"Go to {name}": partial(window.arrangement.show_workspace, name)
+            for name in ("Identify", "Experiments", "Inspect")
+        },
+        "Open 60 s, until its turns are found": partial(document.shown.show_recording, 1),
+    }
+    for title, begin in commands.items():
+        yield title, *time_and_stall(window, begin)
 
 
 def main():
-    for count in ROSTER_SIZES:
-        with scratch_folder() as folder, window_on(Session.untitled().path) as window:
-            document, people = window.document, people_folder(folder, count)
-            print(f"{count} speakers")
-            window.views.details.show_panel(None)
-            work(window, "enrol", partial(window.views.speakers.enrol_folder, people))
-            document.add_noise(CORPUS / "noise/eval/party.flac")
-            for length_s, steps in ((60, range(-10, 0)), (4, range(-30, 70))):
-                work(
-                    window,
-                    f"open {length_s} s",
-                    partial(document.add_recordings, [speech_file(folder, length_s)]),
-                )
-                slider(window, f"{length_s} s", steps)
-            for codec in ("telephone", "opus"):  # the quickest and the slowest
-                work(window, "set a room", partial(document.settings.set_mix, room_s=0.6, codec=codec))
-                slider(window, f"4 s, in a room and through {codec}", range(-30, 70))
-            work(window, "take them away", partial(document.settings.set_mix, room_s=None, codec=None))
-            session = document.session.path
-            document.new_session()
-            settle(window)
-            work(window, "open the session and identify", partial(document.open_session, session))
-            if count == 30:
-                inspector(window)
-                work(window, "train the other scorers and compare", window.views.why.compare_button.click)
-                work(window, "sweep", window.views.why.sweep_button.click)
-                work(window, "check the roster", window.views.roster_check.begin)
-                window.views.roster_check.hide()
-                work(window, "export the view as PNG", partial(export_png, window, folder / "view.png"))
-                work(window, "change the theme", partial(window.services.theme.choose, "Dark"))
+    sliders, commands = [], []
+    for with_encoder in WITH_AND_WITHOUT:
+        method = use_encoder(with_encoder)
+        with enrolled_window() as (window, folder):
+            sliders += reversed(list(slider_rows(window, folder, method)))
+            if not commands:
+                commands, commands_method = list(command_rows(window, folder)), method
+    print_table(
+        ["SNR slider: median (95th percentile)", "Method", "Tracks", "Verdict", "Longest stall"], sliders
+    )
+    print_table([f"On 4 s, with {commands_method}", "Time", "Longest stall"], commands)

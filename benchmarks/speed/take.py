@@ -1,6 +1,7 @@
 """Peak memory of an hour from the microphone, fed to the window as fast as it will take it (Linux).
 
-Each step has a process of its own, and ends when the whole hour has its tracks and its verdict.
+Each step has a process of its own, and ends when the whole hour has its tracks, its verdict and its turns.
+Recovery is measured without the encoder, to save time.
 """
 
 import itertools
@@ -8,11 +9,18 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.window import peak_memory_mb, settle, wait_until, window_on  # isort: skip
+from benchmarks.window import (  # isort: skip
+    WITH_AND_WITHOUT,
+    peak_memory_mb,
+    print_table,
+    settle,
+    use_encoder,
+    wait_until,
+    window_on,
+)
 
 import numpy as np
 import soxr
@@ -49,16 +57,16 @@ def hour_of_speech(at_the_end):
 
 
 def measure(step, session):
-    def at_the_end():
-        nonlocal began_s
-        began_s = time.perf_counter()
-        if step == "crash":
-            os._exit(0)
-        print(f"recording: peak memory {peak_memory_mb():.0f} MB")
+    """Prints a title and a figure, with a tab between them, for each row of the table."""
 
-    began_s = time.perf_counter()
+    def report(title):
+        print(f"{title}\t{peak_memory_mb():.0f} MB", flush=True)
+
+    def at_the_end():
+        os._exit(0) if step == "crash" else report("Recording")
+
     with window_on(session) as window:
-        if step in ("record", "crash"):
+        if step != "recover":
             capture.microphone = hour_of_speech(at_the_end)
             window.views.transport.record.trigger()
             wait_until(lambda: window.services.capture.run is None)
@@ -66,18 +74,21 @@ def measure(step, session):
         window.document.shown.show_recording(window.document.contents.recordings[-1].id)
         settle(window)
         minutes = len(window.services.results.analysed.tracks.cm) / 6000
-        print(
-            f"{step}: {minutes:.0f} minutes analysed after {time.perf_counter() - began_s:.0f} s,"
-            f" peak memory {peak_memory_mb():.0f} MB, session {session.stat().st_size / 1e6:.0f} MB"
-        )
+        done = "Recovered after a crash" if step == "recover" else "Stored"
+        report(f"{done}, and all {minutes:.0f} minutes analysed")
 
 
 def main():
-    for steps in (("record", "reopen"), ("crash", "recover")):
+    rows = []
+    for with_encoder, steps in ((WITH_AND_WITHOUT[0], ["record"]), (False, ["crash", "recover"])):
+        method = use_encoder(with_encoder)
         with scratch_folder() as folder:
             session = shutil.copyfile(FIRST_SAMPLE, folder / "hour.workbench")
             for step in steps:
-                subprocess.run([sys.executable, "-m", "benchmarks.speed.take", step, session], check=True)
+                command = [sys.executable, "-m", "benchmarks.speed.take", step, session]
+                lines = subprocess.check_output(command, text=True).splitlines()
+                rows += [[title, method, figure] for title, figure in (each.split("\t") for each in lines)]
+    print_table(["An hour from the microphone", "Method", "Peak memory"], rows)
 
 
 if __name__ == "__main__":
