@@ -1,13 +1,26 @@
 """Live input through real PortAudio, with 30 people enrolled: `xvfb-run python -m benchmarks.live [MINUTES]`.
 
-Clips of one speaker after another, with no pause between, are played into a virtual sound card.
+Clips of one speaker after another, with no pause between, are played into a virtual sound card. The encoder
+is used if its copy is beside the corpus.
 """
 
 import os
 import sys
 import time
+from itertools import pairwise
 
-from benchmarks.window import Paints, Stalls, enrolled_window, spread, wait, wait_until  # isort: skip
+from benchmarks.window import (  # isort: skip
+    WITH_AND_WITHOUT,
+    Paints,
+    Stalls,
+    enrolled_window,
+    ms,
+    print_table,
+    spread,
+    use_encoder,
+    wait,
+    wait_until,
+)
 
 import numpy as np
 import psutil
@@ -18,7 +31,9 @@ from benchmarks.room import DEVICE, Room
 from workbench.devices.portaudio import open_stream
 from workbench.gui.tracks.spectral import SpectrogramTrack
 
-TURN_S = 8
+TURN_S = 5
+MINUTES = 4.2  # 50 turns, so that one that is missed is 2%
+IN_TIME_S = 2
 
 
 def conversation(minutes):
@@ -60,10 +75,10 @@ def sound_to_pixels(window):
 
     watch = Paints(window.views.stack.tracks[SpectrogramTrack].plot, painted)
     with open_stream("output", DEVICE, callback=beep, latency=0.02):
-        wait_until(lambda: len(settled_s) >= 25)
+        wait_until(lambda: len(settled_s) >= 13)
     watch.deleteLater()
-    print(f"sound to pixels, every track: {spread(shown_s[1:])}")
-    print(f"sound to pixels, with CM's whole look-ahead: {spread(settled_s[1:])}")
+    yield "Sound to pixels, every track: median (95th percentile)", spread(shown_s[1:])
+    yield "The same, with CM's whole look-ahead", spread(settled_s[1:])
 
 
 def long_run(window, room, folder, minutes):
@@ -74,33 +89,33 @@ def long_run(window, room, folder, minutes):
     window.services.results.judge.changed.connect(
         lambda: verdicts.append((time.perf_counter(), window.views.identification.headline.text()))
     )
-    stalls, heard_before_s, began_s = Stalls(), window.services.capture.run.elapsed_s, time.perf_counter()
+    stalls, began_s = Stalls(), time.perf_counter()
     with room.speak(folder / "talk.wav") as speaker:
         while speaker.poll() is None:
             wait(1)
             memory_mb.append(psutil.Process().memory_info().rss / 1e6)
-    lasted_s, run = time.perf_counter() - began_s, window.services.capture.run
 
-    delays_s, wrong = [], 0
+    delays_s, flickers, wrong = [], [], 0
     for turn, (name, samples) in enumerate(zip(names, speech, strict=True)):
-        start_s = began_s + turn * TURN_S + first_word_s(samples)
-        said = [
-            (at_s - start_s, who) for at_s, who in verdicts if start_s <= at_s < began_s + (turn + 1) * TURN_S
-        ]
+        start_s, stop_s = began_s + turn * TURN_S + first_word_s(samples), began_s + (turn + 1) * TURN_S
+        said = [(at_s - start_s, who) for at_s, who in verdicts if start_s <= at_s < stop_s]
         delays_s.append(next((after_s for after_s, who in said if who == name), TURN_S))
+        flickers.append(sum(before == name != after for (_, before), (_, after) in pairwise(said)))
         wrong += sum(who in names and who not in (name, names[turn - 1]) for _, who in said)
     each_second = np.bincount((np.array(paints_s) - began_s).astype(int))[:-1]
-    print(f"redraws a second: mean {each_second.mean():.0f}, in the worst second {each_second.min()}")
-    print(f"longest stall of the GUI thread: {1000 * stalls.longest_s:.0f} ms")
-    print(f"dropped samples: {sum(each.samples for each in run.dropouts)}", end="; ")
-    print(f"heard {run.elapsed_s - heard_before_s:.2f} s in {lasted_s:.2f} s")
-    print(f"memory at each fifth of the run: {[round(part[-1]) for part in np.array_split(memory_mb, 5)]} MB")
-    in_time = np.mean(np.array(delays_s) <= 2)
-    print(f"new speaker named after: {spread(delays_s)}; within 2 s in {in_time:.0%} of {len(names)}")
-    print(f"verdicts that named a third person: {wrong} of {len(verdicts)}")
+    in_time = sum(delay_s <= IN_TIME_S for delay_s in delays_s)
+    yield "Redraws a second: mean; in the worst second", f"{each_second.mean():.0f}; {each_second.min()}"
+    yield "Longest stall of the GUI thread", ms(stalls.longest_s)
+    yield "Dropped samples", sum(each.samples for each in window.services.capture.run.dropouts)
+    yield "Memory: halfway; at the end", f"{memory_mb[len(memory_mb) // 2]:.0f} MB; {memory_mb[-1]:.0f} MB"
+    yield "A new speaker named, from their first word", spread(delays_s)
+    yield f"Turns named within {IN_TIME_S} s", f"{in_time} of {len(names)} ({in_time / len(names):.0%})"
+    yield "Turns in which the name, once shown, gave way", f"{np.count_nonzero(flickers)} of {len(names)}"
+    yield "Verdicts that named neither the speaker nor the one before", f"{wrong} of {len(verdicts):,}"
 
 
 def main(minutes):
+    method = use_encoder(WITH_AND_WITHOUT[0])
     with enrolled_window() as (window, folder):
         room = Room(folder)
         os.environ["PULSE_SERVER"] = room.address
@@ -110,12 +125,12 @@ def main(minutes):
             window.services.capture.listen()
             wait_until(lambda: window.document.shown.live)
             wait(2)
-            sound_to_pixels(window)
-            long_run(window, room, folder, minutes)
+            rows = [*sound_to_pixels(window), *long_run(window, room, folder, minutes)]
+            print_table([f"Live with {method}, for {minutes:g} minutes", "Result"], rows)
             window.services.capture.close()
         finally:
             room.close()
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 10)
+    main(float(sys.argv[1]) if sys.argv[1:] else MINUTES)

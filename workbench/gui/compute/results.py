@@ -55,6 +55,8 @@ class Results(QObject):
         self.picture: Picture | None = None
         self.stopped = False
         """Work was cancelled or failed, and waits for `refresh` or the next change."""
+        self.tracks_in_sight = False
+        """Live sound is drawn only while they are."""
         self._document = document
         self._moving_view = RightOfWay()
         self.loader = Loader(document)

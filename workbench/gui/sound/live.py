@@ -24,8 +24,9 @@ from workbench.gui.model.shown_sound import Transient
 from workbench.gui.model.time_view import LIVE_VISIBLE_S
 from workbench.gui.picture import Picture
 from workbench.gui.sound.capture import Capture, Run
+from workbench.gui.sound.steady_name import SteadyName
 
-_DRAW_MS = 20
+_DRAW_MS = 27  # over 30 redraws a second, with time to spare for the verdict
 _JUDGE_MS = 200
 _SETTLE_MS = 1000
 
@@ -36,6 +37,7 @@ class _SoFar:
 
     tracks: LiveTracks | None = None
     turns: TurnTracker = field(default_factory=TurnTracker)
+    name: SteadyName = field(default_factory=SteadyName)
     judged_s: tuple[float, float] | None = None
     """The stretch of the latest verdict that was on speech."""
 
@@ -132,7 +134,7 @@ class Live(QObject):
     def _draw(self) -> None:
         run, setup, so_far = self._capture.run, self._document.settings.setup, self._so_far
         viewport = self._results.viewport
-        if run is None or (stream := run.stream) is None:
+        if run is None or (stream := run.stream) is None or not self._results.tracks_in_sight:
             return
 
         def work(_: Progress) -> Iterator[Picture]:
@@ -168,7 +170,7 @@ class Live(QObject):
             start_s = now_s - len(found.evidence.frames) / FRAME_RATE_HZ
             if found.probabilities:
                 so_far.judged_s = start_s, now_s
-            yield ShownVerdict(found, "the last few seconds", ())
+            yield ShownVerdict(so_far.name.to_show(found, now_s), "the last few seconds", ())
 
         self._judging.submit("Identifying", work, self._results.judge.show)
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar, cast
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QMenu, QSplitter, QVBoxLayout, QWidget
 
 from workbench.engine.analysis.grid import frames_between
@@ -167,6 +167,12 @@ class TrackStack(QWidget):
             self._painting.hold(partial(self._figure.setStyleSheet, ""), self._restyle)
             for each in hidden:
                 each.show()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._results.tracks_in_sight = True
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._results.tracks_in_sight = False
 
     def _add(self, track: Track) -> None:
         self.splitter.addWidget(track)
