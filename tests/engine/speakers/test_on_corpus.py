@@ -1,11 +1,17 @@
 """Real speech in real noise, on a part of the benchmark's trials."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
 from benchmarks.identification.closed_set import best_by, error_percent
 from benchmarks.identification.open_set import outcomes
-from benchmarks.identification.trials import in_shared_room, rosters, trials
+from benchmarks.identification.trials import in_shared_room, rosters, takes, trials
+from workbench.engine.speakers.decision import identify
+from workbench.engine.speakers.enrolment import enrol
+from workbench.engine.speakers.methods import BUILT_IN
+from workbench.engine.speakers.registry import method_named
 from workbench.engine.speakers.setup import load_setup
 
 pytestmark = pytest.mark.usefixtures("corpus")
@@ -34,11 +40,32 @@ def test_strangers_in_the_same_room_are_turned_away_and_the_enrolled_are_not(def
     assert named_percent(known["adaptive", 30]) >= 35
 
 
+def errors_among_ten(setup, methods, noise):
+    """Each method's error in % over all 150 clips of every third person. Fitting their models is slow."""
+    enrolled = [ten_enrolled(setup, method_named(method).scorers) for method in methods]
+
+    def names(samples):
+        analysis = setup.analyse(samples)
+        found = (
+            identify(analysis, roster, method=each) for each, roster in zip(methods, enrolled, strict=True)
+        )
+        return [each.ranking[0].speaker for each in found]
+
+    return error_percent(
+        names, [each for each in trials("same_session", noise) if each[0] in enrolled[0].names]
+    )
+
+
+@cache
+def ten_enrolled(setup, scorers):
+    method = next(each for each in BUILT_IN if each.scorers == scorers)
+    return enrol(dict(list(takes().items())[::3]), setup, method=method)
+
+
 def test_the_papers_methods_work_clean_and_weighting_helps_in_a_party(default_setup):
-    ours = best_by(default_setup, ["gmm", "vq", "harmonic", "harmonic-weighted"])
-    gmm, vq, _, _ = error_percent(ours, trials("same_session", every=5))
-    assert max(gmm, vq) <= 2
-    party = list(trials("same_session", "party", every=3))
-    gmm, _, harmonic, weighted = error_percent(ours, party)
-    (papers_gmm,) = error_percent(best_by(load_setup("paper"), ["gmm"]), party)
+    assert max(errors_among_ten(default_setup, ["gmm", "vq"], "clean")) <= 2
+    gmm, harmonic, weighted = errors_among_ten(
+        default_setup, ["gmm", "harmonic", "harmonic-weighted"], "party"
+    )
+    (papers_gmm,) = errors_among_ten(load_setup("paper"), ["gmm"], "party")
     assert weighted < min(harmonic, gmm, papers_gmm)
