@@ -98,11 +98,10 @@ def _stored_models(
     with transaction(session.path) as database:
         rows = database.execute("SELECT speaker, key, arrays FROM models WHERE family = ?", (scorer.name,))
         current = {speaker: packed for speaker, key, packed in rows if keys.get(speaker) == key}
-    for lacking in (
-        each for each in speakers if each.id not in current
-    ):  # a sample's copy has its voices too
-        if packed := read_sample_model(lacking, scorer.name, keys[lacking.id]):
-            current[lacking.id] = packed
+    lacking = [each for each in speakers if each.id not in current]
+    for each in lacking:  # in any session, since a sample's copy has its voices too
+        if packed := read_sample_model(each, scorer.name, keys[each.id]):
+            current[each.id] = packed
     models = {}
     for speaker, packed in current.items():
         with suppress(ValueError, TypeError):  # a damaged model is retrained like a stale one

@@ -60,6 +60,8 @@ Plot = Callable[[Figure, Ink], list[Mark]]
 def save_plot(plot: Plot, *paths: Path) -> None:
     """Draw it once, and write it as `save_figure` does to each of `paths`."""
     with _drawn(plot, Ink(), _FILE_INCHES, _FILE_DPI) as (figure, _):
+        figure.draw_without_rendering()
+        figure.set_layout_engine(None)  # or it would be laid out again for each file, which takes as long
         for path in paths:
             save_figure(figure, path)
 
