@@ -140,9 +140,10 @@ def test_enrol_then_identify_by_every_method(run, people, wav, spoken, tmp_path)
 
 
 @pytest.mark.parametrize("method", ["harmonic-clean-f0", "vq-oracle"])
-def test_identify_refuses_an_upper_bound(run, fail, people, tmp_path, method):
-    run("enrol", tmp_path / "s", people, "--set", "gmm.components=4", "--set", "vq.codewords=8")
-    assert "needs" in fail("identify", tmp_path / "s", people / "Alto/0.wav", "--method", method)
+def test_identify_refuses_an_upper_bound(run, fail, wav, spoken, tmp_path, method):
+    take = wav("one/Alto/0.wav", spoken("Alto")[0])
+    run("enrol", tmp_path / "s", tmp_path / "one", "--set", "gmm.components=4", "--set", "vq.codewords=8")
+    assert "needs" in fail("identify", tmp_path / "s", take, "--method", method)
 
 
 def test_a_session_keeps_the_tuning_that_it_was_enrolled_with(run, people, tmp_path):

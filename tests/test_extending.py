@@ -19,6 +19,7 @@ from tests.outside_methods import BLOCKS, background_people, cepstrum_function, 
 from tests.small_corpus import SMALL_MODELS, utterance, write_grid
 from workbench.engine.speakers import registry
 from workbench.engine.study.experiments import running
+from workbench.engine.study.training import backend
 from workbench.engine.support.parallel import retire_workers
 
 NEW = utterance("middle", 2), 16_000
@@ -82,6 +83,8 @@ def test_the_pages_examples_rank_then_name_and_an_edit_drops_the_calibration(
         wav(f"background/{name}/0.wav", samples, rate)
     importable(tmp_path)
     monkeypatch.chdir(tmp_path)
+    # A third of the sittings will do for three voices that are so far apart.
+    monkeypatch.setattr(backend, "_FOR_OUTSIDERS", [replace(backend._FOR_OUTSIDERS[0], most_sittings=4)])
     scripts = [text for language, text in BLOCKS if language == "python" and not text.startswith("# ")]
     exec("".join(scripts), {"__name__": "__main__"})
     assert capsys.readouterr().out.splitlines() == ["middle not_calibrated", "middle"]

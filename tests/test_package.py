@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 OPEN_THE_WINDOW = """
+import time
 from PySide6.QtWidgets import QApplication
 from workbench.cli import main
 
@@ -19,6 +20,7 @@ def look(application):
     (window,) = (each for each in application.topLevelWidgets() if hasattr(each, "services"))
     while window.services.results.analysed is None or window.services.results.busy:
         application.processEvents()
+        time.sleep(0.02)  # a busy loop would starve the jobs
     print(window.document.session.path)
     print(window.views.identification.headline.text())
     print("icon" * (not window.windowIcon().pixmap(32).isNull()))
@@ -63,6 +65,7 @@ def installed(source, tmp_path_factory):
 def python(installed, tmp_path):
     def run(*arguments):
         environment = {**os.environ, "PYTHONPATH": str(installed), "QT_QPA_PLATFORM": "offscreen"}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # the second test need not compile it all again
         command = [sys.executable, *arguments]
         ended = subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300

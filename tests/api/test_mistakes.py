@@ -7,6 +7,7 @@ import workbench as wb
 from tests.conftest import SAMPLE
 from tests.voices import voice
 
+SPEECH = voice("low", 1.5)
 MISTAKES = r"""
 wb.load(x)                                        | sample rate is needed
 wb.load(x, sr=16000)                              | no argument `sr`.*\(audio, rate, channel=, track=\)
@@ -143,7 +144,7 @@ wb.main("methods")                                | must be a list such as
 )
 def test_a_mistake_is_told(mistake, roster, evaluation, wav, tmp_path):
     call, told = (part.strip() for part in mistake.split("|"))
-    x = voice("low", 1.5)
+    x = SPEECH.copy()
     names = {"wb": wb, "np": np, "random": np.random.default_rng(), "x": x, "audio": wb.load(x, 16_000)}
     names |= {"file": wav("Ada/a.wav", x), "folder": tmp_path, "session": wb.Session(SAMPLE)}
     with pytest.raises(wb.WorkbenchError, match=told):

@@ -9,6 +9,7 @@ import shlex
 import shutil
 from pathlib import Path
 
+import joblib
 import pytest
 import typer
 
@@ -110,6 +111,14 @@ def test_the_pages_on_f0_and_the_adaptive_method(capsys):
     assert decision[:2] == ["identified", "Alto"]
 
 
+@pytest.fixture
+def no_workers():
+    """They take longer to start than these trials take to run. The test of the cluster has its own."""
+    with joblib.parallel_config(backend="sequential"):
+        yield
+
+
+@pytest.mark.usefixtures("no_workers")
 def test_the_commands_of_the_page_on_experiments(manifests, tmp_path, capsys):
     grid, _protocol_synopsis, train, *on_the_benchmark_corpus = commands("docs/experiments.md")
     assert main(grid) == 0

@@ -120,7 +120,7 @@ def test_cm_is_near_zero_on_generated_noise(default_setup, name):
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_cm_on_real_speech_falls_with_the_snr(corpus, preset):
-    setup, speech = load_setup(preset), [samples for _, samples in clips("same_session")[::90]]
+    setup, speech = load_setup(preset), [samples[:32_000] for _, samples in clips("same_session")[::90]]
     for name, noise in noises("eval").items():
         means = [
             mean_cm(setup, [mix(clip, noise, snr_db=snr, seed=seed) for seed, clip in enumerate(speech)])

@@ -17,7 +17,7 @@ def children(count=1):
     if os.name != "posix":
         return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"))
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["tests.engine.storage.test_session"])
+    context.set_forkserver_preload(["tests.engine.storage.test_failing_disks"])
     return ProcessPoolExecutor(count, context)
 
 

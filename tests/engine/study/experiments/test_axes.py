@@ -40,7 +40,7 @@ def test_a_swept_cell_scores_as_mixing_and_identifying_by_hand_does(swept):
         heard = wb.mix(
             clip.path, room=0.9, talker=talker.samples, tir_db=5, codec="gsm", seed=seed, rate=16_000
         )
-        roster = wb.enrol(people, method="vq", changes=cell.changes, rate=16_000)
+        roster = wb.enrol(people, method="vq", changes=cell.changes, rate=16_000, jobs=1)
         assert next(swept.trials(cell)).ranking == tuple(wb.identify(heard, roster).ranking)
 
 
