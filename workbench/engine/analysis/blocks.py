@@ -62,7 +62,8 @@ def _arrays_of(track: Any) -> list[Any]:
 class BlockCache:
     """Safe to share between threads. The least recently used blocks go first."""
 
-    def __init__(self, size_mb: int = 128) -> None:
+    def __init__(self, size_mb: int = 64) -> None:
+        """By default it holds about six minutes of what identifying needs."""
         self._blocks: LRUCache[Hashable, Any] = LRUCache(
             size_mb << 20, getsizeof=lambda track: sum(array.nbytes for array in _arrays_of(track))
         )

@@ -52,11 +52,15 @@ class AdaptiveScorer(BlockScorer):
     def enrol(self, takes: Sequence[Segment]) -> NamedArrays:
         """Mixtures adapted from the UBM, and the band limits of the takes."""
         ubm, frames = takes[0].analysis.models[UBM], clean_frames(takes)
-        near_and_far = np.concatenate([*_every_second(chain([frames], _frames_in_rooms(takes)))])
-        return {
+        model = {
             **enrol_speaker(ubm, frames),
-            **named(_IN_ROOM, adapt(ubm, BASIS, near_and_far, passes=_IN_ROOM_PASSES)),
             "band_limits": np.array(int(find_band_limits(frames[:, :BANDS]))),
+        }
+        near_and_far = list(_every_second(chain([frames], _frames_in_rooms(takes))))
+        del frames  # 115 MB for an hour
+        return {
+            **model,
+            **named(_IN_ROOM, adapt(ubm, BASIS, np.concatenate(near_and_far), passes=_IN_ROOM_PASSES)),
             "reverberation": np.array(_reverberation(_fullest_blocks(takes))),
         }
 
