@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.engine.speakers.scorers.encoder.embedding import unit
+from workbench.engine.arrays import unit
 from workbench.engine.speakers.scorers.encoder.scorer import ENCODER
 from workbench.engine.speakers.scorers.protocol import Segment
 

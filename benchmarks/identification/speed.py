@@ -2,7 +2,9 @@
 
 import copy
 import time
+from dataclasses import replace
 from functools import partial
+from itertools import chain, cycle, islice
 
 import numpy as np
 
@@ -11,7 +13,6 @@ from benchmarks.identification.trials import clips, header, row, takes
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.speakers.decision import identify
 from workbench.engine.speakers.enrolment import enrol
-from workbench.engine.speakers.roster import Roster
 from workbench.engine.speakers.scorers.encoder.location import installed_encoder
 from workbench.engine.speakers.setup import load_setup
 
@@ -36,20 +37,24 @@ def speed():
         each: lambda own, each=each: enrol({"someone": own}, setup, method=each) for each in methods()
     }
     if "neural" in methods():
-        identifying["sherpa-onnx"] = embed = _sherpa()
+        identifying["sherpa-onnx"] = embed = sherpa_embedder()
         enrolling["sherpa-onnx"] = lambda own: list(map(embed, own))
     header("Work, ms", *identifying)
     row("Identify 4 s among 30", *median_ms(identifying.values(), tests))
     row("Enrol 40 s", *median_ms(enrolling.values(), list(people.values())[::3]))
 
-    # Copies, so that the models fill as much memory as 1,000 people's would.
-    copies = tuple(copy.deepcopy(roster.people[each % len(people)]) for each in range(CROWD))
-    crowd = Roster(roster.method, tuple(map(str, range(CROWD))), copies)
+    crowd = grown(roster, CROWD)
     in_crowd = [partial(_identify, setup, crowd, each) for each in methods()]
     row(f"Identify 4 s among {CROWD:,}", *median_ms(in_crowd, tests[:10]))
 
 
-def _sherpa():
+def grown(roster, count):
+    """With its later half again and again, as copies that fill as much memory as other people would."""
+    people = islice(chain(roster.people, cycle(roster.people[len(roster.people) // 2 :])), count)
+    return replace(roster, names=tuple(map(str, range(count))), people=tuple(map(copy.deepcopy, people)))
+
+
+def sherpa_embedder():
     """Its bare CAM++, from samples to an embedding."""
     import sherpa_onnx
 

@@ -1,4 +1,4 @@
-"""Names for the array types that the engine passes around."""
+"""Names for the array types that the engine passes around, and vectors at unit length."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,3 +11,9 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 NamedArrays = Mapping[str, NDArray[Any]]
 """A trained model. Plain arrays can be stored and shared without running anyone's code."""
+
+
+def unit(vectors: Floats) -> Floats:
+    """Each row at length 1. Zeros stay zeros."""
+    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-20)
+    return scaled

@@ -14,6 +14,10 @@ from workbench.engine.support.progress import Progress
 BLOCK_FRAMES = 512
 _SHORTEST_RUN_BLOCKS, _LONGEST_RUN_BLOCKS = 6, 32
 
+# glibc returns each freed array to the system until it has seen a larger one freed. Without this one, which
+# is never touched, fetching fresh pages for every block's arrays can take a third of the time.
+np.empty(16 << 20, np.uint8)
+
 Track = TypeVar("Track")
 """An array with a row for each frame, or a dataclass of such arrays."""
 

@@ -83,5 +83,5 @@ def _to_ratios(joint: Floats) -> Floats:
     """Turn log joint densities into densities over each frame's highest; give the log of that highest."""
     best: Floats = joint.max(axis=-2)
     joint -= best[..., None, :]
-    np.exp(np.maximum(joint, _LEAST_LOG, out=joint), out=joint)
+    np.exp(joint.clip(_LEAST_LOG, 0, out=joint), out=joint)
     return best

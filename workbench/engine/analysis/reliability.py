@@ -3,9 +3,8 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from workbench.engine.analysis.gmm import log_likelihoods
+from workbench.engine.analysis.temporal_network import logistic
 from workbench.engine.arrays import Floats, NamedArrays
 from workbench.engine.support.parameter import ParameterGroup, parameter
 
@@ -41,5 +40,4 @@ class Reliability:
 def speech_posterior(features: Floats, speech: NamedArrays, noise: NamedArrays, prior: float = 0.5) -> Floats:
     """At an even prior, `p(x|λV) / (p(x|λV) + p(x|λN))`. In logarithms, because the densities underflow."""
     as_speech, as_noise = log_likelihoods(features, [speech, noise]).T
-    posterior: Floats = 0.5 + 0.5 * np.tanh((as_speech - as_noise + math.log(prior / (1 - prior))) / 2)
-    return posterior
+    return logistic(as_speech - as_noise + math.log(prior / (1 - prior)))

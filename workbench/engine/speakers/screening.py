@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
-from workbench.engine.arrays import Floats, Ints
+from workbench.engine.arrays import Floats, Ints, unit
 from workbench.engine.speakers.decision import identify, log_odds
 from workbench.engine.speakers.registry import method_named
 from workbench.engine.speakers.roster import Roster, speaker_model
 from workbench.engine.speakers.scorers.adaptive.scorer import ADAPTIVE, as_calibrated
-from workbench.engine.speakers.scorers.encoder.embedding import split_into_stretches, unit
+from workbench.engine.speakers.scorers.encoder.embedding import split_into_stretches
 from workbench.engine.speakers.scorers.encoder.scorer import ENCODER
 from workbench.engine.speakers.scorers.protocol import Scorer, Segment, with_weights
 

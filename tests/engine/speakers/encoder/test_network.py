@@ -6,12 +6,9 @@ import numpy as np
 import pytest
 
 from tests.encoders import tiny_encoder
+from workbench.engine.arrays import unit
 from workbench.engine.errors import Cancelled, WorkbenchError
-from workbench.engine.speakers.scorers.encoder.embedding import (
-    embed,
-    split_into_stretches,
-    unit,
-)
+from workbench.engine.speakers.scorers.encoder.embedding import embed, split_into_stretches
 from workbench.engine.speakers.scorers.encoder.filter_banks import band_powers, network_input
 from workbench.engine.speakers.scorers.encoder.network import load_network
 

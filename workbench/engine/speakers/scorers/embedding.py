@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.engine.analysis.grid import HOP_SAMPLES
-from workbench.engine.arrays import Flags, Floats, NamedArrays
+from workbench.engine.arrays import Flags, Floats, NamedArrays, unit
 from workbench.engine.audio.made_up_speech import made_up_speech
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal
 from workbench.engine.errors import WorkbenchError, blaming
@@ -80,7 +80,7 @@ class EmbeddingScorer(Scorer):
                 if len(samples) >= _LEAST_SAMPLES:
                     vectors.append(len(samples) * self._unit_vector(samples))
         self._require_one_length(vectors)
-        return _at_unit_length(np.sum(vectors, axis=0)) if vectors else None
+        return unit(np.sum(vectors, axis=0)) if vectors else None
 
     @one_blas_thread()
     def _probed(self, probe_s: int) -> list[float]:
@@ -95,7 +95,7 @@ class EmbeddingScorer(Scorer):
             found = f"an array of shape {vector.shape}" if vector.ndim else str(returned)
             found = "values that are not finite" if vector.ndim == 1 and len(vector) else found
             raise WorkbenchError(f"The method '{self.name}' must return one vector of numbers, not {found}.")
-        return _at_unit_length(vector)
+        return unit(vector)
 
     def _require_one_length(self, vectors: Sequence[Sized]) -> None:
         if len(lengths := sorted({len(vector) for vector in vectors})) > 1:
@@ -115,7 +115,3 @@ def _probe() -> Floats:
 def _counted_samples(signal: Signal, first_frame: int, counted: Flags) -> Floats:
     samples = signal[first_frame * HOP_SAMPLES : (first_frame + len(counted)) * HOP_SAMPLES]
     return samples[np.repeat(counted, HOP_SAMPLES)[: len(samples)]]
-
-
-def _at_unit_length(vector: Floats) -> Floats:
-    return vector / max(float(np.linalg.norm(vector)), 1e-30)

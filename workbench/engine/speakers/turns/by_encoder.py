@@ -9,9 +9,9 @@ import numpy as np
 from workbench.engine.analysis.blocks import BlockCache
 from workbench.engine.analysis.speech_detection import speech_probability
 from workbench.engine.analysis.temporal_network import logistic
-from workbench.engine.arrays import Flags, Floats, Ints
+from workbench.engine.arrays import Flags, Floats, Ints, unit
 from workbench.engine.speakers.scorers.encoder.compensation import MODEL, Compensation
-from workbench.engine.speakers.scorers.encoder.embedding import embed, unit
+from workbench.engine.speakers.scorers.encoder.embedding import embed
 from workbench.engine.speakers.scorers.encoder.scorer import ENCODER
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.speakers.turns.activity import (

@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Floats
+from workbench.engine.arrays import Floats, unit
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ
 from workbench.engine.speakers.scorers.encoder.compensation import CONDITIONS, MODEL, Compensation
-from workbench.engine.speakers.scorers.encoder.embedding import embed, unit
+from workbench.engine.speakers.scorers.encoder.embedding import embed
 from workbench.engine.speakers.scorers.encoder.location import installed_encoder
 from workbench.engine.speakers.scorers.encoder.network import Network, load_network
 from workbench.engine.speakers.scorers.encoder.telephone import by_telephone

@@ -71,7 +71,7 @@ def improve(moved: MovedMixtures, statistics: Floats, prior: Prior, coefficients
     means, variances = moved.means[..., :_LEVELS], moved.variances[..., :_LEVELS]
     pull = ((sums - counts * means) / variances) @ LEVEL_BASIS.T
     derivatives = np.concatenate([moved.speech_shares, 1 - moved.speech_shares], axis=2)
-    band_gradient = (derivatives * np.tile(pull, 2)).sum(axis=1)
+    band_gradient = np.einsum("mcb,mcb->mb", derivatives, np.concatenate([pull, pull], axis=2))
     gradient = band_gradient @ prior.directions - prior.precisions * coefficients
 
     # Taking the precisions as (a factor for each component) × (one for each feature) makes the

@@ -78,6 +78,6 @@ def move(clean: Mixtures, environment: Environment) -> MovedMixtures:
     means = np.concatenate([np.log(total) @ LEVEL_BASIS, (shares * clean.slopes) @ SLOPE_BASIS], axis=2)
     linear, of_speech = shares @ _BAND_SHARES, np.square(shares) @ _BAND_SHARES
     of_phase = linear - of_speech  # J(1 − J): speech and noise of like power add or cancel at random
-    of_noise = np.maximum(1 - linear - of_phase, 0)
+    of_noise = (1 - linear - of_phase).clip(0, 1)
     variances = of_speech * clean.variances + of_noise * environment.noise_variances[:, None] + of_phase
     return MovedMixtures(clean.weights, means, variances, shares, of_noise)

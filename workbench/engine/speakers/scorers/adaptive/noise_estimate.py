@@ -54,10 +54,11 @@ def noise_estimate_around(
 ) -> NoiseEstimate:
     """For the block that holds `frames`, which must not be silent, within `roster_limits` too."""
     passage, settings = passage_around(analysis, frames), analysis.parameters.adaptive
-    limits = find_band_limits(passage.log_powers) | roster_limits
-    key = analysis.signal_key, "estimate", int(passage.frames[0]), int(passage.frames[-1]), limits, settings
+    place = analysis.signal_key, int(passage.frames[0]), int(passage.frames[-1])
+    own = analysis.cache.get((*place, "band limits"), lambda: np.array(find_band_limits(passage.log_powers)))
+    limits = BandLimits(int(own)) | roster_limits
     return analysis.cache.get(
-        (*key, analysis.models),
+        (*place, "estimate", limits, settings, analysis.models),
         lambda: _estimate(without(limits, passage.log_powers), limits, analysis.models[UBM], settings),
     )
 

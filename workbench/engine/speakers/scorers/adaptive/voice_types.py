@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.engine.arrays import Floats, NamedArrays
+from workbench.engine.arrays import Floats, NamedArrays, unit
 from workbench.engine.speakers.scorers.adaptation import (
     GENERIC_KINDS,
     adapt,
@@ -33,8 +33,7 @@ def fit_voice_types(ubm: NamedArrays, dry: Sequence[Floats], reverberant: Sequen
     arrays: dict[str, Floats] = {}
     for kind, voices, most in zip(GENERIC_KINDS, (dry, reverberant), _TYPES_BY_KIND, strict=True):
         vectors = np.array([supervector(ubm, frames) for frames in voices])
-        vectors -= vectors.mean(axis=0)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12
+        vectors = unit(vectors - vectors.mean(axis=0))
         count = int(np.clip(len(voices) // _FEWEST_VOICES_EACH, 1, most))
         types = KMeans(count, n_init=5, random_state=0).fit_predict(vectors)
         pooled = (

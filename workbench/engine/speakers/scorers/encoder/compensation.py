@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engine.arrays import Floats, NamedArrays
-from workbench.engine.speakers.scorers.encoder.embedding import unit
+from workbench.engine.arrays import Floats, NamedArrays, unit
 from workbench.engine.speakers.setup import load_setup
 
 MODEL = "encoder"

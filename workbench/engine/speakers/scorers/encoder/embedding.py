@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.engine.analysis.blocks import BLOCK_FRAMES
 from workbench.engine.analysis.pipeline import Analysis
-from workbench.engine.arrays import Flags, Floats, Ints
+from workbench.engine.arrays import Flags, Floats, Ints, unit
 from workbench.engine.speakers.scorers.encoder.filter_banks import (
     cached_band_powers,
     network_input,
@@ -116,12 +116,6 @@ def embed(
 
     stretches = embed_stretches(network, analysis, frames, weigh, jobs=jobs, progress=progress)
     return unit(mean_embedding(network, stretches))
-
-
-def unit(vectors: Floats) -> Floats:
-    """Each row at length 1. Zeros stay zeros."""
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-20)
-    return scaled
 
 
 def _hidden(network: Network, analysis: Analysis[Any], part: range) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.engine.analysis.blocks import join, split_into_blocks
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, HOP_SAMPLES
 from workbench.engine.analysis.trained import TrainedModels
-from workbench.engine.arrays import Floats, Ints, NamedArrays
+from workbench.engine.arrays import Floats, Ints, NamedArrays, unit
 from workbench.engine.errors import WorkbenchError
 from workbench.engine.speakers.scorers.encoder.compensation import (
     MODEL,
@@ -23,7 +23,6 @@ from workbench.engine.speakers.scorers.encoder.embedding import (
     embed_stretches,
     mean_embedding,
     split_into_stretches,
-    unit,
 )
 from workbench.engine.speakers.scorers.encoder.location import (
     NO_RUNTIME,
