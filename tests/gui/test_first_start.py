@@ -39,6 +39,13 @@ def test_the_manual_shows_each_page_and_follows_links(qtbot):
     assert manual.text.cursorForPosition(manual.text.viewport().rect().center()).position() > 2000
     for picture in re.findall(r"!\[.*?\]\((.*?)\)", (DOCS / "window.md").read_text(encoding="utf-8")):
         assert manual.text.loadResource(2, QUrl(picture)).deviceIndependentSize().width() == 720
+    for link, words in (
+        ("../examples/decide.py", "import workbench"),
+        ("../nowhere.py", "is not installed"),
+        ("microphone.md", "Microphone and loudspeaker"),
+    ):
+        manual.follow(QUrl(link))
+        assert words in manual.text.toPlainText()
 
 
 def test_saving_names_an_untitled_session_and_recent_files_are_listed_once(start, tmp_path, wav, spoken):

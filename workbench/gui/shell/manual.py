@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QModelIndex, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QTextBrowser, QTreeWidgetItem, QWidget
 
@@ -37,7 +37,7 @@ class Manual(QDialog):
         self.follow(QUrl(_FIRST_PAGES[0]))
 
     def follow(self, link: QUrl) -> None:
-        """Show the page or the heading that it names. A link to the web opens in the browser."""
+        """Show the page, the heading or the text file that it names. A link to the web opens in the browser."""
         if link.scheme() in ("http", "https"):
             QDesktopServices.openUrl(link)
         elif not link.path():
@@ -45,9 +45,13 @@ class Manual(QDialog):
         elif (page := DOCS / link.path()) in self._pages:
             self.contents.setCurrentIndex(self.contents.model().index(self._pages.index(page), 0))
             self.text.scroll_to_heading(link.fragment())
+        else:
+            self.contents.setCurrentIndex(QModelIndex())  # so that a click on any page leads back
+            self.text.show_markdown(_as_markdown(page))
 
     def _show_page(self) -> None:
-        self.text.show_markdown(self._pages[self.contents.currentIndex().row()].read_text(encoding="utf-8"))
+        if (row := self.contents.currentIndex().row()) >= 0:
+            self.text.show_markdown(_as_markdown(self._pages[row]))
 
 
 class _Page(QTextBrowser):
@@ -82,6 +86,14 @@ class _Page(QTextBrowser):
         fitted = picture.scaledToWidth(width_px, Qt.TransformationMode.SmoothTransformation)
         fitted.setDevicePixelRatio(self.devicePixelRatioF())
         return fitted
+
+
+def _as_markdown(file: Path) -> str:
+    """Any other text, such as a script, is set as code under its name."""
+    if not file.is_file():
+        return f"`{file.name}` is in the program's source, and is not installed with it."
+    text = file.read_text(encoding="utf-8", errors="replace")
+    return text if file.suffix == ".md" else f"# {file.name}\n\n````\n{text}````"
 
 
 def _title_of(page: Path) -> str:

@@ -34,6 +34,7 @@ class ReliabilityTrack(Track):
         " spectrum that the tone model at F0 explains. The weighted methods count each frame by its CM."
     )
     height_share = 9
+    least_height_px = 45
 
     def build(self) -> None:
         self.speech_posterior, self.f0_weight, self.cm = (self.add_curve() for _ in range(3))
