@@ -10,14 +10,14 @@ import time
 from itertools import pairwise
 
 from benchmarks.window import (  # isort: skip
-    WITH_AND_WITHOUT,
+    METHODS,
     Paints,
     Stalls,
     enrolled_window,
     ms,
     print_table,
     spread,
-    use_encoder,
+    use_method,
     wait,
     wait_until,
 )
@@ -115,7 +115,7 @@ def long_run(window, room, folder, minutes):
 
 
 def main(minutes):
-    method = use_encoder(WITH_AND_WITHOUT[0])
+    method = use_method(METHODS[0])
     with enrolled_window() as (window, folder):
         room = Room(folder)
         os.environ["PULSE_SERVER"] = room.address

@@ -15,14 +15,14 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 from tabulate import tabulate
 
-from benchmarks.corpus import CORPUS, ENCODER_COPY
-from benchmarks.speed.inputs import command, scratch_folder
+from benchmarks.corpus import CORPUS
+from benchmarks.speed.inputs import DEFAULT_METHODS, command, scratch_folder, use_encoder
 from workbench.gui.shell.launch import SWITCH_INTERVAL_S
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.tracks.spectral import SpectrogramTrack
 
-WITH_AND_WITHOUT = (True, False) if ENCODER_COPY.exists() else (False,)
-"""The choices for `use_encoder` that this machine has."""
+METHODS = list(reversed(DEFAULT_METHODS))
+"""With the encoder first, if it is here."""
 
 
 def wait(seconds):
@@ -44,12 +44,10 @@ def peak_memory_mb():
     return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
 
 
-def use_encoder(wanted):
-    """For the windows and the processes that are started from now on. Gives the default method's name."""
-    os.environ.pop("WORKBENCH_ENCODER", None)
-    if wanted:
-        os.environ["WORKBENCH_ENCODER"] = str(ENCODER_COPY)
-    return "`fused`" if wanted else "`adaptive`"
+def use_method(method):
+    """One of `DEFAULT_METHODS`, for the windows that start from now on. Gives its name as Markdown."""
+    use_encoder(DEFAULT_METHODS[method])
+    return f"`{method}`"
 
 
 def ms(seconds):

@@ -77,7 +77,8 @@ def python(installed, tmp_path):
 
 
 def test_the_wheel_holds_the_code_the_manual_the_resources_and_the_samples_and_nothing_else(installed):
-    places = {"workbench": ""} | dict.fromkeys(("docs", "resources", "sample_sessions"), "workbench/bundled/")
+    bundled = "docs", "examples", "resources", "sample_sessions"
+    places = {"workbench": ""} | dict.fromkeys(bundled, "workbench/bundled/")
     wanted = {f"{place}{name}/{file}" for name, place in places.items() for file in files_in(ROOT / name)}
     held = {file for file in files_in(installed) if ".dist-info/" not in file}
     assert held == wanted

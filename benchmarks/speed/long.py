@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.window import (  # isort: skip
-    WITH_AND_WITHOUT,
+    METHODS,
     Paints,
     Stalls,
     drag_slider,
@@ -21,7 +21,7 @@ from benchmarks.window import (  # isort: skip
     print_table,
     settle,
     spread,
-    use_encoder,
+    use_method,
     wait,
     wait_until,
     window_on,
@@ -167,7 +167,7 @@ def long_recording_rows(session, path):
 
 
 def main():
-    method = use_encoder(WITH_AND_WITHOUT[0])
+    method = use_method(METHODS[0])
     with scratch_folder() as folder:
         session = session_without_models(folder)
         rows = list(first_opening_rows(session, speech_file(folder, 4)))

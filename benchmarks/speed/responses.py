@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from benchmarks.window import (  # isort: skip
-    WITH_AND_WITHOUT,
+    METHODS,
     Stalls,
     drag_slider,
     enrolled_window,
@@ -13,7 +13,7 @@ from benchmarks.window import (  # isort: skip
     print_table,
     settle,
     spread,
-    use_encoder,
+    use_method,
     wait,
     wait_until,
 )
@@ -98,8 +98,8 @@ def command_rows(window, folder):
 
 def main():
     sliders, commands = [], []
-    for with_encoder in WITH_AND_WITHOUT:
-        method = use_encoder(with_encoder)
+    for name in METHODS:
+        method = use_method(name)
         with enrolled_window() as (window, folder):
             sliders += reversed(list(slider_rows(window, folder, method)))
             if not commands:

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.window import WITH_AND_WITHOUT, print_table, use_encoder  # isort: skip
+from benchmarks.window import METHODS, print_table, use_method  # isort: skip
 
 import numpy as np
 
@@ -54,8 +54,8 @@ def start_once():
 def main():
     compileall.compile_dir(Path(workbench.__file__).parent, quiet=1)  # as installing does
     rows = []
-    for with_encoder in WITH_AND_WITHOUT:
-        method, times_s = use_encoder(with_encoder), []
+    for name in METHODS:
+        method, times_s = use_method(name), []
         for _ in range(RUNS):
             with scratch_folder():
                 times_s.append([start_once(), start_once()])

@@ -13,11 +13,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.window import (  # isort: skip
-    WITH_AND_WITHOUT,
+    METHODS,
     peak_memory_mb,
     print_table,
     settle,
-    use_encoder,
+    use_method,
     wait_until,
     window_on,
 )
@@ -80,8 +80,8 @@ def measure(step, session):
 
 def main():
     rows = []
-    for with_encoder, steps in ((WITH_AND_WITHOUT[0], ["record"]), (False, ["crash", "recover"])):
-        method = use_encoder(with_encoder)
+    for name, steps in ((METHODS[0], ["record"]), ("adaptive", ["crash", "recover"])):
+        method = use_method(name)
         with scratch_folder() as folder:
             session = shutil.copyfile(FIRST_SAMPLE, folder / "hour.workbench")
             for step in steps:

@@ -37,7 +37,7 @@ class Manual(QDialog):
         self.follow(QUrl(_FIRST_PAGES[0]))
 
     def follow(self, link: QUrl) -> None:
-        """Show the page, the heading or the text file that it names. A link to the web opens in the browser."""
+        """Show the page, heading or text file that it names. A link to the web opens in the browser."""
         if link.scheme() in ("http", "https"):
             QDesktopServices.openUrl(link)
         elif not link.path():
