@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from tests.gui.conftest import names_in, naming, picking, pressing
+from tests.gui.conftest import PATIENCE_MS, names_in, naming, picking, pressing
 from tests.gui.test_sessions import drop
 from tests.meeting import meeting_of, reference_lines
 from workbench.gui.compute import finding_turns
@@ -136,6 +136,25 @@ def test_a_voice_is_enrolled_from_its_turns_and_loses_its_name_with_the_person(s
 
     delete_bass()
     assert name.encode() not in sample.document.session.path.read_bytes()
+
+
+def test_turns_wait_until_the_slider_has_rested(sample, monkeypatch):
+    results, finder, diarised = sample.results, sample.results.who_spoke.finder, []
+    diarise = finding_turns.diarise
+    monkeypatch.setattr(
+        finding_turns, "diarise", lambda *given, **rest: diarised.append(given[0]) or diarise(*given, **rest)
+    )
+    finder._resting.setInterval(10 * PATIENCE_MS)
+    for snr_db in (12, 14):
+        earlier = results.judge.verdict
+        sample.window.views.mix.snr.setValue(snr_db)
+        sample.qtbot.waitUntil(
+            lambda earlier=earlier: results.is_current and results.judge.verdict is not earlier
+        )
+    assert (diarised, results.who_spoke.settled) == ([], None)
+    finder._resting.start(0)
+    sample.settle()
+    assert diarised == [results.analysed.analysis]
 
 
 def test_a_long_recordings_track_fills_in_as_it_is_analysed(sample, wav, spoken):

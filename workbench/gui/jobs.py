@@ -20,7 +20,7 @@ _WORTH_FINISHING_S = 0.3
 
 
 class RightOfWay:
-    """Lets the GUI thread have the interpreter to itself while the view moves."""
+    """Holds lasting work back while the view or a slider moves, so that drawing has the cores."""
 
     def __init__(self) -> None:
         self._until_s = 0.0

@@ -43,7 +43,7 @@ class VerdictKeeper(Derived[ShownVerdict]):
     def __init__(self, document: Document, shared: SharedRosters, gives_way_to: RightOfWay) -> None:
         super().__init__(document, "Identifying", gives_way_to)
         self.pairwise: PairwiseEvidence | None = None
-        self.rosters = RosterKeeper(document, shared, lambda: document.settings.method)
+        self.rosters = RosterKeeper(document, shared, lambda: document.settings.method, gives_way_to)
         self._document = document
         self._analysis: VoiceAnalysis | None = None
         for signal in (document.view.selection_changed, self.rosters.changed):

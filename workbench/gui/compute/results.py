@@ -94,7 +94,8 @@ class Results(QObject):
             signal.connect(self._refresh_soon.start)
         for signal in (document.view.visible_changed, document.settings.display_changed):
             signal.connect(self._follow_view)
-        document.view.visible_changed.connect(self._moving_view.claim)
+        for signal in (document.view.visible_changed, document.settings.mix_changed):
+            signal.connect(self._moving_view.claim)
         self.loader.changed.connect(self._analyse)
         document.settings.method_changed.connect(self._change_method)
 
