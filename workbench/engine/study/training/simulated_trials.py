@@ -23,7 +23,7 @@ from workbench.engine.speakers.setup import Setup
 from workbench.engine.study.training.background import Background
 from workbench.engine.study.training.made_up_sounds import log_uniform
 from workbench.engine.study.training.rooms import random_microphone, random_room
-from workbench.engine.study.training.simulation import random_noise, through_random_line
+from workbench.engine.study.training.simulation import random_babble, random_noise, through_random_line
 
 Recording = Callable[[Floats], Floats]
 """What a room, a microphone or a line does to speech."""
@@ -141,7 +141,8 @@ def _seat_people(sitting: Sitting, random: np.random.Generator) -> Iterator[_Per
         to_enrol, to_test = _split(voice, enrolled_s * random.uniform(0.7, 1.4), random)
         heard = seat(to_enrol)
         if random.random() < noise_share:
-            heard = _in_noise(heard, random.uniform(12, 30), sitting.background, random)
+            noise = random_noise(sitting.background, len(heard), random)
+            heard = _mixed(heard, noise, random.uniform(12, 30))
         if own_line := line or (_fixed_line(random) if random.random() < 0.04 else None):
             heard = own_line(heard)
         twice = random.random() < _TWIN_SHARE and len(heard) > 2 * _SHORTEST_ENROLMENT_S * SAMPLE_RATE_HZ
@@ -166,12 +167,15 @@ def _test_clip(person: _Person, background: Background, random: np.random.Genera
         if random.random() < 0.2:
             clip = random_microphone(random).record(clip)
     kind = random.random()
-    if kind < 0.72:
-        snr_db = random.uniform(-3, 5) if kind < 0.38 else random.uniform(5, 25)
-        clip = _in_noise(clip, snr_db, background, random)
+    if kind < 0.15:  # a loud crowd is where the encoder fails, and the scorers' shares matter most
+        crowd = random_babble(background.voices, len(clip), random, fewest=6)
+        clip = _mixed(clip, crowd, random.uniform(-4, 3))
+    elif kind < 0.76:
+        snr_db = random.uniform(-3, 5) if kind < 0.43 else random.uniform(5, 25)
+        clip = _mixed(clip, random_noise(background, len(clip), random), snr_db)
     if person.line:
         return person.line(clip)
-    return through_random_line(clip, random) if random.random() < 0.18 else clip
+    return through_random_line(clip, random) if random.random() < 0.22 else clip
 
 
 def _split(voice: Floats, enrolled_s: float, random: np.random.Generator) -> tuple[Floats, Floats]:
@@ -201,10 +205,9 @@ def _fixed_line(random: np.random.Generator) -> Recording:
     return lambda samples: through_random_line(samples, np.random.default_rng(seed))
 
 
-def _in_noise(speech: Floats, snr_db: float, background: Background, random: np.random.Generator) -> Floats:
+def _mixed(speech: Floats, noise: Floats, snr_db: float) -> Floats:
     if not speech.std():
         return speech
-    noise = random_noise(background, len(speech), random)
     return Condition(noise="simulated", snr_db=snr_db).apply(speech, {"simulated": noise})[:]
 
 

@@ -17,9 +17,11 @@ _CODEC_SHARES = {"telephone": 0.55, "gsm": 0.2, "mp3": 0.17, "opus": 0.08}  # Op
 _NARROW_RATES_HZ = (8000, 11_025, 12_000, 14_000)
 
 
-def random_babble(voices: Sequence[Floats], length: int, random: np.random.Generator) -> Floats:
-    """`length` samples of 3 to 30 of `voices` at unequal levels, mostly in a room, at unit RMS."""
-    count = round(np.exp(random.uniform(np.log(3), np.log(30))))
+def random_babble(
+    voices: Sequence[Floats], length: int, random: np.random.Generator, *, fewest: int = 3
+) -> Floats:
+    """`length` samples of `fewest` to 30 of `voices` at unequal levels, mostly in a room, at unit RMS."""
+    count = round(np.exp(random.uniform(np.log(fewest), np.log(30))))
     talkers = [voices[each] for each in random.choice(len(voices), count).tolist()]
     gains = 10 ** (random.normal(0, 2, count) / 20)
     parts = [
