@@ -40,8 +40,11 @@ def judged(backend, size, with_speaker):
         for name, values in sitting.features.people.items()
     }
     features = TrialFeatures(sitting.features.clip, people)
-    probabilities = backend.probabilities(features, np.take_along_axis(logits, order, 1))
-    thresholds = backend.naming_log_odds(features, size)
+    ranked = np.take_along_axis(logits, order, 1)
+    probabilities, thresholds = (
+        backend.probabilities(features, ranked),
+        backend.naming_log_odds(features, ranked),
+    )
     named = np.array(
         [decide(*each, 0)[0] == "identified" for each in zip(probabilities, thresholds, strict=True)]
     )

@@ -156,7 +156,7 @@ def identify(
     logits = trust @ np.stack([each.totals[order] for each in scored])
     (probabilities,) = backend.probabilities(features, logits[None])
     require_numbers(probabilities)
-    threshold = float(backend.naming_log_odds(features, len(order))[0])
+    threshold = float(backend.naming_log_odds(features, logits[None])[0])
     decision, named_below = decide(probabilities, threshold, analysis.parameters.decision.strictness)
     why_not = _reason(decision, probabilities, features, evidence)
     as_floats = tuple(probabilities.tolist())

@@ -34,6 +34,11 @@ class TrialFeatures:
         return cls(clip, people)
 
 
+def is_of_enrolment(name: str) -> bool:
+    """Whether a feature of people tells how their takes were recorded, and nothing of who spoke."""
+    return ".enrolled_" in name
+
+
 def counted_speech_s(segment: Segment, method: Method) -> float:
     """The speech that a decision would rest on, or 0 if that is under `LEAST_SPEECH_S`.
 

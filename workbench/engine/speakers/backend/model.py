@@ -15,10 +15,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.engine.arrays import Flags, Floats, NamedArrays
-from workbench.engine.speakers.backend.features import TrialFeatures
+from workbench.engine.speakers.backend.features import LEADERS, TrialFeatures, is_of_enrolment
 
 LEAST_NAMING_LOG_ODDS = 0.85
 """Where strangers seldom score well, a name still needs a probability of 70%."""
+STANDING = "standing"
+"""The one feature of the leaders that comes from the ranking, and not from a scorer."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Backend:
             logits: (trials, people), best first: the totals, summed under `trust`.
         """
         roster_size = logits.shape[1]
-        inputs = network_inputs(features, roster_size, self.clip_names, self.people_names)
+        inputs = network_inputs(features, logits, self.clip_names, self.people_names)
         scaled = with_ones(self.input_scaling(inputs))
         hidden = np.tanh(scaled @ self.hidden_weights)
         log_odds = np.concatenate([scaled, hidden], axis=1) @ self.output_weights
@@ -87,20 +89,20 @@ class Backend:
         each = np.concatenate([leader, others * np.exp(log_softmax(logits[:, 1:]))], axis=1)
         return -np.sort(-each, axis=1)  # in a near tie, the second must not come out ahead
 
-    def naming_log_odds(self, features: TrialFeatures, roster_size: int) -> Floats:
+    def naming_log_odds(self, features: TrialFeatures, logits: Floats) -> Floats:
         """(trials,): a leader whose log odds are higher gets the name."""
-        fitted: Floats = self.circumstances(features, roster_size) @ self.naming_weights
+        fitted: Floats = self.circumstances(features, logits) @ self.naming_weights
         return fitted.clip(min=LEAST_NAMING_LOG_ODDS)
 
-    def circumstances(self, features: TrialFeatures, roster_size: int) -> Floats:
+    def circumstances(self, features: TrialFeatures, logits: Floats) -> Floats:
         """(trials, 1 + inputs): the network's scaled inputs that say nothing of who spoke.
 
         They are the condition, the roster's size, and the leader's features that are named `enrolled_…`.
         """
-        inputs = network_inputs(features, roster_size, self.clip_names, self.people_names)
+        inputs = network_inputs(features, logits, self.clip_names, self.people_names)
         leader_start = len(self.clip_names) + 2
         of_enrolment = [
-            leader_start + at for at, name in enumerate(self.people_names) if ".enrolled_" in name
+            leader_start + at for at, name in enumerate(self.people_names) if is_of_enrolment(name)
         ]
         return with_ones(self.input_scaling(inputs)[:, [*range(leader_start), *of_enrolment]])
 
@@ -127,16 +129,28 @@ class Backend:
 
 
 def network_inputs(
-    features: TrialFeatures, roster_size: int, clip_names: Sequence[str], people_names: Sequence[str]
+    features: TrialFeatures, logits: Floats, clip_names: Sequence[str], people_names: Sequence[str]
 ) -> Floats:
     """(trials, inputs): the condition, the roster's size, the leader, and their lead over the next ones."""
+    roster_size, of_people = logits.shape[1], {**features.people, STANDING: _standing(logits)}
     clip = np.stack([features.clip[name] for name in clip_names], axis=1)
-    people = np.stack([features.people[name] for name in people_names], axis=2)  # (trials, leaders, features)
+    people = np.stack([of_people[name] for name in people_names], axis=2)  # (trials, leaders, features)
     leader = people[:, 0]
     rivals = people[:, 1:] if roster_size > 1 else people
     over_second, over_cohort = leader - rivals[:, 0], leader - rivals.mean(axis=1)
     sizes = np.tile([np.log(roster_size), roster_size == 1], (len(clip), 1))
     return np.concatenate([clip, sizes, leader, over_second, over_cohort], axis=1)
+
+
+def _standing(logits: Floats) -> Floats:
+    """(trials, leaders), from 1 for the first down to 0 for the median of the others.
+
+    Similar voices or a shared room move and stretch everyone's scores, and leave this as it was.
+    """
+    median = np.median(logits[:, 1:] if logits.shape[1] > 1 else logits, axis=1, keepdims=True)
+    over_median = logits[:, :LEADERS] - median
+    shares: Floats = over_median / np.maximum(over_median[:, :1], 1e-9)
+    return shares.clip(min=-1)
 
 
 def outcome_logs(log_odds: Floats, has_others: Flags) -> Floats:

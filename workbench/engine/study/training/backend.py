@@ -16,7 +16,8 @@ from workbench.engine.speakers.backend.store import backend_name, calibrations
 from workbench.engine.speakers.methods import Method
 from workbench.engine.speakers.registry import is_built_in
 from workbench.engine.speakers.setup import Setup
-from workbench.engine.study.training.backend_fit import STRANGERS_NAMED, fit_backend
+from workbench.engine.study.training.another_day import on_another_day
+from workbench.engine.study.training.backend_fit import fit_backend
 from workbench.engine.study.training.background import Background
 from workbench.engine.study.training.material import Material
 from workbench.engine.study.training.simulated_trials import ScoredTrials, Sitting, hold_sitting
@@ -29,9 +30,6 @@ FOLDS = (0, 1)
 _LARGE_SITTING_PEOPLE, _LARGE_SITTING_CLIPS = 105, 1
 _BABBLE_VOICES, _BABBLE_VOICE_S = 40, 8
 _FEWEST_TRIALS = 12
-_STRANGERS_NAMED_BY_METHOD = {
-    "adaptive": 0.015
-}  # a line sways it most, so its worst case is the furthest out
 
 Trials = Mapping[str, ScoredTrials]
 """One sitting's, by the method's name."""
@@ -115,7 +113,8 @@ def fitted(method: Method, trials: Sequence[Trials], seed: int) -> Backend:
     sittings = [each[method.name] for each in trials if method.name in each]
     if sum(len(each.own) for each in sittings) < _FEWEST_TRIALS:
         raise WorkbenchError(f"The corpus holds too little usable speech to calibrate '{method.name}'.")
-    return fit_backend(sittings, seed, _STRANGERS_NAMED_BY_METHOD.get(method.name, STRANGERS_NAMED))
+    random = np.random.default_rng(seed)
+    return fit_backend([on_another_day(each, random) for each in sittings], seed)
 
 
 def _plan_sittings(material: Material, effort: Effort) -> Iterator[Sitting]:

@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 from workbench.engine.arrays import Flags, Floats
 from workbench.engine.speakers.backend.features import LEADERS, TrialFeatures
 from workbench.engine.speakers.backend.model import (
+    STANDING,
     Backend,
     Scaling,
     log_softmax,
@@ -26,12 +27,12 @@ _NETWORKS = 3  # averaged, so that the result depends little on where each start
 _TRUST_PRECISION = 10.0
 _NETWORK_PRECISION = 4.0
 _STEPS = 200
-# The promise is 5% for each roster in each room, so the threshold is fitted to the hardest sittings.
-STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.021, 0.005
+# The promise is 5% for each roster in each room, and the hardest sittings pass three times the mean.
+_STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.012, 0.004
 _BRIEF_SPEECH_S = 1.6  # a real clip this short is often cut from within a phrase, and is harder than ours
-_HARDEST_SHARE, _FEWEST_HARD_SITTINGS = 0.25, 24
-_NAMING_PRECISION = 0.002
-_CORNER = 0.03
+_NAMING_DRAWS = 3  # a threshold rests on rare events, so it sees more rosters than the network
+_NAMING_PRECISION = 0.0005
+_CORNER = 0.1
 
 
 @dataclass(frozen=True)
@@ -50,22 +51,19 @@ class _Draw:
         return int(self.logits.shape[1])
 
 
-def fit_backend(
-    sittings: Sequence[ScoredTrials], seed: int = 0, strangers_named: float = STRANGERS_NAMED
-) -> Backend:
-    """From one method's trials in several sittings. `strangers_named` is the share in the hardest of them."""
+def fit_backend(sittings: Sequence[ScoredTrials], seed: int = 0) -> Backend:
+    """From one method's trials in several sittings."""
     random = np.random.default_rng(seed)
-    clip_names, people_names = tuple(sittings[0].features.clip), tuple(sittings[0].features.people)
+    clip_names, people_names = tuple(sittings[0].features.clip), (*sittings[0].features.people, STANDING)
     clips = [np.stack([each.features.clip[name] for name in clip_names], axis=1) for each in sittings]
     clip_scaling = Scaling.fit(np.concatenate(clips))
     trust_weights = _fit_trust(sittings, [with_ones(clip_scaling(each)) for each in clips])
     unfitted = np.zeros(0)
     backend = Backend(clip_names, people_names, clip_scaling, trust_weights, clip_scaling, *[unfitted] * 3)
 
-    by_sitting = [list(_draw_rosters(sitting, backend, random)) for sitting in sittings]
-    draws = [draw for own in by_sitting for draw in own]
+    draws = [draw for sitting in sittings for draw in _draw_rosters(sitting, backend, random)]
     inputs = np.concatenate(
-        [network_inputs(each.features, each.size, clip_names, people_names) for each in draws]
+        [network_inputs(each.features, each.logits, clip_names, people_names) for each in draws]
     )
     has_others = np.concatenate([np.full(len(each.truth), each.size > 1) for each in draws])
     truth = np.concatenate([each.truth for each in draws], dtype=np.float32)
@@ -80,9 +78,11 @@ def fit_backend(
         hidden_weights=np.concatenate(hidden, axis=1),
         output_weights=np.concatenate([np.sum(direct, axis=0), *output]) / _NETWORKS,
     )
-    return _with_threshold(
-        backend, [[each for each in own if not each.is_member] for own in by_sitting], strangers_named
+    more_draws = (
+        draw for each in [*sittings] * _NAMING_DRAWS for draw in _draw_rosters(each, backend, random)
     )
+    strangers = [draw for draw in more_draws if not draw.is_member]
+    return replace(backend, naming_weights=_fit_naming(backend, strangers))
 
 
 def _fit_trust(sittings: Sequence[ScoredTrials], conditions: Sequence[Floats]) -> Floats:
@@ -151,36 +151,17 @@ def _fit_network(
     return unpack(_minimise(loss, random.normal(0, 0.1, (width + 2) * _HIDDEN_UNITS + 2 * width)))
 
 
-def _with_threshold(backend: Backend, strangers: Sequence[Sequence[_Draw]], share: float) -> Backend:
-    """A first threshold, fitted to every sitting's strangers, shows which sittings are the hardest."""
-    first = replace(
-        backend, naming_weights=_fit_naming(backend, [draw for own in strangers for draw in own], share)
-    )
-
-    def share_named(draws: Sequence[_Draw]) -> float:
-        named = [
-            _log_odds_reached(first, each) > first.naming_log_odds(each.features, each.size) for each in draws
-        ]
-        return float(np.concatenate(named).mean()) if named else 0.0
-
-    count = max(round(_HARDEST_SHARE * len(strangers)), _FEWEST_HARD_SITTINGS)
-    hardest = sorted(strangers, key=share_named, reverse=True)[:count]
-    return replace(
-        backend, naming_weights=_fit_naming(backend, [draw for own in hardest for draw in own], share)
-    )
-
-
 def _log_odds_reached(backend: Backend, draw: _Draw) -> Floats:
     reached: Floats = logit(backend.probabilities(draw.features, draw.logits)[:, 0].clip(1e-9, 1 - 1e-9))
     return reached
 
 
-def _fit_naming(backend: Backend, strangers: Sequence[_Draw], share: float) -> Floats:
+def _fit_naming(backend: Backend, strangers: Sequence[_Draw]) -> Floats:
     """A quantile regression of the log odds that strangers reach, on the condition and the roster's size."""
-    inputs = np.concatenate([backend.circumstances(each.features, each.size) for each in strangers])
+    inputs = np.concatenate([backend.circumstances(each.features, each.logits) for each in strangers])
     reached = np.concatenate([_log_odds_reached(backend, each) for each in strangers])
     speech_s = np.exp(np.concatenate([each.features.clip["log_speech_s"] for each in strangers]))
-    named = np.where(speech_s < _BRIEF_SPEECH_S, _BRIEF_STRANGERS_NAMED, share)
+    named = np.where(speech_s < _BRIEF_SPEECH_S, _BRIEF_STRANGERS_NAMED, _STRANGERS_NAMED)
     precisions = np.where(np.arange(len(inputs.T)) > 0, _NAMING_PRECISION, 0)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
