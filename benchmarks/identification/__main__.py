@@ -1,10 +1,11 @@
 """`python -m benchmarks.identification [PART]...` prints Markdown tables, on one thread."""
 
-from benchmarks.identification import closed_set, defaults, mistakes, open_set, pairs, similar, speed
+from benchmarks.identification import closed_set, defaults, mistakes, open_set, pairs, similar, snr, speed
 from benchmarks.parts import run_parts
 
 PARTS = {
     "conditions": defaults.conditions,
+    "snr": snr.snr,
     "similar": similar.similar,
     "short-enrolment": defaults.short_enrolment,
     "verification": pairs.verification,

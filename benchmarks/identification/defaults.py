@@ -16,6 +16,12 @@ from workbench.engine.speakers.setup import load_setup
 
 SIZES = (1, 3, 12, 30, 100)
 CONFIDENCE_EDGES = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
+MEASURES = {
+    "error": lambda speaker, result: not result.ranking or result.ranking[0].speaker != speaker,
+    "named rightly": lambda speaker, result: result.speaker == speaker,
+    "named wrongly": lambda speaker, result: result.speaker not in (None, speaker),
+    "too little speech": lambda speaker, result: result.decision == "too_little_speech",
+}
 
 
 def methods():
@@ -93,16 +99,10 @@ def conditions(chosen=tuple(CONDITIONS)):
 
 
 def _print_members(members):
-    measures = {
-        "error": lambda speaker, result: not result.ranking or result.ranking[0].speaker != speaker,
-        "named rightly": lambda speaker, result: result.speaker == speaker,
-        "named wrongly": lambda speaker, result: result.speaker not in (None, speaker),
-        "too little speech": lambda speaker, result: result.decision == "too_little_speech",
-    }
     header("30 enrolled", "Measure", *members)
     if "neural" in methods():
         row("CAM++ alone", "error", *(100 - percent(each["peer"]) for each in members.values()))
-    for measure, counts in measures.items():
+    for measure, counts in MEASURES.items():
         for method in methods():
             shares = [percent([counts(*trial) for trial in each[method, 30]]) for each in members.values()]
             row(f"`{method}`", measure, *shares)
