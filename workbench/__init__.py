@@ -10,7 +10,7 @@ Each name is imported when it is first used, so importing the package costs next
 
 from importlib import import_module
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "api.audio": ("load", "Audio"),
