@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.engine.arrays import Floats
 from workbench.engine.audio.blockwise import BLOCK_SAMPLES, Blockwise
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, dc_offset, duration_s
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, dc_offset, duration_s, fast_fft_length
 from workbench.engine.errors import WorkbenchError
 
 REVERBERATION_RANGE_S = (0.1, 3.0)
@@ -61,9 +61,7 @@ def measured_response(samples: Floats, name: str = "The impulse response") -> Fl
 
 def convolved(speech: Floats, response: Floats) -> Floats:
     """(samples,) convolved with `response`, and cut to their own length."""
-    from scipy.fft import next_fast_len  # slow to import
-
-    size = next_fast_len(len(speech) + len(response), real=True)
+    size = fast_fft_length(len(speech) + len(response))
     heard = np.fft.irfft(np.fft.rfft(speech, size) * np.fft.rfft(response, size), size)
     return heard[: len(speech)].astype(np.float32)
 

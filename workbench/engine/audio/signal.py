@@ -1,5 +1,6 @@
 """Mono sound at the analysis rate, read a stretch at a time."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Protocol
 
@@ -74,3 +75,8 @@ def duration_s(signal: Signal) -> float:
 def sample_count(milliseconds: float) -> int:
     """The nearest whole number of samples at the analysis rate."""
     return round(milliseconds * SAMPLE_RATE_HZ / 1000)
+
+
+def fast_fft_length(at_least: int) -> int:
+    """The next with no prime factor above 5. scipy.fft has this too, but takes a quarter second to import."""
+    return next(length for length in itertools.count(at_least) if 30**32 % length == 0)

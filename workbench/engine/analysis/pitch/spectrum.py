@@ -1,14 +1,12 @@
 """The short-time spectrum that PreFEst looks at."""
 
-import itertools
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from workbench.engine.analysis.grid import HOP_SAMPLES
 from workbench.engine.analysis.pitch.parameters import PitchParameters, band_corners_hz
 from workbench.engine.arrays import Floats, Ints
-from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, read_padded, sample_count
+from workbench.engine.audio.signal import SAMPLE_RATE_HZ, Signal, fast_fft_length, read_padded, sample_count
 
 SILENT_MAGNITUDE = 1e-30
 """Added to every bin, so that digital silence has a logarithm, and no peak."""
@@ -62,6 +60,4 @@ def _differenced_windows(signal: Signal, frames: range, length: int) -> Floats:
 
 
 def _fft_length(parameters: PitchParameters) -> int:
-    least = round(_ZERO_PADDING * sample_count(parameters.window_ms))
-    # The next size with no prime factor above 5. scipy.fft has this too, but doubles the start-up time.
-    return next(size for size in itertools.count(least) if 30**20 % size == 0)
+    return fast_fft_length(round(_ZERO_PADDING * sample_count(parameters.window_ms)))
