@@ -145,12 +145,6 @@ def identify(
         return Identification(chosen.name, "too_little_speech", reason, ranking, evidence)
     if backend is None:
         return Identification(chosen.name, "unknown", "not_calibrated", ranking, evidence)
-    if not one_voice:
-        listening = segment.reporting_to(part_of(progress, _SCORING_SHARE, 1))
-        if voices := several_voices(listening, evidence, roster, chosen, _judge(roster, chosen)):
-            return Identification(
-                chosen.name, "ambiguous", "several_voices", ranking, evidence, voices=voices
-            )
 
     features = gather_features(segment, chosen, scored, order[:LEADERS])
     logits = trust @ np.stack([each.totals[order] for each in scored])
@@ -158,6 +152,13 @@ def identify(
     require_numbers(probabilities)
     threshold = float(backend.naming_log_odds(features, logits[None])[0])
     decision, named_below = decide(probabilities, threshold, analysis.parameters.decision.strictness)
+    if not one_voice:
+        listening = segment.reporting_to(part_of(progress, _SCORING_SHARE, 1))
+        named = ranking[0].speaker if decision == "identified" else None
+        if voices := several_voices(listening, named, roster, chosen, _judge(roster, chosen)):
+            return Identification(
+                chosen.name, "ambiguous", "several_voices", ranking, evidence, voices=voices
+            )
     why_not = _reason(decision, probabilities, features, evidence)
     as_floats = tuple(probabilities.tolist())
     return Identification(chosen.name, decision, why_not, ranking, evidence, as_floats, named_below)
@@ -174,10 +175,9 @@ def judge_for(analysis: VoiceAnalysis, roster: Roster, method: str | Method | No
 def _judge(roster: Roster, method: Method) -> Judge:
     def judge(excerpts: VoiceAnalysis) -> Verdict:
         found = identify(excerpts, roster, method=method, one_voice=True)
-        return Verdict(
-            found.speaker,
-            dict(zip((each.speaker for each in found.ranking), found.probabilities, strict=False)),
-        )
+        if found.confidence is None:
+            return Verdict(None, None, 0.0)
+        return Verdict(found.speaker, found.ranking[0].speaker, found.confidence)
 
     return judge
 

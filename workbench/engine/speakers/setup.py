@@ -85,7 +85,14 @@ def completed(own: TrainedModels, preset: str) -> TrainedModels:
 
 def is_borrowable(name: str) -> bool:
     """Whether a folder of trained models may lack this one."""
-    added_later = "speech_detector", "overlap_detector", "encoder", VOICE_NETWORK, ROSTER_CLASSIFIER
+    added_later = (
+        "speech_detector",
+        "overlap_detector",
+        "encoder",
+        "eigenvoices",
+        VOICE_NETWORK,
+        ROSTER_CLASSIFIER,
+    )
     return name in added_later or name.startswith("backend_")
 
 

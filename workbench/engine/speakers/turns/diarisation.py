@@ -10,8 +10,8 @@ from workbench.engine.speakers.registry import method_named
 from workbench.engine.speakers.roster import Roster
 from workbench.engine.speakers.scorers.encoder.location import installed_encoder
 from workbench.engine.speakers.setup import VoiceAnalysis
+from workbench.engine.speakers.turns.by_eigenvoices import EigenvoiceSearch
 from workbench.engine.speakers.turns.by_encoder import EncoderSearch
-from workbench.engine.speakers.turns.by_roster import RosterSearch
 from workbench.engine.speakers.turns.search import Search
 from workbench.engine.speakers.turns.turn import Turn
 from workbench.engine.support.parallel import one_blas_thread
@@ -73,7 +73,7 @@ def diarise(
     if obstacle := why_no_turns(roster):
         raise WorkbenchError(f"{obstacle} `workbench encoder install` downloads the encoder.")
     search: Search = EncoderSearch(analysis, judge, speakers, roster.names if roster else ())
-    if roster and judge and not installed_encoder():
-        search = RosterSearch(analysis, judge, speakers, roster)
+    if judge and not installed_encoder():
+        search = EigenvoiceSearch(analysis, judge, speakers)
     turns = search.run(analysis.frames if frames is None else frames, jobs, progress, so_far)
     return Diarisation(turns, chosen.name if chosen else "neural")

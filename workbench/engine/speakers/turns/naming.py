@@ -1,12 +1,15 @@
 """Gives a voice an enrolled person's name, by judging its speech as any clip is judged."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, HOP_SAMPLES
+from workbench.engine.arrays import Ints
 from workbench.engine.speakers.setup import Setup, VoiceAnalysis
+from workbench.engine.speakers.turns.activity import turns_of
+from workbench.engine.support.progress import Progress, steps
 
 _JUDGED_FRAMES = 15 * FRAME_RATE_HZ
 _LONGEST_EXCERPT_FRAMES = 5 * FRAME_RATE_HZ  # so that several turns are heard
@@ -16,13 +19,26 @@ class Verdict(NamedTuple):
     """On sound that is taken to hold one voice."""
 
     speaker: str | None
-    probabilities: Mapping[str, float]
+    leader: str | None
+    """The first in the ranking, named or not. None with too little speech."""
+    confidence: float
+    """The probability that it is the leader."""
 
 
 Judge = Callable[[VoiceAnalysis], Verdict]
 
 
-def judge_voice(analysis: VoiceAnalysis, turns: Sequence[range], judge: Judge) -> Verdict:
+def judge_voices(
+    analysis: VoiceAnalysis, voices: Ints, frames: range, judge: Judge, progress: Progress
+) -> dict[int, Verdict]:
+    """On each voice, where `voices` has a row for each of `frames`."""
+    turns_by_voice = list(turns_of(voices, frames).items())
+    return {
+        voice: _judge_voice(analysis, turns, judge) for (voice, turns), _ in steps(turns_by_voice, progress)
+    }
+
+
+def _judge_voice(analysis: VoiceAnalysis, turns: Sequence[range], judge: Judge) -> Verdict:
     """One trial for each voice, on its longest turns, so a stranger has no more chances than in a clip."""
     excerpts: list[range] = []
     for turn in sorted(turns, key=len, reverse=True):

@@ -18,9 +18,9 @@ from workbench.engine.speakers.evidence import Evidence
 from workbench.engine.speakers.registry import method_named
 from workbench.engine.speakers.roster import Roster
 from workbench.engine.speakers.setup import Setup
-from workbench.engine.speakers.turns.by_encoder import HOP_FRAMES
 from workbench.engine.speakers.turns.diarisation import diarise, why_no_turns
 from workbench.engine.speakers.turns.turn import UNKNOWN, Turn, new_voice_names
+from workbench.engine.speakers.turns.windows import HOP_FRAMES
 
 WINDOW_FRAMES = 400
 _SETTLED_FRAMES = 8 * BLOCK_FRAMES  # with its context, it lies within the sound that is kept

@@ -11,6 +11,7 @@ from workbench.engine.speakers.registry import can_run
 from workbench.engine.speakers.scorers.cepstral import CepstralScorer
 from workbench.engine.speakers.setup import PRESETS, Setup, preset_parameters
 from workbench.engine.study.training.backend import FOR_DEFAULTS, FOR_PAPERS, train_backends
+from workbench.engine.study.training.eigenvoices import train_eigenvoices
 from workbench.engine.study.training.encoder import train_encoder
 from workbench.engine.study.training.material import Material
 from workbench.engine.study.training.reliability import train_reliability
@@ -53,6 +54,7 @@ def _for_every_preset(material: Material) -> list[Trainer]:
         partial(train_usable_voice, everyone),
         partial(train_encoder, everyone),
         partial(train_ubms, methods, material.background),
+        partial(train_eigenvoices, material),
         partial(train_backends, methods, FOR_DEFAULTS, material),
     ]
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import soxr
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ
 from workbench.engine.arrays import Flags, Floats
@@ -24,6 +23,7 @@ from workbench.engine.study.training.background import Background
 from workbench.engine.study.training.made_up_sounds import log_uniform
 from workbench.engine.study.training.rooms import random_microphone, random_room
 from workbench.engine.study.training.simulation import random_babble, random_noise, through_random_line
+from workbench.engine.study.training.variation import at_speed
 
 Recording = Callable[[Floats], Floats]
 """What a room, a microphone or a line does to speech."""
@@ -136,7 +136,7 @@ def _seat_people(sitting: Sitting, random: np.random.Generator) -> Iterator[_Per
     take_s = log_uniform(4, 40, random)
     noise_share = 0.7 if random.random() < 0.15 else 0.03
     for voice in sitting.voices:
-        voice = _at_speed(voice, random.normal(unusual_octaves, speed_spread_octaves))
+        voice = at_speed(voice, random.normal(unusual_octaves, speed_spread_octaves))
         seat = shared or _random_seat(random, room_share=0.08, microphone_share=0.2)
         to_enrol, to_test = _split(voice, enrolled_s * random.uniform(0.7, 1.4), random)
         heard = seat(to_enrol)
@@ -159,7 +159,7 @@ def _test_clip(person: _Person, background: Background, random: np.random.Genera
     length = min(round(duration_s * SAMPLE_RATE_HZ), len(person.to_test))
     clip = person.to_test[random.integers(len(person.to_test) - length + 1) :][:length]
     if random.random() < 0.4:
-        clip = _at_speed(clip, random.normal(0, 0.015))
+        clip = at_speed(clip, random.normal(0, 0.015))
     if random.random() < 0.22:
         clip = random_room(random).record(clip)
     else:
@@ -209,8 +209,3 @@ def _mixed(speech: Floats, noise: Floats, snr_db: float) -> Floats:
     if not speech.std():
         return speech
     return Condition(noise="simulated", snr_db=snr_db).apply(speech, {"simulated": noise})[:]
-
-
-def _at_speed(samples: Floats, octaves: float) -> Floats:
-    changed: Floats = soxr.resample(samples, 2**octaves, 1) if octaves else samples
-    return changed

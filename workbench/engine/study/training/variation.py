@@ -93,3 +93,9 @@ def note_envelope(count: int, decay: float) -> Floats:
     share = np.linspace(0, 1, count)
     envelope: Floats = np.exp(-decay * share) * np.interp(share, (0, 0.03, 0.9, 1), (0, 1, 1, 0))
     return envelope
+
+
+def at_speed(samples: Floats, octaves: float) -> Floats:
+    """Played faster, and so higher, by `octaves`."""
+    changed: Floats = soxr.resample(samples, 2**octaves, 1) if octaves else samples
+    return changed
