@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.engine.analysis.grid import FRAME_RATE_HZ, frames_between
 from workbench.engine.analysis.tracks import Tracks
-from workbench.engine.arrays import Flags, Floats
+from workbench.engine.arrays import Flags, Floats, equal_runs
 
 
 class Label(NamedTuple):
@@ -73,10 +73,7 @@ def summarise_labels(tier: Tier, tracks: Tracks, truth: Flags | None = None) -> 
 
 def runs_as_tier(name: str, flags: Flags, texts: tuple[str, str], duration_s: float) -> Tier:
     """Each run of equal frames as one label: `texts[0]` for false, `texts[1]` for true."""
-    changes = np.flatnonzero(np.diff(flags)) + 1
-    edges_s = [0.0, *((changes - 0.5) / FRAME_RATE_HZ).tolist(), duration_s]
-    values = flags[np.append(0, changes)]
-    return Tier(
-        name,
-        tuple(Label(edges_s[run], edges_s[run + 1], texts[int(value)]) for run, value in enumerate(values)),
-    )
+    runs = equal_runs(flags)
+    edges_s = [0.0, *((run.start - 0.5) / FRAME_RATE_HZ for run in runs[1:]), duration_s]
+    labels = (Label(edges_s[at], edges_s[at + 1], texts[int(flags[run.start])]) for at, run in enumerate(runs))
+    return Tier(name, tuple(labels))

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from workbench.engine.analysis.speech_detection import overlap_probability, speech_probability
-from workbench.engine.arrays import Flags, Floats, Ints
+from workbench.engine.arrays import Flags, Floats, Ints, equal_runs
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.speakers.turns.timeline import runs_of
 
@@ -59,10 +59,7 @@ def by_frame(values: Rows, frame_count: int) -> Rows:
 
 def runs_by_voice(voices: Ints) -> Iterator[tuple[int, slice]]:
     """Each unbroken stretch of one value, but for those of `NOBODY`."""
-    edges = [0, *(np.flatnonzero(np.diff(voices)) + 1).tolist(), len(voices)]
-    return (
-        (int(voices[start]), slice(start, stop)) for start, stop in pairwise(edges) if voices[start] != NOBODY
-    )
+    return ((int(voices[run.start]), run) for run in equal_runs(voices) if voices[run.start] != NOBODY)
 
 
 def turns_of(voices: Ints, frames: range) -> dict[int, list[range]]:

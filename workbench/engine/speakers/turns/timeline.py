@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.engine.arrays import Flags, Floats
+from workbench.engine.arrays import Flags, Floats, equal_runs
 from workbench.engine.speakers.turns.turn import Turn
 
 Span = tuple[float, float]
@@ -38,8 +38,7 @@ def covered(spans: Iterable[Span], edges_s: Floats) -> Flags:
 
 def runs_of(flags: Flags) -> list[slice]:
     """The unbroken stretches of True."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+    return [run for run in equal_runs(flags) if flags[run.start]]
 
 
 def spans_of(flags: Flags, edges_s: Floats) -> tuple[Span, ...]:
