@@ -75,5 +75,7 @@ def runs_as_tier(name: str, flags: Flags, texts: tuple[str, str], duration_s: fl
     """Each run of equal frames as one label: `texts[0]` for false, `texts[1]` for true."""
     runs = equal_runs(flags)
     edges_s = [0.0, *((run.start - 0.5) / FRAME_RATE_HZ for run in runs[1:]), duration_s]
-    labels = (Label(edges_s[at], edges_s[at + 1], texts[int(flags[run.start])]) for at, run in enumerate(runs))
+    labels = (
+        Label(edges_s[at], edges_s[at + 1], texts[int(flags[run.start])]) for at, run in enumerate(runs)
+    )
     return Tier(name, tuple(labels))

@@ -5,17 +5,23 @@ from itertools import product
 import numpy as np
 import pytest
 
+from workbench.engine.arrays import unit
 from workbench.engine.audio.mixing import mix
 from workbench.engine.audio.noise import generated_noise
 from workbench.engine.audio.signal import SAMPLE_RATE_HZ as RATE
 from workbench.engine.errors import WorkbenchError
-from workbench.engine.speakers.decision import identify
+from workbench.engine.speakers.decision import identify, judge_for
+from workbench.engine.speakers.scorers.encoder.scorer import ENCODER
+from workbench.engine.speakers.scorers.protocol import Segment
+from workbench.engine.speakers.turns import several_voices as noticing
 from workbench.engine.speakers.turns.clustering import find_groups
 from workbench.engine.speakers.turns.decoding import best_path
 from workbench.engine.speakers.turns.diarisation import diarise
+from workbench.engine.speakers.turns.resegmentation import ANOTHER_VOICE, find_voices
 from workbench.engine.speakers.turns.tracker import TurnTracker
 from workbench.engine.speakers.turns.turn import UNKNOWN, Turn, talking_times_s
 from workbench.engine.speakers.wording import answer
+from workbench.engine.study.training.rooms import random_microphone
 
 ORDER = ("Bass", "Soprano", "Bass", "Tenor", "Soprano", "Tenor", "Bass")
 
@@ -101,6 +107,42 @@ def test_identify_lists_several_voices_and_names_none(default_setup, meeting, qu
     assert "Bass for " in answer(found).reason
 
 
+def test_identify_tells_two_strangers_apart(default_setup, meeting, quartet, default):
+    samples, truth = meeting(("Bass", "Soprano"))
+    found = identify(default_setup.analyse(samples), quartet(default).only({"Tenor"}))
+    assert in_the_middle_of(truth, found.voices) == ["Voice 1", "Voice 2"]
+
+
+@pytest.mark.parametrize(("order", "is_several"), [("BTB", True), ("TBT", False)])
+def test_a_name_never_rests_on_the_lesser_of_two_voices_that_are_alike(
+    default_setup, meeting, quartet, monkeypatch, order, is_several
+):
+    monkeypatch.setattr(noticing, "PLAINLY_ANOTHER_VOICE", np.inf)  # as if these two were alike
+    analysis = default_setup.analyse(meeting(tuple({"B": "Bass", "T": "Tenor"}[each] for each in order))[0])
+    roster = quartet().only({"Tenor"})
+    judge = judge_for(analysis, roster, None)
+    turns = noticing.several_voices(Segment(analysis, analysis.frames), "Tenor", roster, roster.method, judge)
+    assert {each.speaker for each in turns} == ({"Tenor", "Voice 1"} if is_several else set())
+
+
+def test_several_voices_are_noticed_where_the_encoder_cannot_be_cut(
+    default_setup, meeting, quartet, real_encoder, monkeypatch
+):
+    roster = quartet("fused")
+    monkeypatch.setattr(ENCODER.network(default_setup.models), "head", None)
+    found = identify(default_setup.analyse(meeting(("Tenor", "Soprano"))[0]), roster)
+    assert [each.speaker for each in found.voices] == ["Tenor", "Soprano"]
+
+
+def test_a_monologue_with_a_change_of_microphone_and_level_is_one_voice(default_setup, spoken, quartet):
+    random = np.random.default_rng(0)
+    takes = [
+        gain * random_microphone(random).record(take)
+        for gain, take in zip((1, 0.3, 1), spoken("Alto"), strict=False)
+    ]
+    assert identify(default_setup.analyse(np.concatenate(takes)), quartet().only({"Bass"})).voices == ()
+
+
 def test_a_monologue_is_named(default_setup, meeting, quartet, default):
     found = identify(default_setup.analyse(meeting(("Tenor",) * 5)[0]), quartet(default))
     assert (found.speaker, found.voices) == ("Tenor", ())
@@ -131,6 +173,18 @@ def test_the_number_of_voices_does_not_depend_on_the_noise_or_the_length(cosine)
     vectors = cosine**0.5 * centres[voices] + ((1 - cosine) / 2) ** 0.5 * (noise[1:] + noise[:-1])
     groups = find_groups(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), None)
     assert sorted(np.bincount(voices[each]).argmax() for each in groups) == list(range(5))
+
+
+@pytest.mark.parametrize(("people", "turns"), [(1, 2), (1, 300), (2, 2), (5, 300)])
+def test_resegmentation_finds_each_voice_at_any_length(people, turns):
+    random = np.random.default_rng(0)
+    truth = np.repeat(np.arange(turns) % people, 8)
+    centres = 0.5 * unit(random.standard_normal((people, 64)))
+    noise = random.standard_normal((len(truth) + 1, 64))
+    vectors = centres[truth] + 0.75 * unit(noise[1:] + noise[:-1])
+    found = find_voices(vectors, np.ones(len(truth)), ANOTHER_VOICE)
+    assert sorted(found.scores(centres).argmax(axis=1)) == list(range(len(found.sizes)))
+    assert len(find_voices(vectors, np.ones(len(truth)), ANOTHER_VOICE, most=2).sizes) == min(people, 2)
 
 
 def test_the_best_path_beats_every_other():

@@ -64,17 +64,18 @@ def find_voices(vectors: Floats, weights: Floats, least_distance: float, most: i
         most: The number of people who speak, if it is known.
     """
     voices = _first_voices(vectors, weights)
-    while True:
+    while len(voices.sizes) > 1:
         path = best_path(voices.scores(vectors) * weights[:, None], np.ones(len(weights)), _CHANGE_COST)
         labels = np.unique(path, return_inverse=True)[1]
         voices = Voices.of(vectors, weights, labels)
         distances, small = voices.distances(), voices.sizes < _LEAST_WINDOWS
         if distances.min() > least_distance and len(small) <= (most or len(small)):
-            if len(small) == 1 or not small.any():
-                return voices
+            if not small.any():
+                break
             distances[~small] = np.inf
         gone, kept = divmod(int(distances.argmin()), len(small))
         voices = Voices.of(vectors, weights, np.where(labels == gone, kept, labels))
+    return voices
 
 
 def _first_voices(vectors: Floats, weights: Floats) -> Voices:
