@@ -108,7 +108,7 @@ def export_all(result: Result, folder: Path, *, progress: Progress = ignore_prog
 
 
 def cell_rows(experiment: Experiment, cells: Sequence[Cell]) -> Iterator[list[object]]:
-    """A header and a row for each cell, with the columns that docs/experiments.md lists."""
+    """A header and a row for each cell, with the columns that docs/results.md lists."""
     header = _cell_header(experiment, cells)
     yield [*header]
     for cell in cells:
