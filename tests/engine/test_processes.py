@@ -1,11 +1,16 @@
+import io
 import multiprocessing
 import os
+import pickle
 from functools import partial
 
+import numpy as np
 import pytest
 
 from tests import spawned
+from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.errors import Cancelled, WorkbenchError
+from workbench.engine.speakers.setup import SHIPPED_MODELS
 from workbench.engine.support.parallel import run_spawned
 
 
@@ -34,3 +39,19 @@ def test_a_cancel_reaches_work_that_has_stopped_reporting_and_lets_it_tidy_up(tm
         run_spawned(partial(spawned.hold, tmp_path / "scratch"), cancel)
     assert not (tmp_path / "scratch").exists()
     assert set(multiprocessing.active_children()) <= set(before)
+
+
+def test_models_can_be_sent_to_a_worker_while_another_thread_loads_one():
+    """A pool pickles its tasks on a thread of its own, which may pause between any two arrays."""
+    models = TrainedModels(SHIPPED_MODELS / "default")
+    speech = models["speech"]
+
+    class Interrupted(pickle.Pickler):
+        def reducer_override(self, each):
+            if isinstance(each, np.ndarray):
+                assert models["noise"]
+            return NotImplemented
+
+    assert models["vq_world"]
+    Interrupted(sent := io.BytesIO()).dump(models)
+    assert pickle.loads(sent.getvalue())["speech"].keys() == speech.keys()

@@ -46,6 +46,10 @@ class TrainedModels:
         self.folder, self._packed = folder, packed or {}
         self._loaded: dict[str, NamedArrays] = {}
 
+    def __getstate__(self) -> dict[str, object]:
+        """Copies, since another thread may load a model while a pool pickles these for its workers."""
+        return {**self.__dict__, "_loaded": dict(self._loaded)}
+
     def __contains__(self, name: str) -> bool:
         return name in self._loaded or name in self._packed or (self.folder / f"{name}.npz").is_file()
 
