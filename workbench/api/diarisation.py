@@ -43,9 +43,9 @@ class Diarisation(Shown):
     method: str
     """The name of the method that told the voices apart."""
     name: str
-    """The audio's."""
+    """The name of the audio."""
     duration_s: float
-    """The audio's."""
+    """The length of the audio, in seconds."""
     enrolled: tuple[str, ...] = ()  # everyone on the roster, heard or not
     files: tuple[Path, ...] = ()  # those that the audio came from
 
@@ -75,7 +75,7 @@ class Diarisation(Shown):
 
     @public
     def plot(self, path: FilePath | None = None) -> "Figure":
-        """A row of turns for each voice. With a `path` of .png or .svg, the figure is saved."""
+        """A row of turns for each voice. A `path` of .pdf, .svg or .png saves the figure."""
         from workbench.api import plots
 
         return plots.figure_of(plots.turns_plot(self._title(), self.turns, self.duration_s), path)
@@ -120,8 +120,8 @@ def diarise(
 
     Args:
         audio: Any audio that `load` takes.
-        roster: From `enrol` or `Session.roster`. Its method and parameters serve.
-        rate: In Hz, if `audio` is a bare array.
+        roster: From `enrol` or `Session.roster`. Its method and its parameters are used.
+        rate: The sample rate in Hz, if `audio` is an array without one.
         speakers: How many people speak, enrolled or not. Without it, their number is found.
         jobs: The cores to use, or -1 for all. The result does not depend on it.
         progress: Called with the share that is done. It may raise `Cancelled`.

@@ -29,7 +29,7 @@ class Shown(ABC):
     """What every result of the API can do."""
 
     def to_pandas(self) -> "DataFrame":
-        """All of it, as a data frame. This needs pandas, which nothing else here does."""
+        """The whole result as a data frame. This needs pandas to be installed."""
         try:
             import pandas
         except ImportError as error:

@@ -184,10 +184,10 @@ def evaluate(
         strangers: People who are not enrolled. They add open-set rates and DET curves.
         methods: Any of `methods()`. Without it, the default one.
         noises: Names of built-in noises, any audio, folders of it, and "clean". Without it, clean speech.
-        snrs_db: Without it, 0 dB.
+        snrs_db: The SNRs at which each noise is tried. Without it, 0 dB.
         room: A reverberation time in seconds, or an impulse response. A list of them is an axis of the grid,
             in which None is no room. The next four arguments take lists in the same way.
-        distance_m: From the microphone, in a simulated room. Without it, 1 m.
+        distance_m: The speaker's distance from the microphone, in a simulated room. Without it, 1 m.
         talker: A second talker's audio, or a corpus from which each trial draws someone else.
         tir_db: The power of the speech over that of the second talker. Without it, 0 dB.
         codec: "telephone", "gsm", "opus" or "mp3".
@@ -195,11 +195,11 @@ def evaluate(
         seed: Picks the excerpts of noise, and a protocol's speakers.
         protocol: In place of `enrol`, `test` and `methods`: "fujihara-table3", "iyer-table1",
             "iyer-table1-same-speakers", "iyer-figure4" or "iyer-section5.1".
-        corpus: For the protocol to split.
+        corpus: The speech that the protocol divides into enrolment and test.
         out: A `.experiment` file that keeps each trial as it finishes, so that the same call resumes. Audio
             that is only in memory is written into a folder of the same name, ending in `-audio`.
         fresh: Redo the trials that `out` holds.
-        rate: In Hz, of any bare arrays.
+        rate: The sample rate in Hz of any array that is given without one.
         preset: "default" or "paper".
         changes: Parameters to change, such as `{"gmm.components": 16}`.
         models: The folder that `workbench train` wrote, in place of the shipped models.

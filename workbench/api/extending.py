@@ -50,7 +50,7 @@ def register(
     Args:
         name: Up to 40 letters, digits and `_.+-`. Registering a name again replaces that method.
         source: A function from mono float32 samples at 16 kHz to a vector, a `Scorer`, or a `Method`.
-        version: Of a function. Stored models, trials and the calibration are dropped when it changes.
+        version: A function's version. Stored models, trials and the calibration are dropped when it changes.
             Without one, the function is known by its vectors for two fixed sounds.
         description: One line, for lists of methods. Without it, the first line of the docstring.
 
@@ -65,7 +65,7 @@ class Calibration(Shown):
     """What `calibrate` did."""
 
     method: str
-    """Its name."""
+    """The name of the method."""
     speakers: int
     """How many people it was calibrated on."""
     path: Path
@@ -104,9 +104,9 @@ def calibrate(
         corpus: As `enrol` takes: 12 or more people with at least 4 s of clean speech each, and better
             a hundred with 20 s. They should be people whom you will neither enrol nor test.
         noises: Any audio, or folders of it, to add to the generated noises and the corpus's own babble.
-        rate: In Hz, of any bare arrays.
+        rate: The sample rate in Hz of any array that is given without one.
         preset: "default" or "paper", if the method reads the analysis's parameters.
-        changes: Parameters to change, likewise.
+        changes: Parameters to change, if it reads them.
         models: The folder that `workbench train` wrote, in place of the shipped models.
         jobs: The worker processes, or -1 for one on each core. The result does not depend on it.
         progress: Called with the share that is done. It may raise `Cancelled`.

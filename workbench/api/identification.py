@@ -34,9 +34,9 @@ class Identification(Shown, decision.Identification):
     """
 
     name: str
-    """The audio's."""
+    """The name of the audio."""
     enrolled_audio: bool
-    """Some of this audio was itself enrolled, so the result flatters."""
+    """Whether some of this audio was itself enrolled, which makes the result no fair test."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, under the keys of `workbench identify --json`."""
@@ -103,11 +103,11 @@ def identify(
     Args:
         audio: Any audio that `load` takes. `Audio.between` picks a part of it.
         roster: From `enrol` or `Session.roster`.
-        rate: In Hz, if `audio` is a bare array.
-        method: Another that shares the roster's models, as "gmm-weighted" does with "gmm". Without it,
-            the one that the roster was enrolled for.
-        strictness: In place of the parameter `decision.strictness`. Higher names fewer strangers, and
-            fewer of the enrolled.
+        rate: The sample rate in Hz, if `audio` is an array without one.
+        method: By default, the one that the roster was enrolled for. Another must use the same models,
+            as "gmm-weighted" does with "gmm".
+        strictness: From -2 to 2, in place of the parameter `decision.strictness`. A higher one names
+            fewer strangers, and fewer of the enrolled.
         jobs: The cores to use, or -1 for all. The result does not depend on it.
         progress: Called with the share that is done. It may raise `Cancelled`.
     """

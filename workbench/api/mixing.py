@@ -41,12 +41,12 @@ def mix(
         noise: "babble", "white", "pink", "hum" or "bursts", or any audio. A short noise is looped.
         snr_db: The power of the speech over that of the noise, across the whole of the speech.
         room: A reverberation time from 0.1 to 3 s, or an impulse response as any audio.
-        distance_m: From the microphone, in a room that is given by its reverberation time. Without it, 1 m.
+        distance_m: The speaker's distance from the microphone, in a simulated room. Without it, 1 m.
         talker: Any audio; a list of one person's, such as `session.takes("Ada")`; or a corpus to draw from.
         tir_db: The power of the speech over that of the second talker. Without it, 0 dB.
         codec: "telephone" (G.711), "gsm", "opus" or "mp3".
         seed: Picks where the noise and the talker start, the corpus's talker, and the room's reflections.
-        rate: In Hz, of any bare arrays.
+        rate: The sample rate in Hz of any array that is given without one.
     """
     voices, measured_room = several_sounds(talker), None if isinstance(room, Real) else room
     refuse_idle_rate(rate, *(each for each in (speech, noise, measured_room, *voices) if each is not None))

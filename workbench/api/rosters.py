@@ -106,7 +106,7 @@ def enrol(
         people: A corpus: a folder with a folder for each speaker, a manifest, or another layout. Or a dict
             from each name to audio, a list of audio, or a folder.
         method: One of `methods()`, by name. Without it, the default one.
-        rate: In Hz, of any bare arrays.
+        rate: The sample rate in Hz of any array that is given without one.
         channel: The one channel of each file to use, counted from 1.
         track: The audio track of each file, counted from 1.
         preset: "default" or "paper".

@@ -94,7 +94,7 @@ class Session(Shown):
     ) -> Roster:
         """Its people, for `identify`. The file keeps their models, so only the first call takes time.
 
-        The arguments are as in `enrol`. Without them, the session's own parameters and models serve.
+        The arguments are as in `enrol`. Without them, the session's parameters and models are used.
         """
         setup = SetupChoice.checked(preset, changes, models).setup(self._file)
         return roster_in(self._file, setup, a_method(method), job_count(jobs), a_progress(progress))

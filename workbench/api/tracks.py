@@ -29,7 +29,7 @@ class Tracks(Shown, tracks.Tracks):
     """What `analyse` gives: arrays with a value for each 10 ms frame, named as in `workbench analyse`."""
 
     name: str
-    """The audio's."""
+    """The name of the audio."""
     overview: SpectrogramOverview
     files: tuple[Path, ...]
 
@@ -81,7 +81,7 @@ def analyse(
 
     Args:
         audio: Any audio that `load` takes.
-        rate: In Hz, if `audio` is a bare array.
+        rate: The sample rate in Hz, if `audio` is an array without one.
         preset: "default" or "paper".
         changes: Parameters to change, such as `{"harmonics.count": 12}`.
         models: The folder that `workbench train` wrote, in place of the shipped models.

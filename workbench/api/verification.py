@@ -22,7 +22,7 @@ class Verification(Shown, verification.Verification):
     """What `verify` gives. `decision` is "same", "different" or "undecided", and `method` is a name."""
 
     names: tuple[str, str]
-    """Of the two recordings."""
+    """The names of the two recordings."""
 
     @public
     def plot(self, path: FilePath | None = None) -> "Figure":
@@ -58,8 +58,8 @@ def verify(
 
     Args:
         first: Any audio that `load` takes, with one voice in it.
-        second: Likewise. The order does not matter.
-        rate: In Hz, of any bare arrays.
+        second: The other recording. The order does not matter.
+        rate: The sample rate in Hz of any array that is given without one.
         method: One of `methods()`, by name. Without it, the default one.
         preset: "default" or "paper".
         changes: Parameters to change, such as `{"decision.strictness": 1}`.

@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     Args:
         arguments: Such as `["identify", "team.workbench", "new.wav"]`, or `[]` for the window. Without
-            them, the script's own serve.
+            them, the script's own command line is used.
 
     Returns:
         The exit status.

@@ -198,7 +198,12 @@ class PitchParameters(ParameterGroup):
         help="A frame is voiced when its weight, adjusted by the three cues below, is above this.",
     )
     voicing_certainty_exponent: float = parameter(
-        0.5, paper=0.0, printed=False, ge=0, le=2, help="Say of the tracker's certainty of F0 in voicing."
+        0.5,
+        paper=0.0,
+        printed=False,
+        ge=0,
+        le=2,
+        help="How much the tracker's certainty of F0 counts in voicing.",
     )
     voicing_loudness_exponent: float = parameter(
         1.0,
@@ -206,7 +211,7 @@ class PitchParameters(ParameterGroup):
         printed=False,
         ge=0,
         le=2,
-        help="Say of the level against the recent loudest in voicing.",
+        help="How much the level against the recent loudest counts in voicing.",
     )
     voicing_clearance_exponent: float = parameter(
         0.6,
@@ -214,7 +219,7 @@ class PitchParameters(ParameterGroup):
         printed=False,
         ge=0,
         le=2,
-        help="Say of the level over the recent quietest in voicing.",
+        help="How much the level over the recent quietest counts in voicing.",
     )
 
     @model_validator(mode="after")
