@@ -8,7 +8,7 @@ import pytest
 from tests.encoders import tiny_encoder
 from workbench.engine.arrays import unit
 from workbench.engine.errors import Cancelled, WorkbenchError
-from workbench.engine.speakers.scorers.encoder.embedding import embed, split_into_stretches
+from workbench.engine.speakers.scorers.encoder.embedding import embed, embed_together, split_into_stretches
 from workbench.engine.speakers.scorers.encoder.filter_banks import band_powers, network_input
 from workbench.engine.speakers.scorers.encoder.network import load_network
 
@@ -60,6 +60,19 @@ def assert_cut_rightly(network, samples, tolerance):
 
 def test_the_cut_graph_gives_the_whole_graphs_embedding(network, speech):
     assert_cut_rightly(network, speech, 0.01)  # its deviation divides by n, and CAM++'s by n − 1
+
+
+@pytest.mark.parametrize("oddity", [{}, {"pooling": "maximum"}])
+def test_windows_embed_together_as_they_do_alone(oddity, tmp_path, default_setup, speech):
+    network = load_network(tiny_encoder(tmp_path / "own.onnx", **oddity))
+    analysis = default_setup.analyse(np.concatenate([speech, np.zeros(32_000, np.float32)]))
+    windows = [range(30), range(100), range(50, 150), range(250, 350), range(380, 480)]
+    weights = {each: np.linspace(0, 1, len(each), dtype=np.float32) for each in windows}
+    together = embed_together(network, analysis, weights)
+    for window in windows:
+        np.testing.assert_allclose(
+            together[window], embed(network, analysis, window, weights[window]), atol=2e-3
+        )
 
 
 def test_campplus_is_cut_too(real_encoder, speech):

@@ -10,7 +10,7 @@ from workbench.engine.analysis.blocks import BlockCache
 from workbench.engine.analysis.speech_detection import speech_probability
 from workbench.engine.arrays import Floats, Ints, unit
 from workbench.engine.speakers.scorers.encoder.compensation import MODEL, Compensation
-from workbench.engine.speakers.scorers.encoder.embedding import embed
+from workbench.engine.speakers.scorers.encoder.embedding import embed_together
 from workbench.engine.speakers.scorers.encoder.scorer import ENCODER
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.speakers.turns.activity import (
@@ -37,6 +37,7 @@ from workbench.engine.speakers.turns.windows import (
 from workbench.engine.support.progress import Progress
 
 _FAINTEST_SPEECH_FRAMES = 5  # for a window to be embedded
+_BATCH_WINDOWS = 8
 _CHANGE_COST = 0.3
 _ROUNDS = 2
 _RIVAL_MATCH = 0.5
@@ -74,11 +75,22 @@ def window_vectors(analysis: VoiceAnalysis, windows: list[range]) -> Floats:
     The network hears each window alone, so that a neighbour's voice stays out of it.
     """
     network = ENCODER.network(analysis.models)
-    scratch = replace(analysis, cache=BlockCache())  # the network's inner layers would crowd out the tracks
+    scratch = replace(analysis, cache=BlockCache())  # the network's inputs would crowd out the tracks
+
+    embedded: dict[range, Floats] = {}
+
+    def weights_of(window: range) -> Floats:
+        speech = speech_probability(analysis, window)
+        weights: Floats = speech * (speech.sum() >= _FAINTEST_SPEECH_FRAMES)
+        return weights
 
     def embedding_of(window: range) -> Floats:
-        speech = speech_probability(analysis, window)
-        return embed(network, scratch, window, speech * (speech.sum() >= _FAINTEST_SPEECH_FRAMES))
+        if window not in embedded:  # then the next ones are new too
+            batch = [each for each in windows[windows.index(window) :] if len(each) == len(window)][
+                :_BATCH_WINDOWS
+            ]
+            embedded.update(embed_together(network, scratch, {each: weights_of(each) for each in batch}))
+        return embedded[window]
 
     key = analysis.signal_key, "window", network.digest, analysis.models
     embeddings = np.array([analysis.cache.get((*key, each), partial(embedding_of, each)) for each in windows])

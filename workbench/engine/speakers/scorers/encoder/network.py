@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -46,9 +47,14 @@ class Network:
 
     def trunk(self, features: Floats) -> Floats:
         """(rows, channels) to pool, for (frames, 80). The rows lie evenly over the frames."""
-        repeated = _long_enough(features)
-        hidden: Floats = self._runner.run(repeated[None])[-1][0].T
-        return hidden[: -(-len(hidden) * len(features) // len(repeated))]
+        hidden: Floats = self.trunks([features])[0]
+        return hidden
+
+    def trunks(self, batch: Sequence[Floats]) -> Floats:
+        """(inputs, rows, channels): `trunk` for several inputs of one length."""
+        repeated = np.stack(list(map(_long_enough, batch)))
+        hidden: Floats = self._runner.run(repeated)[-1].mT
+        return hidden[:, : -(-hidden.shape[1] * len(batch[0]) // repeated.shape[1])]
 
     def gives(self, fingerprint: Floats) -> bool:
         """Whether this is the network with that `fingerprint`, however its file was exported."""
