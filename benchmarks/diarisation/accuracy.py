@@ -110,6 +110,7 @@ def several_voices(count=42):
     setup, random = load_setup(), np.random.default_rng(0)
     everyone = enrol(takes(), setup, method="fused")
     voices = {"member": meetings.voices_of("other_session"), "stranger": meetings.voices_of("strangers")}
+    voices["member on the day"] = meetings.voices_of("same_session")
     kinds = {
         "two members, 4 s each": [("member", 4), ("member", 4)],
         "a stranger for 8 s, a member for 4 s": [("stranger", 8), ("member", 4)],
@@ -118,6 +119,7 @@ def several_voices(count=42):
         "one member, 8 s": [("member", 8)],
         "one member, 40 s": [("member", 40)],
         "one stranger, 30 s": [("stranger", 30)],
+        "one member, 20 s, on the day of the enrolment": [("member on the day", 20)],
     }
     methods = "fused", "adaptive"
     header("File", *(f"`{method}`: {what}, %" for method in methods for what in ("several voices", "named")))
