@@ -28,7 +28,7 @@ _TRUST_PRECISION = 10.0
 _NETWORK_PRECISION = 4.0
 _STEPS = 200
 # The promise is 5% for each roster in each room, and the hardest sittings pass three times the mean.
-_STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.012, 0.004
+_STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.012, 0.001
 _BRIEF_SPEECH_S = 1.6  # a real clip this short is often cut from within a phrase, and is harder than ours
 _NAMING_DRAWS = 3  # a threshold rests on rare events, so it sees more rosters than the network
 _NAMING_PRECISION = 0.0005
