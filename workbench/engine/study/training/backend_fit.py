@@ -32,7 +32,7 @@ _STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.012, 0.001
 _BRIEF_SPEECH_S = 1.6  # a real clip this short is often cut from within a phrase, and is harder than ours
 _NAMING_DRAWS = 3  # a threshold rests on rare events, so it sees more rosters than the network
 _NAMING_PRECISION = 0.0005
-_CORNER = 0.1
+_CORNER = 0.03
 
 
 @dataclass(frozen=True)
