@@ -15,9 +15,10 @@ from workbench.engine.speakers.backend.model import Backend
 from workbench.engine.speakers.backend.store import backend_name, calibrations
 from workbench.engine.speakers.methods import Method
 from workbench.engine.speakers.registry import is_built_in
+from workbench.engine.speakers.scorers.cepstral import CepstralScorer
 from workbench.engine.speakers.setup import Setup
 from workbench.engine.study.training.another_day import on_another_day
-from workbench.engine.study.training.backend_fit import fit_backend
+from workbench.engine.study.training.backend_fit import CAUTIOUS, StrangersNamed, fit_backend
 from workbench.engine.study.training.background import Background
 from workbench.engine.study.training.material import Material
 from workbench.engine.study.training.simulated_trials import ScoredTrials, Sitting, hold_sitting
@@ -30,6 +31,8 @@ FOLDS = (0, 1)
 _LARGE_SITTING_PEOPLE, _LARGE_SITTING_CLIPS = 105, 1
 _BABBLE_VOICES, _BABBLE_VOICE_S = 40, 8
 _FEWEST_TRIALS = 12
+# Their weights drop so many frames that most clips count as brief, and they are no one's default.
+_NAMED_BY_PAPERS = StrangersNamed(usually=0.02, in_brief_clips=0.01)
 
 Trials = Mapping[str, ScoredTrials]
 """One sitting's, by the method's name."""
@@ -114,7 +117,13 @@ def fitted(method: Method, trials: Sequence[Trials], seed: int) -> Backend:
     if sum(len(each.own) for each in sittings) < _FEWEST_TRIALS:
         raise WorkbenchError(f"The corpus holds too little usable speech to calibrate '{method.name}'.")
     random = np.random.default_rng(seed)
-    return fit_backend([on_another_day(each, random) for each in sittings], seed)
+    shares = _NAMED_BY_PAPERS if is_from_papers(method) else CAUTIOUS
+    return fit_backend([on_another_day(each, random) for each in sittings], seed, shares)
+
+
+def is_from_papers(method: Method) -> bool:
+    """Whether it scores with the papers' mixtures or codebooks."""
+    return isinstance(method.scorers[0], CepstralScorer)
 
 
 def _plan_sittings(material: Material, effort: Effort) -> Iterator[Sitting]:

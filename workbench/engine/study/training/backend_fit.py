@@ -27,12 +27,22 @@ _NETWORKS = 3  # averaged, so that the result depends little on where each start
 _TRUST_PRECISION = 10.0
 _NETWORK_PRECISION = 4.0
 _STEPS = 200
-# The promise is 5% for each roster in each room, and the hardest sittings pass three times the mean.
-_STRANGERS_NAMED, _BRIEF_STRANGERS_NAMED = 0.012, 0.001
 _BRIEF_SPEECH_S = 1.6  # a real clip this short is often cut from within a phrase, and is harder than ours
 _NAMING_DRAWS = 3  # a threshold rests on rare events, so it sees more rosters than the network
 _NAMING_PRECISION = 0.0005
 _CORNER = 0.03
+
+
+@dataclass(frozen=True)
+class StrangersNamed:
+    """The shares of the simulated strangers that a threshold lets through."""
+
+    usually: float
+    in_brief_clips: float
+
+
+CAUTIOUS = StrangersNamed(usually=0.012, in_brief_clips=0.001)
+"""The promise is 5% for each roster in each room, and the hardest sittings pass three times the mean."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,9 @@ class _Draw:
         return int(self.logits.shape[1])
 
 
-def fit_backend(sittings: Sequence[ScoredTrials], seed: int = 0) -> Backend:
+def fit_backend(
+    sittings: Sequence[ScoredTrials], seed: int = 0, shares: StrangersNamed = CAUTIOUS
+) -> Backend:
     """From one method's trials in several sittings."""
     random = np.random.default_rng(seed)
     clip_names, people_names = tuple(sittings[0].features.clip), (*sittings[0].features.people, STANDING)
@@ -82,7 +94,7 @@ def fit_backend(sittings: Sequence[ScoredTrials], seed: int = 0) -> Backend:
         draw for each in [*sittings] * _NAMING_DRAWS for draw in _draw_rosters(each, backend, random)
     )
     strangers = [draw for draw in more_draws if not draw.is_member]
-    return replace(backend, naming_weights=_fit_naming(backend, strangers))
+    return replace(backend, naming_weights=_fit_naming(backend, strangers, shares))
 
 
 def _fit_trust(sittings: Sequence[ScoredTrials], conditions: Sequence[Floats]) -> Floats:
@@ -156,12 +168,12 @@ def _log_odds_reached(backend: Backend, draw: _Draw) -> Floats:
     return reached
 
 
-def _fit_naming(backend: Backend, strangers: Sequence[_Draw]) -> Floats:
+def _fit_naming(backend: Backend, strangers: Sequence[_Draw], shares: StrangersNamed) -> Floats:
     """A quantile regression of the log odds that strangers reach, on the condition and the roster's size."""
     inputs = np.concatenate([backend.circumstances(each.features, each.logits) for each in strangers])
     reached = np.concatenate([_log_odds_reached(backend, each) for each in strangers])
     speech_s = np.exp(np.concatenate([each.features.clip["log_speech_s"] for each in strangers]))
-    named = np.where(speech_s < _BRIEF_SPEECH_S, _BRIEF_STRANGERS_NAMED, _STRANGERS_NAMED)
+    named = np.where(speech_s < _BRIEF_SPEECH_S, shares.in_brief_clips, shares.usually)
     precisions = np.where(np.arange(len(inputs.T)) > 0, _NAMING_PRECISION, 0)
 
     def loss(weights: Floats) -> tuple[float, Floats]:

@@ -8,9 +8,8 @@ from typing import Any
 from workbench.engine.analysis.trained import TrainedModels
 from workbench.engine.speakers.methods import BUILT_IN, Method
 from workbench.engine.speakers.registry import can_run
-from workbench.engine.speakers.scorers.cepstral import CepstralScorer
 from workbench.engine.speakers.setup import PRESETS, Setup, preset_parameters
-from workbench.engine.study.training.backend import FOR_DEFAULTS, FOR_PAPERS, train_backends
+from workbench.engine.study.training.backend import FOR_DEFAULTS, FOR_PAPERS, is_from_papers, train_backends
 from workbench.engine.study.training.eigenvoices import train_eigenvoices
 from workbench.engine.study.training.encoder import train_encoder
 from workbench.engine.study.training.material import Material
@@ -71,4 +70,4 @@ def _for_each_preset(material: Material) -> list[Trainer]:
 
 def _methods(*, from_papers: bool) -> list[Method]:
     with_own_backend = (each for each in BUILT_IN if can_run(each) and not each.calibrated_as)
-    return [each for each in with_own_backend if isinstance(each.scorers[0], CepstralScorer) == from_papers]
+    return [each for each in with_own_backend if is_from_papers(each) == from_papers]
