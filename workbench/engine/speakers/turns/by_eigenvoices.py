@@ -20,12 +20,7 @@ from workbench.engine.speakers.turns.activity import (
 from workbench.engine.speakers.turns.decoding import best_path
 from workbench.engine.speakers.turns.eigenvoices import eigenvoice_vectors
 from workbench.engine.speakers.turns.naming import Judge, Verdict, judge_voices
-from workbench.engine.speakers.turns.resegmentation import (
-    ANOTHER_VOICE,
-    PLAINLY_ANOTHER_VOICE,
-    Voices,
-    find_voices,
-)
+from workbench.engine.speakers.turns.resegmentation import ANOTHER_VOICE, Voices, find_voices
 from workbench.engine.speakers.turns.search import Floor, Search
 from workbench.engine.speakers.turns.turn import UNKNOWN
 from workbench.engine.speakers.turns.windows import (
@@ -51,9 +46,8 @@ class EigenvoiceSearch(Search):
     speakers: int | None = None
     least_distance: float = ANOTHER_VOICE
     """Voices that are nearer are merged before any is judged."""
-    least_probability: float = 0.5
-    most_distance: float = PLAINLY_ANOTHER_VOICE
-    """Voices within this distance are one person if each is so likely to be them."""
+    least_probability: float = 1.0
+    """Two voices are one person if each has their name, or is more likely than this to be them."""
 
     def cues(self, part: range, frames: range) -> Floats:
         """A unit vector for each window."""
@@ -67,7 +61,7 @@ class EigenvoiceSearch(Search):
         floor = _by_frame(voices, cues, activity.speech)
         verdicts = judge_voices(self.analysis, floor, frames, self.judge, progress)
         people = np.append(np.arange(len(voices.sizes)), NOBODY)  # the last is what NOBODY looks up
-        for voice, person in self._surest_of_same_person(verdicts, voices.distances()).items():
+        for voice, person in self._surest_of_same_person(verdicts).items():
             people[voice] = person
         floor = where_spoken(people[floor], (floor != NOBODY).astype(np.float32))
         names = {voice: each.speaker for voice, each in verdicts.items() if each.speaker}
@@ -77,19 +71,15 @@ class EigenvoiceSearch(Search):
         """Always `UNKNOWN`."""
         return UNKNOWN
 
-    def _surest_of_same_person(self, verdicts: Mapping[int, Verdict], distances: Floats) -> dict[int, int]:
+    def _surest_of_same_person(self, verdicts: Mapping[int, Verdict]) -> dict[int, int]:
         """For each voice that is taken for an enrolled person: the one that is most surely theirs."""
-        surest_by_name: dict[str, int] = {}
-        same = {}
-        for voice in sorted(
-            verdicts, key=lambda each: (not verdicts[each].speaker, -verdicts[each].confidence)
-        ):
-            verdict = verdicts[voice]
-            if verdict.leader and verdict.confidence > self.least_probability:
-                surest = surest_by_name.setdefault(verdict.leader, voice)
-                if verdict.speaker or distances[voice, surest] < self.most_distance:
-                    same[voice] = surest
-        return same
+        surest_first = sorted(verdicts.items(), key=lambda each: (not each[1].speaker, -each[1].confidence))
+        surest_by_name: dict[str | None, int] = {}
+        return {
+            voice: surest_by_name.setdefault(verdict.leader, voice)
+            for voice, verdict in surest_first
+            if verdict.speaker or verdict.confidence > self.least_probability
+        }
 
 
 def voices_among(

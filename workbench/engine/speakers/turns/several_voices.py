@@ -81,7 +81,6 @@ def _glanced(frames: range) -> list[range]:
 class _NumberingSearch(EigenvoiceSearch):
     """Its voices are far enough apart for each to get a number."""
 
-    most_distance: float = math.inf
     enrolled: Collection[str] = ()
 
     def other_name(self, given: Collection[str]) -> str:
