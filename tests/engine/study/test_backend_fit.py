@@ -1,11 +1,14 @@
 """The back end, fitted on scores whose true distribution is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from workbench.engine.speakers.backend.features import LEADERS, TrialFeatures
-from workbench.engine.speakers.backend.model import Backend
+from workbench.engine.speakers.backend.model import STANDING, Backend, network_inputs
 from workbench.engine.speakers.decision import decide
+from workbench.engine.study.training.another_day import on_another_day
 from workbench.engine.study.training.backend_fit import fit_backend
 from workbench.engine.study.training.simulated_trials import ScoredTrials
 
@@ -87,3 +90,24 @@ def test_the_outcome_follows_the_probabilities(probabilities, decision):
 
 def test_no_strictness_names_someone_who_more_likely_did_not_speak():
     assert decide(np.array([0.45]), 0.6, -2) == ("unknown", -np.inf)
+
+
+def test_another_day_lowers_only_the_speakers_own_scores():
+    one_day = made_up_sitting(3000, 0)
+    of_takes = {**one_day.features.people, "a.enrolled_room": one_day.totals[:, 0]}
+    one_day = replace(one_day, features=TrialFeatures(one_day.features.clip, of_takes))
+    two_days = on_another_day(one_day, np.random.default_rng(0))
+    before, after, own = one_day.features.people["a"], two_days.features.people["a"], one_day.own
+    assert np.array_equal(after[~own], before[~own])
+    assert after[own].mean() == pytest.approx((1 - 0.7 * 0.2) * before[own].mean(), rel=0.02)
+    assert np.array_equal(two_days.totals[:, 0], after)
+    assert np.array_equal(two_days.features.people["a.enrolled_room"], before)
+
+
+def test_the_leaders_standing_ignores_a_shift_and_a_stretch_of_all_scores():
+    logits, no_features = np.array([[9.0, 5, 3, 1, 1, 0]]), TrialFeatures({"noisy": np.zeros(1)}, {})
+    plain, moved = (
+        network_inputs(no_features, each, ["noisy"], [STANDING])[0, -3:] for each in (logits, 4 + 3 * logits)
+    )
+    assert plain == pytest.approx([1, 0.5, 0.75])  # the leader, over the second, and over the next three
+    assert moved == pytest.approx(plain)

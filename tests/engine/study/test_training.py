@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from workbench.engine.speakers.enrolment import enrol
 from workbench.engine.speakers.setup import SHIPPED_MODELS, load_setup
 from workbench.engine.study.corpus import read_corpus
 from workbench.engine.study.training.material import load_material
+from workbench.engine.study.training.retraining import retrain
 from workbench.engine.study.training.shipped import train_shipped_models
 
 
@@ -38,3 +41,13 @@ def test_training_writes_every_shipped_model_and_they_identify(tmp_path, wav):
 def test_too_few_speakers_are_refused(people):
     with pytest.raises(WorkbenchError, match="at least 12 speakers"):
         load_material(read_corpus(people), None, [])
+
+
+def test_a_wrong_preset_is_refused_before_the_corpus_is_read(tmp_path):
+    with pytest.raises(WorkbenchError, match="no preset 'papers'"):
+        retrain([tmp_path / "missing"], [], tmp_path / "models", ["papers"], {})
+
+
+def test_a_built_in_noise_may_be_named(people, tmp_path):
+    with pytest.raises(WorkbenchError, match="at least 12 speakers"):
+        retrain([people], [Path("pink")], tmp_path / "models", ["default"], {})

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from workbench.engine.audio.noise import GENERATED_NOISES
 from workbench.engine.audio.reading import read_audio
 from workbench.engine.errors import WorkbenchError
+from workbench.engine.speakers.setup import preset_parameters
 from workbench.engine.study.corpus import audio_files, list_corpus
 from workbench.engine.study.layouts.listing import Listing
 from workbench.engine.study.training.material import load_material
@@ -36,11 +38,15 @@ def retrain(
     from workbench.engine.study.training.shipped import train_shipped_models  # it imports sklearn
     from workbench.engine.study.training.vetting import vetted
 
+    for preset in presets:
+        preset_parameters(preset, changes)  # a wrong one is refused before the corpus is read
     listings = list(map(list_corpus, corpora))
     corpus = Listing([entry for each in listings for entry in each.entries]).by_speaker()
     skipped = [item for each in listings for item in each.skipped]
     noise_paths = []
     for given in noises:
+        if str(given) in GENERATED_NOISES and not given.exists():
+            continue  # they always take part
         files, others = audio_files(given) if given.is_dir() else ([given], [])
         if not files:
             raise WorkbenchError(f"{given} holds no audio files.")
