@@ -3,7 +3,6 @@
 import gc
 import os
 import re
-import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +16,7 @@ from tabulate import tabulate
 
 from benchmarks.corpus import CORPUS
 from benchmarks.speed.inputs import DEFAULT_METHODS, command, scratch_folder, use_encoder
-from workbench.gui.shell.launch import SWITCH_INTERVAL_S
+from workbench.gui.shell.launch import prepare_for_threads
 from workbench.gui.shell.window import MainWindow
 from workbench.gui.tracks.spectral import SpectrogramTrack
 
@@ -98,7 +97,7 @@ def window_on(session, *, settled=True):
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
     _application = QApplication.instance() or QApplication(["workbench", "-style", "Fusion"])
-    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    prepare_for_threads()
     gc.disable()
     window = MainWindow()
     window.resize(1280, 720)

@@ -192,30 +192,46 @@ class Results(QObject):
         def work(progress: Progress) -> Iterator[_Drawn | Aside]:
             """What is visible comes first. A short recording's verdict is found beside it."""
             analysed = prepare()
-            judging = [] if loaded.is_preview else [Aside(partial(self._judge, analysed.analysis, mix))]
-            if not is_long:
-                yield from judging
-            if self.viewport.length_s <= _LONGEST_AWAITED_S:
-                self._grow(analysed, self.viewport.visible_s)
-            if loaded.is_preview or not analysed.growing.complete:
-                yield self._drawn(analysed, progress)
-                if self._analysis.queue.has_waiting:  # the slider has moved on
-                    return
-            if is_long:
-                yield from judging
+            judge = Aside(partial(self._judge, analysed.analysis, mix))
+            if not (is_long or loaded.is_preview):
+                yield judge
+            yield from self._grow_visible(analysed, progress)
+            if self._is_replaced and not analysed.growing.complete:
+                return
+            if is_long and not loaded.is_preview:
+                yield judge
             yield from self._grow_the_rest(analysed, progress)
 
         self._analysis.compute(work, subject=recording.digest)
 
+    @property
+    def _is_replaced(self) -> bool:
+        """For the running analysis: whether a newer one waits, as when the slider has moved on."""
+        return self._analysis.queue.has_waiting
+
     def _drawn(self, analysed: Analysed, progress: Progress) -> _Drawn:
         return _Drawn(analysed, draw_picture(analysed, self.viewport, progress))
+
+    def _grow_visible(self, analysed: Analysed, progress: Progress) -> Iterator[_Drawn | Aside]:
+        """The first picture, unless that would be the last too, and then whatever it still lacks."""
+
+        def grow() -> bool:
+            viewport = self.viewport
+            return viewport.length_s <= _LONGEST_AWAITED_S and self._grow(analysed, viewport.visible_s)
+
+        grow()
+        if analysed.loaded.is_preview or not analysed.growing.complete:
+            yield self._drawn(analysed, progress)
+        while not self._is_replaced and grow():
+            progress(analysed.growing.share_done)
+            yield Aside(self._draw)
 
     def _grow_the_rest(self, analysed: Analysed, progress: Progress) -> Iterator[_Drawn | Aside]:
         """Wherever the view moves, what it shows is done first."""
         growing, is_preview = analysed.growing, analysed.loaded.is_preview
         while is_preview or not growing.complete:  # a preview lasts until the whole replaces it
             progress(growing.share_done)
-            if self._analysis.queue.has_waiting:
+            if self._is_replaced:
                 return
             if self._grow(analysed, self.viewport.covered_s, until_replaced=True):
                 yield Aside(self._draw)
@@ -238,7 +254,7 @@ class Results(QObject):
         def grow_run(starts: Ints) -> None:
             for start in starts.tolist():
                 growing.grow(start)
-                if time.monotonic() > until_s or (until_replaced and self._analysis.queue.has_waiting):
+                if time.monotonic() > until_s or (until_replaced and self._is_replaced):
                     return
 
         jobs = min(DEFAULT_JOBS, len(lacking))

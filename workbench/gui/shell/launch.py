@@ -1,5 +1,6 @@
 """Starting the window."""
 
+import ctypes
 import gc
 import signal
 import sys
@@ -9,7 +10,16 @@ from pathlib import Path
 from workbench.engine.files import RESOURCES
 from workbench.gui.shell.prerequisites import explaining_failed_start, require_display_and_qt
 
-SWITCH_INTERVAL_S = 0.0002  # how long the GUI thread may wait for the GIL, each time that it needs it
+_SWITCH_INTERVAL_S = 0.0002  # how long the GUI thread may wait for the GIL, each time that it needs it
+_M_ARENA_MAX = -8  # from glibc's malloc.h
+
+
+def prepare_for_threads() -> None:
+    """Call this before any job has run."""
+    sys.setswitchinterval(_SWITCH_INTERVAL_S)
+    # glibc would give each job's thread a heap of its own, and each would keep tens of megabytes when idle.
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        set_option(_M_ARENA_MAX, 1)
 
 
 def run_window(file: Path | None) -> int:
@@ -27,7 +37,7 @@ def run_window(file: Path | None) -> int:
         application = QApplication(["workbench", "-style", "Fusion"])
     application.setApplicationName("Speaker Workbench")
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
-    sys.setswitchinterval(SWITCH_INTERVAL_S)
+    prepare_for_threads()
     window = MainWindow()
     window.errors.install()
     signal.signal(signal.SIGINT, lambda *_: window.close())
