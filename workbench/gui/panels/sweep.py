@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QTimer
 
 from workbench.engine.speakers.explanation import compare_methods, margin_of
 from workbench.engine.speakers.sweeps import AXES, AxisValue, held_during, sweep_condition
@@ -63,9 +64,12 @@ class SweepChart(Chart):
             signal.connect(lambda: self._swept.expect(None))
         for signal in (document.settings.mix_changed, document.view.selection_changed):
             signal.connect(lambda: self._swept.expect(self._subject))
-        for signal in (theme.changed, self._swept.changed):
-            signal.connect(self._draw)
-        self._draw()
+        self._curves: dict[str, pg.PlotDataItem] = {}
+        self._draw_soon = QTimer(self, singleShot=True, interval=0)  # results can come several at once
+        self._draw_soon.timeout.connect(self._draw)
+        self._swept.changed.connect(self._draw_soon.start)
+        theme.changed.connect(self._draw_afresh)
+        self._draw_afresh()
 
     @property
     def margins(self) -> Margins:
@@ -91,7 +95,7 @@ class SweepChart(Chart):
         """One of `AXES`. A sweep along another one is dropped."""
         self.axis = name
         self._swept.expect(self._subject)
-        self._draw()
+        self._draw_afresh()
 
     def begin(self) -> None:
         """Sweep the true speaker, or else the winner, with the rest of the condition as it is."""
@@ -119,29 +123,30 @@ class SweepChart(Chart):
         self._swept.expect(None)
         self._swept.compute(work, subject=self._subject)
 
+    def _draw_afresh(self) -> None:
+        colours, steps_along = self._theme.colours, AXES[self.axis].steps
+        self._curves.clear()
+        self.plot.clear()
+        self.plot.setRange(xRange=(-0.4, len(steps_along) - 0.6), yRange=(-1.1, 1.1), padding=0)
+        self.plot.getAxis("bottom").setTicks([list(enumerate(map(_step_text, steps_along)))])
+        self.plot.addItem(pg.InfiniteLine(0, angle=0, pen=colours.pen(colours.text)))
+        self._draw()
+
     def _draw(self) -> None:
         """The methods' scores have different units, so only where each crosses zero can be compared."""
         colours, legend = self._theme.colours, []
         inks = (colours.blue, colours.orange, colours.green, colours.muted)
-        axis = AXES[self.axis]
-        self.plot.clear()
-        self.plot.setRange(xRange=(-0.4, len(axis.steps) - 0.6), yRange=(-1.1, 1.1), padding=0)
-        self.plot.getAxis("bottom").setTicks([list(enumerate(map(_step_text, axis.steps)))])
-        self.plot.addItem(pg.InfiniteLine(0, angle=0, pen=colours.pen(colours.text)))
+        for method in self._curves.keys() - self.margins.keys():
+            self.plot.removeItem(self._curves.pop(method))
         for (method, margins), symbol, ink in zip(self.margins.items(), cycle(_SYMBOLS), cycle(inks)):
+            if method not in self._curves:  # making a curve takes far longer than giving it new data
+                marks = {"symbol": symbol, "symbolSize": 7, "symbolBrush": ink, "symbolPen": ink}
+                self._curves[method] = self.plot.plot(
+                    pen=colours.pen(ink), connect="finite", antialias=True, **marks
+                )
             values = np.array(list(margins.values()))
             scaled = values / max(float(np.abs(np.nan_to_num(values)).max()), 1e-12)
-            self.plot.plot(
-                np.arange(len(margins)),
-                scaled,
-                pen=colours.pen(ink),
-                symbol=symbol,
-                symbolSize=7,
-                symbolBrush=ink,
-                symbolPen=ink,
-                connect="finite",
-                antialias=True,
-            )
+            self._curves[method].setData(np.arange(len(margins)), scaled)
             legend.append((_SYMBOLS[symbol], ink, method.replace("-", "&#8209;")))
         caption = self._swept.value.caption if self._swept.value else ""
         self.restyle(colours, [("", colours.muted, escape(caption)), *legend])
