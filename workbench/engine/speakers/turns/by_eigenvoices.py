@@ -1,6 +1,6 @@
 """Finds the enrolled people without the encoder: voices are told apart by eigenvoices, and then named."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -19,7 +19,7 @@ from workbench.engine.speakers.turns.activity import (
 )
 from workbench.engine.speakers.turns.decoding import best_path
 from workbench.engine.speakers.turns.eigenvoices import eigenvoice_vectors
-from workbench.engine.speakers.turns.naming import Judge, Verdict, judge_voices
+from workbench.engine.speakers.turns.naming import Judge, name_voices
 from workbench.engine.speakers.turns.resegmentation import ANOTHER_VOICE, Voices, find_voices
 from workbench.engine.speakers.turns.search import Floor, Search
 from workbench.engine.speakers.turns.turn import UNKNOWN
@@ -47,7 +47,7 @@ class EigenvoiceSearch(Search):
     least_distance: float = ANOTHER_VOICE
     """Voices that are nearer are merged before any is judged."""
     least_probability: float = 1.0
-    """Two voices are one person if each has their name, or is more likely than this to be them."""
+    """As in `name_voices`."""
 
     def cues(self, part: range, frames: range) -> Floats:
         """A unit vector for each window."""
@@ -59,27 +59,13 @@ class EigenvoiceSearch(Search):
         if voices is None:
             return Floor(np.full(len(frames), NOBODY), np.full(len(frames), NOBODY), {})
         floor = _by_frame(voices, cues, activity.speech)
-        verdicts = judge_voices(self.analysis, floor, frames, self.judge, progress)
-        people = np.append(np.arange(len(voices.sizes)), NOBODY)  # the last is what NOBODY looks up
-        for voice, person in self._surest_of_same_person(verdicts).items():
-            people[voice] = person
-        floor = where_spoken(people[floor], (floor != NOBODY).astype(np.float32))
-        names = {voice: each.speaker for voice, each in verdicts.items() if each.speaker}
-        return Floor(floor, _neighbours(floor), names)
+        naming = name_voices(self.analysis, floor, frames, self.judge, self.least_probability, progress)
+        floor = where_spoken(naming.merged(floor), (floor != NOBODY).astype(np.float32))
+        return Floor(floor, _neighbours(floor), naming.names)
 
     def other_name(self, given: Collection[str]) -> str:
         """Always `UNKNOWN`."""
         return UNKNOWN
-
-    def _surest_of_same_person(self, verdicts: Mapping[int, Verdict]) -> dict[int, int]:
-        """For each voice that is taken for an enrolled person: the one that is most surely theirs."""
-        surest_first = sorted(verdicts.items(), key=lambda each: (not each[1].speaker, -each[1].confidence))
-        surest_by_name: dict[str | None, int] = {}
-        return {
-            voice: surest_by_name.setdefault(verdict.leader, voice)
-            for voice, verdict in surest_first
-            if verdict.speaker or verdict.confidence > self.least_probability
-        }
 
 
 def voices_among(

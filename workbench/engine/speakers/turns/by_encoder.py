@@ -23,7 +23,7 @@ from workbench.engine.speakers.turns.activity import (
 )
 from workbench.engine.speakers.turns.clustering import FEWEST_WINDOWS, find_groups
 from workbench.engine.speakers.turns.decoding import best_path
-from workbench.engine.speakers.turns.naming import Judge, judge_voices
+from workbench.engine.speakers.turns.naming import Judge, name_voices
 from workbench.engine.speakers.turns.search import Floor, Search
 from workbench.engine.speakers.turns.turn import new_voice_names
 from workbench.engine.speakers.turns.windows import (
@@ -51,6 +51,8 @@ class EncoderSearch(Search):
     judge: Judge | None = None
     speakers: int | None = None
     enrolled: Collection[str] = ()
+    least_probability: float = 1.0
+    """As in `name_voices`."""
 
     def cues(self, part: range, frames: range) -> Floats:
         """A vector for each window."""
@@ -59,10 +61,10 @@ class EncoderSearch(Search):
     def floor(self, cues: Floats, activity: Activity, frames: range, progress: Progress) -> Floor:
         """Two voices that get the same name are one person, heard in two ways."""
         voices, rivals = _voices_and_rivals(cues, activity.speech, self.speakers)
-        verdicts = judge_voices(self.analysis, voices, frames, self.judge, progress) if self.judge else {}
-        return Floor(
-            voices, rivals, {voice: each.speaker for voice, each in verdicts.items() if each.speaker}
-        )
+        if self.judge is None:
+            return Floor(voices, rivals, {})
+        naming = name_voices(self.analysis, voices, frames, self.judge, self.least_probability, progress)
+        return Floor(naming.merged(voices), naming.merged(rivals), naming.names)
 
     def other_name(self, given: Collection[str]) -> str:
         """Never one that an enrolled person has."""

@@ -1,6 +1,7 @@
 """Gives a voice an enrolled person's name, by judging its speech as any clip is judged."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -28,14 +29,47 @@ class Verdict(NamedTuple):
 Judge = Callable[[VoiceAnalysis], Verdict]
 
 
-def judge_voices(
-    analysis: VoiceAnalysis, voices: Ints, frames: range, judge: Judge, progress: Progress
-) -> dict[int, Verdict]:
-    """On each voice, where `voices` has a row for each of `frames`."""
+@dataclass(frozen=True)
+class Naming:
+    """Who the numbered voices are."""
+
+    names: Mapping[int, str]
+    """Of those that are enrolled people."""
+    surest: Mapping[int, int]
+    """For each that is taken for an enrolled person: the voice that is most surely theirs."""
+
+    def merged(self, voices: Ints) -> Ints:
+        """`voices`, with one number for each person."""
+        merged = voices.copy()
+        for voice, surest in self.surest.items():
+            merged[voices == voice] = surest
+        return merged
+
+
+def name_voices(
+    analysis: VoiceAnalysis,
+    voices: Ints,
+    frames: range,
+    judge: Judge,
+    least_probability: float,
+    progress: Progress,
+) -> Naming:
+    """Judge each of `voices`, which has a row for each of `frames`.
+
+    Two voices are one person if each gets their name, or is more likely than `least_probability` to be them.
+    """
     turns_by_voice = list(turns_of(voices, frames).items())
-    return {
-        voice: _judge_voice(analysis, turns, judge) for (voice, turns), _ in steps(turns_by_voice, progress)
+    verdicts = [
+        (voice, _judge_voice(analysis, turns, judge)) for (voice, turns), _ in steps(turns_by_voice, progress)
+    ]
+    verdicts.sort(key=lambda each: (not each[1].speaker, -each[1].confidence))
+    surest_by_name: dict[str | None, int] = {}
+    surest = {
+        voice: surest_by_name.setdefault(verdict.leader, voice)
+        for voice, verdict in verdicts
+        if verdict.speaker or verdict.confidence > least_probability
     }
+    return Naming({voice: verdict.speaker for voice, verdict in verdicts if verdict.speaker}, surest)
 
 
 def _judge_voice(analysis: VoiceAnalysis, turns: Sequence[range], judge: Judge) -> Verdict:

@@ -35,7 +35,7 @@ LEAST_VOICE_S, LEAST_VOICE_SHARE = 2.0, 0.1
 _SHORTEST_CLIP_FRAMES = 450
 _MOST_GLANCED_STRETCHES = 24
 _GLANCED_LIKENESS = 1.05
-_DOUBTFUL_PROBABILITY = 0.1
+_DOUBTFUL_PROBABILITY = 0.1  # two voices that both lean so far towards one person do not unmake a monologue
 # A name that rests on the lesser of two voices does most harm, so there less is enough to tell them apart.
 _LESSER_VOICE_DISTANCE, _LESSER_VOICE_SHARE, _LIKELY_PROBABILITY = 0.25, 0.45, 0.7
 
@@ -51,7 +51,8 @@ def several_voices(
     if len(segment.frames) < _SHORTEST_CLIP_FRAMES:
         return ()
     if ENCODER.key in scorers and _encoder_suspects(segment.analysis, segment.frames):
-        return _if_several(EncoderSearch(segment.analysis, judge, enrolled=roster.names), segment)
+        search = EncoderSearch(segment.analysis, judge, None, roster.names, _DOUBTFUL_PROBABILITY)
+        return _if_several(search, segment)
     return _by_eigenvoices(segment, named, roster, judge) if scorers == [ADAPTIVE.key] else ()
 
 
