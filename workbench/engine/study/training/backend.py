@@ -18,7 +18,7 @@ from workbench.engine.speakers.registry import is_built_in
 from workbench.engine.speakers.scorers.cepstral import CepstralScorer
 from workbench.engine.speakers.setup import Setup
 from workbench.engine.study.training.another_day import on_another_day
-from workbench.engine.study.training.backend_fit import CAUTIOUS, StrangersNamed, fit_backend
+from workbench.engine.study.training.backend_fit import StrangersNamed, fit_backend
 from workbench.engine.study.training.background import Background
 from workbench.engine.study.training.material import Material
 from workbench.engine.study.training.simulated_trials import ScoredTrials, Sitting, hold_sitting
@@ -58,7 +58,10 @@ FOR_DEFAULTS = (
     # A room sways the adaptive scorer far more than the encoder, so it needs many more of them.
     Effort(most_sittings=44, voices_per_sitting=3, people=14, clips_each=6, only="adaptive"),
 )
-FOR_PAPERS = (Effort(most_sittings=8, voices_per_sitting=5, people=14, clips_each=5),)  # slow to enrol
+FOR_PAPERS = (  # they are slow to enrol
+    Effort(most_sittings=8, voices_per_sitting=5, people=14, clips_each=5),
+    Effort(most_sittings=2, voices_per_sitting=40, people=32, clips_each=4),
+)
 _FOR_OUTSIDERS = (Effort(most_sittings=24, voices_per_sitting=1, people=32, clips_each=5),)
 
 
@@ -116,9 +119,10 @@ def fitted(method: Method, trials: Sequence[Trials], seed: int) -> Backend:
     sittings = [each[method.name] for each in trials if method.name in each]
     if sum(len(each.own) for each in sittings) < _FEWEST_TRIALS:
         raise WorkbenchError(f"The corpus holds too little usable speech to calibrate '{method.name}'.")
+    if is_from_papers(method):  # like the papers, they take enrolment and test to share a session
+        return fit_backend(sittings, seed, _NAMED_BY_PAPERS)
     random = np.random.default_rng(seed)
-    shares = _NAMED_BY_PAPERS if is_from_papers(method) else CAUTIOUS
-    return fit_backend([on_another_day(each, random) for each in sittings], seed, shares)
+    return fit_backend([on_another_day(each, random) for each in sittings], seed)
 
 
 def is_from_papers(method: Method) -> bool:

@@ -21,6 +21,7 @@ from workbench.engine.speakers.backend.model import (
 from workbench.engine.study.training.simulated_trials import ScoredTrials
 
 _ROSTER_SIZES = (1, 1, 2, 3, 6, 12, 20, 30, 60, 100)
+_FEWEST_FOR_STANDING = 30  # learnt on smaller rosters, it makes a large one's members look like strangers
 _HIDDEN_UNITS = 12
 _NETWORKS = 3  # averaged, so that the result depends little on where each starts
 # Precisions of Gaussian priors on the weights, against a likelihood in which each clip counts once.
@@ -41,7 +42,7 @@ class StrangersNamed:
     in_brief_clips: float
 
 
-CAUTIOUS = StrangersNamed(usually=0.012, in_brief_clips=0.001)
+_CAUTIOUS = StrangersNamed(usually=0.012, in_brief_clips=0.001)
 """The promise is 5% for each roster in each room, and the hardest sittings pass three times the mean."""
 
 
@@ -62,11 +63,13 @@ class _Draw:
 
 
 def fit_backend(
-    sittings: Sequence[ScoredTrials], seed: int = 0, shares: StrangersNamed = CAUTIOUS
+    sittings: Sequence[ScoredTrials], seed: int = 0, shares: StrangersNamed = _CAUTIOUS
 ) -> Backend:
     """From one method's trials in several sittings."""
     random = np.random.default_rng(seed)
-    clip_names, people_names = tuple(sittings[0].features.clip), (*sittings[0].features.people, STANDING)
+    clip_names, people_names = tuple(sittings[0].features.clip), tuple(sittings[0].features.people)
+    if max(each.own.shape[1] for each in sittings) >= _FEWEST_FOR_STANDING:
+        people_names += (STANDING,)
     clips = [np.stack([each.features.clip[name] for name in clip_names], axis=1) for each in sittings]
     clip_scaling = Scaling.fit(np.concatenate(clips))
     trust_weights = _fit_trust(sittings, [with_ones(clip_scaling(each)) for each in clips])
