@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import soxr
@@ -23,6 +25,7 @@ from workbench.engine.speakers.scorers.adaptive.noise_estimate import (
 from workbench.engine.speakers.scorers.adaptive.scorer import ADAPTIVE
 from workbench.engine.speakers.setup import load_setup
 from workbench.engine.study.training.rooms import random_microphone
+from workbench.engine.study.training.simulation import sampled_at
 
 
 @pytest.fixture
@@ -128,6 +131,7 @@ def test_speech_with_no_pause_is_named(default_setup, quartet, spoken):
     ("channel", "cuts"),
     [
         (np.copy, BandLimits.NONE),
+        (partial(sampled_at, rate_hz=11_025), BandLimits.TOP),
         (at_8_khz, BandLimits.HIGHS),
         (telephone_band, BandLimits.HIGHS | BandLimits.LOWS),
     ],

@@ -44,12 +44,15 @@ class BandLimits(IntFlag):
     NONE = 0
     LOWS = 1
     HIGHS = 2
+    TOP = 4
+    """Only the top of the highs, as at a sample rate of 11 or 12 kHz."""
 
     @property
     def missing_bands(self) -> Flags:
-        """(bands,): those below 300 Hz or above 3400 Hz that the line has cut off."""
-        lows, highs = BAND_CENTRES_HZ < 300, BAND_CENTRES_HZ > 3400
-        return (lows & (BandLimits.LOWS in self)) | (highs & (BandLimits.HIGHS in self))
+        """(bands,): those that the line or the sample rate has cut off."""
+        lowest_hz = 300 if BandLimits.LOWS in self else 0
+        highest_hz = 3400 if BandLimits.HIGHS in self else 5000 if BandLimits.TOP in self else np.inf
+        return (lowest_hz > BAND_CENTRES_HZ) | (highest_hz < BAND_CENTRES_HZ)
 
 
 def find_band_limits(log_powers: Floats) -> BandLimits:
@@ -61,7 +64,8 @@ def find_band_limits(log_powers: Floats) -> BandLimits:
 
     highs_db = level_db(4600, 8000)
     if highs_db > level_db(2000, 3400) - 25 and highs_db > level_db(300, 3400) - 42:
-        return BandLimits.NONE
+        lacks_top = level_db(6400, 8000) < level_db(300, 3400) - 36
+        return BandLimits.TOP if lacks_top else BandLimits.NONE
     return BandLimits.HIGHS | (
         BandLimits.LOWS if level_db(0, 220) < level_db(300, 800) - 12 else BandLimits.NONE
     )
