@@ -8,7 +8,7 @@ import pytest
 from tests.encoders import tiny_encoder
 from workbench.engine.arrays import unit
 from workbench.engine.errors import Cancelled, WorkbenchError
-from workbench.engine.speakers.scorers.encoder.embedding import embed, embed_together, split_into_stretches
+from workbench.engine.speakers.scorers.encoder.embedding import embed, embed_windows, split_into_stretches
 from workbench.engine.speakers.scorers.encoder.filter_banks import band_powers, network_input
 from workbench.engine.speakers.scorers.encoder.network import load_network
 
@@ -68,7 +68,9 @@ def test_windows_embed_together_as_they_do_alone(oddity, tmp_path, default_setup
     analysis = default_setup.analyse(np.concatenate([speech, np.zeros(32_000, np.float32)]))
     windows = [range(30), range(100), range(50, 150), range(250, 350), range(380, 480)]
     weights = {each: np.linspace(0, 1, len(each), dtype=np.float32) for each in windows}
-    together = embed_together(network, analysis, weights)
+    together = dict(zip(windows, embed_windows(network, analysis, windows, [*weights.values()]), strict=True))
+    unweighted = embed_windows(network, analysis, windows)[1]
+    np.testing.assert_allclose(unweighted, embed(network, analysis, windows[1]), atol=2e-3)
     for window in windows:
         np.testing.assert_allclose(
             together[window], embed(network, analysis, window, weights[window]), atol=2e-3

@@ -10,7 +10,7 @@ from workbench.engine.analysis.blocks import BlockCache
 from workbench.engine.analysis.speech_detection import speech_probability
 from workbench.engine.arrays import Floats, Ints, unit
 from workbench.engine.speakers.scorers.encoder.compensation import MODEL, Compensation
-from workbench.engine.speakers.scorers.encoder.embedding import embed_together
+from workbench.engine.speakers.scorers.encoder.embedding import BATCH_WINDOWS, embed_windows
 from workbench.engine.speakers.scorers.encoder.scorer import ENCODER
 from workbench.engine.speakers.setup import VoiceAnalysis
 from workbench.engine.speakers.turns.activity import (
@@ -37,7 +37,6 @@ from workbench.engine.speakers.turns.windows import (
 from workbench.engine.support.progress import Progress
 
 _FAINTEST_SPEECH_FRAMES = 5  # for a window to be embedded
-_BATCH_WINDOWS = 8
 _CHANGE_COST = 0.3
 _ROUNDS = 2
 _RIVAL_MATCH = 0.5
@@ -88,10 +87,10 @@ def window_vectors(analysis: VoiceAnalysis, windows: list[range]) -> Floats:
 
     def embedding_of(window: range) -> Floats:
         if window not in embedded:  # then the next ones are new too
-            batch = [each for each in windows[windows.index(window) :] if len(each) == len(window)][
-                :_BATCH_WINDOWS
-            ]
-            embedded.update(embed_together(network, scratch, {each: weights_of(each) for each in batch}))
+            alike = [each for each in windows[windows.index(window) :] if len(each) == len(window)]
+            batch = alike[:BATCH_WINDOWS]
+            embeddings = embed_windows(network, scratch, batch, list(map(weights_of, batch)))
+            embedded.update(zip(batch, embeddings, strict=True))
         return embedded[window]
 
     key = analysis.signal_key, "window", network.digest, analysis.models

@@ -1,6 +1,6 @@
 """Embeddings of any length of sound. The network sees a bounded stretch at a time."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -18,6 +18,8 @@ from workbench.engine.speakers.scorers.encoder.head import Head
 from workbench.engine.speakers.scorers.encoder.network import Network
 from workbench.engine.support.parallel import in_threads
 from workbench.engine.support.progress import Progress, ignore_progress
+
+BATCH_WINDOWS = 8
 
 _SHORTEST_STRETCH_FRAMES = BLOCK_FRAMES // 2
 _SMOOTHING = np.hanning(9)
@@ -118,23 +120,35 @@ def embed(
     return unit(mean_embedding(network, stretches))
 
 
-def embed_together(
-    network: Network, analysis: Analysis[Any], weights: Mapping[range, Floats]
-) -> dict[range, Floats]:
-    """`embed` for some short windows, each under its (frames,) weights. A batch saves a fifth of the time."""
-    if network.head is None:
-        return {window: embed(network, analysis, window, own) for window, own in weights.items()}
-    embeddings = dict.fromkeys(weights, np.zeros_like(network.fingerprint))
-    batches: dict[int, list[range]] = {}
-    for window, own in weights.items():
-        if (own * (audible := analysis.audible(window))).any():
-            batches.setdefault(int(audible.sum()), []).append(window)
-    for batch in batches.values():
-        for window, hidden in zip(
-            batch, network.trunks([_input(analysis, each) for each in batch]), strict=True
-        ):
-            pooled = _pooled(network.head, hidden, analysis, window, weights[window], with_shares=False)
-            embeddings[window] = unit(pooled.embedding)
+def embed_windows(
+    network: Network,
+    analysis: Analysis[Any],
+    windows: Sequence[range],
+    weights: Sequence[Floats] | None = None,
+) -> Floats:
+    """(windows, dimensions): `embed` for each range of frames, under its own (frames,) weights.
+
+    Short windows of one length go through the network in batches, which saves a fifth of the time.
+    """
+    weights = weights or [np.ones(len(window), np.float32) for window in windows]
+    embeddings = np.zeros((len(windows), len(network.fingerprint)), np.float32)
+    rows_by_length: dict[int, list[int]] = {}
+    for row, window in enumerate(windows):
+        audible = analysis.audible(window)
+        if network.head is None or len(window) >= BLOCK_FRAMES:
+            embeddings[row] = embed(network, analysis, window, weights[row])
+        elif (weights[row] * audible).any():
+            rows_by_length.setdefault(int(audible.sum()), []).append(row)
+    for rows in rows_by_length.values():
+        assert network.head is not None
+        for start in range(0, len(rows), BATCH_WINDOWS):
+            batch = rows[start : start + BATCH_WINDOWS]
+            trunks = network.trunks([_input(analysis, windows[row]) for row in batch])
+            for row, hidden in zip(batch, trunks, strict=True):
+                pooled = _pooled(
+                    network.head, hidden, analysis, windows[row], weights[row], with_shares=False
+                )
+                embeddings[row] = unit(pooled.embedding)
     return embeddings
 
 
