@@ -99,7 +99,7 @@ def test_another_day_lowers_only_the_speakers_own_scores():
     two_days = on_another_day(one_day, np.random.default_rng(0))
     before, after, own = one_day.features.people["a"], two_days.features.people["a"], one_day.own
     assert np.array_equal(after[~own], before[~own])
-    assert after[own].mean() == pytest.approx((1 - 0.7 * 0.2) * before[own].mean(), rel=0.02)
+    assert after[own].mean() == pytest.approx((1 - 0.7 * 0.125) * before[own].mean(), rel=0.02)
     assert np.array_equal(two_days.totals[:, 0], after)
     assert np.array_equal(two_days.features.people["a.enrolled_room"], before)
 

@@ -13,7 +13,7 @@ from workbench.engine.speakers.backend.features import TrialFeatures, is_of_enro
 from workbench.engine.study.training.simulated_trials import ScoredTrials
 
 _ANOTHER_DAY_SHARE = 0.7
-_LARGEST_DRIFT = 0.4
+_LARGEST_DRIFT = 0.25
 
 
 def on_another_day(trials: ScoredTrials, random: np.random.Generator) -> ScoredTrials:
