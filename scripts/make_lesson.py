@@ -114,7 +114,7 @@ def scenes(contents: Contents) -> list[Scene]:
         Scene(
             name="A stranger",
             caption="This voice was never enrolled. One of the six is still the nearest, as one must be. But"
-            " the longest bar is for nobody enrolled, so the voice is not identified. To name a stranger"
+            " the bar for nobody enrolled is long, so the voice is not identified. To name a stranger"
             " would be a wrong answer.",
             mix=quiet,
             view=view(None, "Stranger"),

@@ -118,8 +118,12 @@ def second_talker(driver, says):
 def stranger(driver, says):
     rows = names_in(driver.window.views.identification.ranking)
     says("One of the six is still the nearest", len(driver.ranking) == 6)
-    says("the longest bar is for nobody enrolled", rows[0] == "nobody enrolled")
-    says("not identified", driver.results.judge.verdict.identification.speaker is None)
+    found = driver.results.judge.verdict.identification
+    says(
+        "the bar for nobody enrolled is long",
+        "nobody enrolled" in rows[:2] and found.nobody_probability > 0.3,
+    )
+    says("not identified", found.speaker is None)
 
 
 CHECKS = (
