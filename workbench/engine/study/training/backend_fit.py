@@ -31,6 +31,8 @@ _STEPS = 200
 _BRIEF_SPEECH_S = 1.6  # a real clip this short is often cut from within a phrase, and is harder than ours
 _NAMING_DRAWS = 3  # a threshold rests on rare events, so it sees more rosters than the network
 _NAMING_PRECISION = 0.0005
+# A share of fewer clips than this would let one outlier set a small corpus's threshold.
+_FEWEST_CLIPS_NAMED, _LARGEST_SHARE_NAMED = 4, 0.02
 _CORNER = 0.03
 
 
@@ -84,7 +86,8 @@ def fit_backend(
     truth = np.concatenate([each.truth for each in draws], dtype=np.float32)
     input_scaling = Scaling.fit(inputs)
     scaled = with_ones(input_scaling(inputs)).astype(np.float32)
-    rosters_each = len(inputs) / sum(map(len, clips))
+    clip_count = sum(map(len, clips))
+    rosters_each = len(inputs) / clip_count
     fits = [_fit_network(scaled, has_others, truth, rosters_each, random) for _ in range(_NETWORKS)]
     hidden, direct, output = zip(*fits, strict=True)
     backend = replace(
@@ -97,7 +100,7 @@ def fit_backend(
         draw for each in [*sittings] * _NAMING_DRAWS for draw in _draw_rosters(each, backend, random)
     )
     strangers = [draw for draw in more_draws if not draw.is_member]
-    return replace(backend, naming_weights=_fit_naming(backend, strangers, shares))
+    return replace(backend, naming_weights=_fit_naming(backend, strangers, shares, clip_count))
 
 
 def _fit_trust(sittings: Sequence[ScoredTrials], conditions: Sequence[Floats]) -> Floats:
@@ -171,12 +174,15 @@ def _log_odds_reached(backend: Backend, draw: _Draw) -> Floats:
     return reached
 
 
-def _fit_naming(backend: Backend, strangers: Sequence[_Draw], shares: StrangersNamed) -> Floats:
+def _fit_naming(
+    backend: Backend, strangers: Sequence[_Draw], shares: StrangersNamed, clip_count: int
+) -> Floats:
     """A quantile regression of the log odds that strangers reach, on the condition and the roster's size."""
     inputs = np.concatenate([backend.circumstances(each.features, each.logits) for each in strangers])
     reached = np.concatenate([_log_odds_reached(backend, each) for each in strangers])
     speech_s = np.exp(np.concatenate([each.features.clip["log_speech_s"] for each in strangers]))
     named = np.where(speech_s < _BRIEF_SPEECH_S, shares.in_brief_clips, shares.usually)
+    named = named.clip(min=min(_FEWEST_CLIPS_NAMED / clip_count, _LARGEST_SHARE_NAMED))
     precisions = np.where(np.arange(len(inputs.T)) > 0, _NAMING_PRECISION, 0)
 
     def loss(weights: Floats) -> tuple[float, Floats]:
